@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"math/bits"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/x86"
 )
@@ -83,13 +85,41 @@ func (b *Builder) byteTableCompressor(e Elem) Compress {
 
 // CountTrue returns the number of lanes in which the masks hold, for lanes of 32 or 64 bits.
 func CountTrue(masks ...Mask) Int {
+	count, times := countMultiple(masks)
+	if times > 1 {
+		return count.Shr(bits.TrailingZeros(uint(times)))
+	}
+	return count
+}
+
+// MulAddCount returns factor·x + weight·[CountTrue](masks...), for a weight that is a power of two from 4 up.
+func (x Int) MulAddCount(factor, weight int, masks ...Mask) Int {
+	count, times := countMultiple(masks)
+	switch b := x.b; {
+	case factor == 0:
+		return count.Shl(bits.TrailingZeros(uint(weight / times)))
+	case b.Target == NEON:
+		x = x.Times(factor)
+	default:
+		product := b.NewInt()
+		b.x86(x86.IMUL3Q(operand.U32(factor), x.Reg(), product.Reg()))
+		x = product
+	}
+	if weight /= times; weight > 8 {
+		return x.Add(count.Shl(bits.TrailingZeros(uint(weight))))
+	}
+	return x.Ptr(U8).indexed(count, weight).Address()
+}
+
+// countMultiple counts each lane in which a mask holds as many times as is cheapest.
+func countMultiple(masks []Mask) (count Int, times int) {
 	b := masks[0].b
 	if b.Target == NEON {
 		total := b.ZeroOf(masks[0].elem)
 		for _, m := range masks {
 			total = total.Sub(m.vec()) // a lane that holds is -1
 		}
-		return total.sumWords()
+		return total.sumWords(), 1
 	}
 	if b.Target == AVX2 && (len(masks) == 2 || len(masks) == 4) { // one move to an integer register serves them all
 		var vs []Vec
@@ -105,16 +135,13 @@ func CountTrue(masks ...Mask) Int {
 		}
 		bytes := b.NewInt()
 		b.x86(x86.VPMOVMSKB(vs[0].Reg(), bytes.Low(U32)))
-		if perLane := masks[0].elem.Size() / len(masks); perLane > 1 {
-			return bytes.onesCount().Shr(perLane / 2)
-		}
-		return bytes.onesCount()
+		return bytes.onesCount(), masks[0].elem.Size() / len(masks)
 	}
 	total := masks[0].Bits().onesCount()
 	for _, m := range masks[1:] {
 		total = total.Add(m.Bits().onesCount())
 	}
-	return total
+	return total, 1
 }
 
 // Last returns the last lane in which m holds, or 0 if there is none, for lanes of 32 or 64 bits.

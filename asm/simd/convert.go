@@ -35,6 +35,20 @@ func (v Vec) Floor() Vec {
 	return z
 }
 
+// LoadAsFloat64 reads one float of either type for each lane of an F64 vector.
+func (p Ptr) LoadAsFloat64() Vec {
+	if p.Elem == F64 {
+		return p.Load()
+	}
+	v := p.b.NewVec(F64)
+	if p.b.Target == NEON {
+		p.b.arm("fcvtl v%w.2d, v%r.2s", v, p.loadLow(8))
+	} else {
+		p.b.x86(x86.VCVTPS2PD(p.Mem(), v.Reg()))
+	}
+	return v
+}
+
 // LoadWidened reads one integer for each lane of the wider integer type e.
 func (p Ptr) LoadWidened(e Elem) Vec {
 	b, from := p.b, p.Elem

@@ -34,11 +34,12 @@ func (m Mask) Reg() reg.Register {
 	return m.vec().Reg()
 }
 
-// The x86 comparison predicates. The float ones are false for a NaN.
+// The x86 comparison predicates. The first three are false for a NaN.
 const (
 	equal     = 0
 	less      = 1
 	lessEqual = 2
+	unordered = 3
 )
 
 // Equal returns where x == y.

@@ -39,6 +39,31 @@ func MinMax(x, y Vec) (lo, hi Vec) {
 	return less.Select(x, y), less.Select(y, x)
 }
 
+// Exchange is the comparator of a sorting network: [MinMax], except that floats which are equal, as 0 and -0 are, each
+// go to one of the results. Neither may be a NaN.
+//
+// With AVX-512, Intel's cores have one port for the minima and maxima of integers, and two for those of floats and for
+// logic. So the greater integer is found as the one that is not the lesser.
+func Exchange(x, y Vec) (lo, hi Vec) {
+	switch {
+	case x.Elem.IsFloat():
+		return x.Min(y), y.Max(x)
+	case x.b.Target == AVX512:
+		lo = x.Min(y)
+		return lo, x.Xor3(y, lo)
+	}
+	return MinMax(x, y)
+}
+
+// Unordered returns where either of two floats is a NaN.
+func Unordered(x, y Vec) Mask {
+	if x.b.Target == NEON {
+		either := x.Max(y)
+		return either.Equal(either).Not()
+	}
+	return x.compare(y, unordered)
+}
+
 // ToSortable returns lanes in the same order as x's, of the type for which [MinMax] is cheapest. It pays
 // before many comparisons, since AVX2 compares 64-bit lanes only with a sign.
 func (x Vec) ToSortable() Vec {

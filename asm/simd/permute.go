@@ -52,6 +52,22 @@ func (v Vec) Reverse() Vec {
 	return v.Permute(func(lane int) int { return v.b.LanesOf(v.Elem) - 1 - lane })
 }
 
+// Rotate returns the vector that starts at lane first of v and wraps around, for lanes of 32 or 64 bits.
+func (v Vec) Rotate(first Int) Vec {
+	b, part := v.b, U32
+	if b.Target == NEON {
+		part = U8
+	}
+	parts := b.LanesOf(part)
+	sources := b.Table(part, 2*parts, func(i int) uint64 { return uint64(i % parts) }).As(v.Elem).Index(first).As(part).Load()
+	if b.Target == NEON {
+		return v.lookup(sources)
+	}
+	z := b.NewVec(v.Elem)
+	b.x86(x86.VPERMD(v.Reg(), sources.Reg(), z.Reg()))
+	return z
+}
+
 // Unzip returns the lanes of x and y whose numbers lack the given bit, and those that have it. It takes one
 // shuffle for each, so their order depends on the target: in the new numbers, bit to tells y's lanes from
 // x's, and the other bits keep their order.

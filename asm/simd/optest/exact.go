@@ -134,6 +134,7 @@ func wideIntegers[T integer]() []ExactOp {
 	ops := []ExactOp{
 		eachPair("Min", vec.Min, func(x, y T) T { return min(x, y) }),
 		eachPair("Max", vec.Max, func(x, y T) T { return max(x, y) }),
+		eachPair("Exchange", exchanged, func(x, y T) T { return max(x, y) - min(x, y) }),
 		eachPair("Sortable",
 			func(x, y vec) vec { return x.ToSortable().Min(y.ToSortable()).FromSortable(e) },
 			func(x, y T) T { return min(x, y) }),
@@ -149,6 +150,12 @@ func wideIntegers[T integer]() []ExactOp {
 		ops = append(ops, shift("ShrBy", vec.ShrBy, func(x, n T) T { return x >> n }))
 	}
 	return ops
+}
+
+// exchanged returns the difference of the results of Exchange.
+func exchanged(x, y vec) vec {
+	lo, hi := simd.Exchange(x, y)
+	return hi.Sub(lo)
 }
 
 var multiplies = []ExactOp{

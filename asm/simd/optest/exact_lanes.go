@@ -33,6 +33,13 @@ func shuffles[T integer]() []ExactOp {
 		exact("Reverse",
 			func(_ *simd.Builder, out, in simd.Ptr) { out.Store(in.Load().Reverse()) },
 			func(out []T, in [][]T) { slices.Reverse(out[:copy(out, in[0])]) }),
+		exact("Rotate",
+			func(b *simd.Builder, out, in simd.Ptr) {
+				out.Store(in.Load().Rotate(in.AtVector(1).LoadInt().Masked(b.LanesOf(in.Elem) - 1)))
+			},
+			func(out []T, in [][]T) {
+				copy(out, slices.Concat(in[0], in[0])[int(in[1][0])&(len(in[0])-1):][:len(in[0])])
+			}),
 		exact("InterleaveInBlocks and back",
 			func(_ *simd.Builder, out, in simd.Ptr) {
 				lo, hi := simd.InterleaveInBlocks(in.Load(), in.AtVector(1).Load())
@@ -137,6 +144,16 @@ func masked[T integer]() []ExactOp {
 			},
 			func(out []T, in [][]T, m uint) {
 				out[0], out[1] = T(2*bits.OnesCount(m)), T(2*bits.OnesCount(m)+len(in[0]))
+			}),
+		row("MulAddCount",
+			func(b *simd.Builder, out, _ simd.Ptr, m simd.Mask) {
+				out.StoreInt(b.Number(3).MulAddCount(17, 4, m, m))
+				out.At(1).StoreInt(b.Number(5).MulAddCount(1, 16, m))
+				out.At(2).StoreInt(b.Number(5).MulAddCount(0, 8, m))
+			},
+			func(out []T, _ [][]T, m uint) {
+				n := T(bits.OnesCount(m))
+				copy(out, []T{51 + 8*n, 5 + 16*n, 8 * n})
 			}),
 		row("Compress",
 			func(b *simd.Builder, out, in simd.Ptr, m simd.Mask) {

@@ -35,10 +35,24 @@ func signs[T float32 | float64]() []ExactOp {
 	return []ExactOp{
 		row("Minimum", func(_ *simd.Builder, x, y vec) vec { return x.Minimum(y) }, func(x, y T) T { return min(x, y) }),
 		row("Maximum", func(_ *simd.Builder, x, y vec) vec { return x.Maximum(y) }, func(x, y T) T { return max(x, y) }),
+		row("Exchange", func(b *simd.Builder, x, y vec) vec { return exchanged(number(b, x), number(b, y)).Abs() },
+			func(x, y T) T { return T(math.Abs(float64(wantNumber(x) - wantNumber(y)))) }),
+		row("Unordered", func(b *simd.Builder, x, y vec) vec { return simd.Unordered(x, y).Keep(b.ConstOf(e, 1)) },
+			func(x, y T) T { return either[T](x != x || y != y, 1, 0) }),
 		row("CopySign", func(b *simd.Builder, x, y vec) vec { return x.CopySign(number(b, y)) },
 			func(x, y T) T { return T(math.Copysign(float64(x), float64(wantNumber(y)))) }),
 		row("Clamp", func(b *simd.Builder, x, _ vec) vec { return number(b, x).Clamp(limit) },
 			func(x, _ T) T { return max(min(wantNumber(x), limit), -limit) }),
+		exact("LoadAsFloat64",
+			func(_ *simd.Builder, out, in simd.Ptr) {
+				x := in.LoadAsFloat64()
+				out.Store(x.Equal(x).Keep(x))
+			},
+			func(out []float64, in [][]T) {
+				for l := range len(out) / ExactVectors {
+					out[l] = float64(either(in[0][l] == in[0][l], in[0][l], 0))
+				}
+			}),
 		row("FrexpLookupScale", tables, func(x, _ T) T { return T(math.Abs(float64(x))) }),
 	}
 }

@@ -118,11 +118,20 @@ endif16:
 	CMPQ AX, $+16
 	JNE endif17
 	VMOVUPS (DX), Y0
-	VPMINUD 32(DX), Y0, Y0
+	VMOVUPS 32(DX), Y1
+	VPMINUD Y1, Y0, Y2
+	VPMAXUD Y1, Y0, Y0
+	VPSUBD Y2, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif17:
 	CMPQ AX, $+17
 	JNE endif18
+	VMOVUPS (DX), Y0
+	VPMINUD 32(DX), Y0, Y0
+	VMOVUPS Y0, (CX)
+endif18:
+	CMPQ AX, $+18
+	JNE endif19
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -131,9 +140,9 @@ endif17:
 	VPCMPGTD Y0, Y1, Y0
 	VORPS 64(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif18:
-	CMPQ AX, $+18
-	JNE endif19
+endif19:
+	CMPQ AX, $+19
+	JNE endif20
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VANDPS constants<>+32(SB), Y0, Y0
@@ -141,14 +150,6 @@ endif18:
 	VPCMPEQD Y2, Y0, Y0
 	VXORPS constants<>+64(SB), Y0, Y0
 	VANDPS Y0, Y1, Y0
-	VMOVUPS Y0, (CX)
-endif19:
-	CMPQ AX, $+19
-	JNE endif20
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VANDPS constants<>+96(SB), Y1, Y1
-	VPSLLVD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif20:
 	CMPQ AX, $+20
@@ -156,36 +157,53 @@ endif20:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VANDPS constants<>+96(SB), Y1, Y1
-	VPSRLVD Y1, Y0, Y0
+	VPSLLVD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif21:
 	CMPQ AX, $+21
 	JNE endif22
 	VMOVUPS (DX), Y0
-	VPMINSD 32(DX), Y0, Y0
+	VMOVUPS 32(DX), Y1
+	VANDPS constants<>+96(SB), Y1, Y1
+	VPSRLVD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif22:
 	CMPQ AX, $+22
 	JNE endif23
 	VMOVUPS (DX), Y0
-	VPMAXSD 32(DX), Y0, Y0
+	VPMINSD 32(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
 endif23:
 	CMPQ AX, $+23
 	JNE endif24
 	VMOVUPS (DX), Y0
-	VPMINSD 32(DX), Y0, Y0
+	VPMAXSD 32(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
 endif24:
 	CMPQ AX, $+24
 	JNE endif25
-	VMOVUPS 32(DX), Y0
-	VPCMPGTD (DX), Y0, Y0
-	VORPS 64(DX), Y0, Y0
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VPMINSD Y1, Y0, Y2
+	VPMAXSD Y1, Y0, Y0
+	VPSUBD Y2, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif25:
 	CMPQ AX, $+25
 	JNE endif26
+	VMOVUPS (DX), Y0
+	VPMINSD 32(DX), Y0, Y0
+	VMOVUPS Y0, (CX)
+endif26:
+	CMPQ AX, $+26
+	JNE endif27
+	VMOVUPS 32(DX), Y0
+	VPCMPGTD (DX), Y0, Y0
+	VORPS 64(DX), Y0, Y0
+	VMOVUPS Y0, (CX)
+endif27:
+	CMPQ AX, $+27
+	JNE endif28
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VANDPS constants<>+32(SB), Y0, Y0
@@ -194,25 +212,25 @@ endif25:
 	VXORPS constants<>+64(SB), Y0, Y0
 	VANDPS Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif26:
-	CMPQ AX, $+26
-	JNE endif27
+endif28:
+	CMPQ AX, $+28
+	JNE endif29
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VANDPS constants<>+96(SB), Y1, Y1
 	VPSLLVD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif27:
-	CMPQ AX, $+27
-	JNE endif28
+endif29:
+	CMPQ AX, $+29
+	JNE endif30
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VANDPS constants<>+96(SB), Y1, Y1
 	VPSRAVD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif28:
-	CMPQ AX, $+28
-	JNE endif29
+endif30:
+	CMPQ AX, $+30
+	JNE endif31
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -221,9 +239,9 @@ endif28:
 	VPCMPGTQ Y3, Y2, Y2
 	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif29:
-	CMPQ AX, $+29
-	JNE endif30
+endif31:
+	CMPQ AX, $+31
+	JNE endif32
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -232,9 +250,22 @@ endif29:
 	VPCMPGTQ Y3, Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif30:
-	CMPQ AX, $+30
-	JNE endif31
+endif32:
+	CMPQ AX, $+32
+	JNE endif33
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS constants<>+128(SB), Y2
+	VXORPS Y2, Y0, Y3
+	VXORPS Y2, Y1, Y2
+	VPCMPGTQ Y3, Y2, Y2
+	VBLENDVPD Y2, Y0, Y1, Y3
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VPSUBQ Y3, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif33:
+	CMPQ AX, $+33
+	JNE endif34
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VXORPS constants<>+128(SB), Y0, Y0
@@ -243,9 +274,9 @@ endif30:
 	VBLENDVPD Y2, Y0, Y1, Y0
 	VXORPS constants<>+128(SB), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif31:
-	CMPQ AX, $+31
-	JNE endif32
+endif34:
+	CMPQ AX, $+34
+	JNE endif35
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -254,9 +285,9 @@ endif31:
 	VPCMPGTQ Y0, Y1, Y0
 	VORPS 64(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif32:
-	CMPQ AX, $+32
-	JNE endif33
+endif35:
+	CMPQ AX, $+35
+	JNE endif36
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VANDPS constants<>+160(SB), Y0, Y0
@@ -264,57 +295,67 @@ endif32:
 	VPCMPEQQ Y2, Y0, Y0
 	VXORPS constants<>+64(SB), Y0, Y0
 	VANDPS Y0, Y1, Y0
-	VMOVUPS Y0, (CX)
-endif33:
-	CMPQ AX, $+33
-	JNE endif34
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VANDPS constants<>+192(SB), Y1, Y1
-	VPSLLVQ Y1, Y0, Y0
-	VMOVUPS Y0, (CX)
-endif34:
-	CMPQ AX, $+34
-	JNE endif35
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VANDPS constants<>+192(SB), Y1, Y1
-	VPSRLVQ Y1, Y0, Y0
-	VMOVUPS Y0, (CX)
-endif35:
-	CMPQ AX, $+35
-	JNE endif36
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VPCMPGTQ Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
 endif36:
 	CMPQ AX, $+36
 	JNE endif37
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VPCMPGTQ Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
+	VANDPS constants<>+192(SB), Y1, Y1
+	VPSLLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif37:
 	CMPQ AX, $+37
 	JNE endif38
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VPCMPGTQ Y0, Y1, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
+	VANDPS constants<>+192(SB), Y1, Y1
+	VPSRLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif38:
 	CMPQ AX, $+38
 	JNE endif39
-	VMOVUPS 32(DX), Y0
-	VPCMPGTQ (DX), Y0, Y0
-	VORPS 64(DX), Y0, Y0
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VPCMPGTQ Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
 endif39:
 	CMPQ AX, $+39
 	JNE endif40
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VPCMPGTQ Y0, Y1, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif40:
+	CMPQ AX, $+40
+	JNE endif41
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VPCMPGTQ Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y3
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VPSUBQ Y3, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif41:
+	CMPQ AX, $+41
+	JNE endif42
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VPCMPGTQ Y0, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif42:
+	CMPQ AX, $+42
+	JNE endif43
+	VMOVUPS 32(DX), Y0
+	VPCMPGTQ (DX), Y0, Y0
+	VORPS 64(DX), Y0, Y0
+	VMOVUPS Y0, (CX)
+endif43:
+	CMPQ AX, $+43
+	JNE endif44
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VANDPS constants<>+160(SB), Y0, Y0
@@ -323,56 +364,66 @@ endif39:
 	VXORPS constants<>+64(SB), Y0, Y0
 	VANDPS Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif40:
-	CMPQ AX, $+40
-	JNE endif41
+endif44:
+	CMPQ AX, $+44
+	JNE endif45
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VANDPS constants<>+192(SB), Y1, Y1
 	VPSLLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif41:
-	CMPQ AX, $+41
-	JNE endif42
-	VMOVUPS (DX), Y0
-	VMOVUPS Y0, (CX)
-endif42:
-	CMPQ AX, $+42
-	JNE endif43
-	VMOVUPS (DX), Y0
-	VPSHUFD $0xb1, Y0, Y0
-	VMOVUPS Y0, (CX)
-endif43:
-	CMPQ AX, $+43
-	JNE endif44
-	VMOVUPS (DX), Y0
-	VMOVUPS constants<>+224(SB), Y1
-	VPERMD Y0, Y1, Y0
-	VMOVUPS Y0, (CX)
-endif44:
-	CMPQ AX, $+44
-	JNE endif45
-	VMOVUPS (DX), Y0
-	VMOVUPS constants<>+256(SB), Y1
-	VPERMD Y0, Y1, Y0
-	VMOVUPS Y0, (CX)
 endif45:
 	CMPQ AX, $+45
 	JNE endif46
 	VMOVUPS (DX), Y0
-	VMOVUPS constants<>+288(SB), Y1
-	VPERMD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
 endif46:
 	CMPQ AX, $+46
 	JNE endif47
 	VMOVUPS (DX), Y0
-	VMOVUPS constants<>+320(SB), Y1
-	VPERMD Y0, Y1, Y0
+	VPSHUFD $0xb1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif47:
 	CMPQ AX, $+47
 	JNE endif48
+	VMOVUPS (DX), Y0
+	VMOVUPS constants<>+224(SB), Y1
+	VPERMD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif48:
+	CMPQ AX, $+48
+	JNE endif49
+	VMOVUPS (DX), Y0
+	VMOVUPS constants<>+256(SB), Y1
+	VPERMD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif49:
+	CMPQ AX, $+49
+	JNE endif50
+	VMOVUPS (DX), Y0
+	VMOVUPS constants<>+288(SB), Y1
+	VPERMD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif50:
+	CMPQ AX, $+50
+	JNE endif51
+	VMOVUPS (DX), Y0
+	VMOVUPS constants<>+320(SB), Y1
+	VPERMD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif51:
+	CMPQ AX, $+51
+	JNE endif52
+	VMOVUPS (DX), Y0
+	MOVLQZX 32(DX), BX
+	ANDQ $+7, BX
+	LEAQ constants<>+352(SB), SI
+	VMOVUPS (SI)(BX*4), Y1
+	VPERMD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif52:
+	CMPQ AX, $+52
+	JNE endif53
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPS Y1, Y0, Y2
@@ -383,11 +434,11 @@ endif47:
 	VMOVUPS Y3, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y0, 96(CX)
-endif48:
-	CMPQ AX, $+48
-	JNE endif49
+endif53:
+	CMPQ AX, $+53
+	JNE endif54
 	VMOVUPS (DX), Y0
-	VANDPS constants<>+352(SB), Y0, Y0
+	VANDPS constants<>+416(SB), Y0, Y0
 	VMOVUPS Y0, 32(CX)
 	MOVQ 32(CX), BX
 	MOVL BX, SI
@@ -417,82 +468,92 @@ endif48:
 	VBLENDPS $0xcc, Y2, Y1, Y1
 	VBLENDPS $0xf0, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif49:
-	CMPQ AX, $+49
-	JNE endif50
+endif54:
+	CMPQ AX, $+54
+	JNE endif55
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
-	VMOVUPS constants<>+384(SB), Y1
+	VMOVUPS constants<>+448(SB), Y1
 	VPERMD Y2, Y1, Y1
-	VMOVUPS constants<>+384(SB), Y2
+	VMOVUPS constants<>+448(SB), Y2
 	VPERMD Y0, Y2, Y0
 	VMOVUPS Y1, (CX)
 	VMOVUPS Y0, 32(CX)
-endif50:
-	CMPQ AX, $+50
-	JNE endif51
+endif55:
+	CMPQ AX, $+55
+	JNE endif56
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
 	VUNPCKHPD Y1, Y0, Y0
-	VMOVUPS constants<>+384(SB), Y1
+	VMOVUPS constants<>+448(SB), Y1
 	VPERMD Y2, Y1, Y1
-	VMOVUPS constants<>+384(SB), Y2
+	VMOVUPS constants<>+448(SB), Y2
 	VPERMD Y0, Y2, Y0
 	VMOVUPS Y1, (CX)
 	VMOVUPS Y0, 32(CX)
-endif51:
-	CMPQ AX, $+51
-	JNE endif52
+endif56:
+	CMPQ AX, $+56
+	JNE endif57
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif52:
-	CMPQ AX, $+52
-	JNE endif53
-endif53:
-	CMPQ AX, $+53
-	JNE endif54
-	VMOVUPS (DX), Y0
-	VMOVUPS Y0, (CX)
-endif54:
-	CMPQ AX, $+54
-	JNE endif55
-	VMOVUPS (DX), Y0
-	VPSHUFD $0x4e, Y0, Y0
-	VMOVUPS Y0, (CX)
-endif55:
-	CMPQ AX, $+55
-	JNE endif56
-	VMOVUPS (DX), Y0
-	VPERMQ $0x4e, Y0, Y0
-	VMOVUPS Y0, (CX)
-endif56:
-	CMPQ AX, $+56
-	JNE endif57
-	VMOVUPS (DX), Y0
-	VPERMQ $0x50, Y0, Y0
-	VMOVUPS Y0, (CX)
 endif57:
 	CMPQ AX, $+57
 	JNE endif58
-	VMOVUPS (DX), Y0
-	VPERMQ $0x39, Y0, Y0
-	VMOVUPS Y0, (CX)
 endif58:
 	CMPQ AX, $+58
 	JNE endif59
 	VMOVUPS (DX), Y0
-	VPERMQ $0x1b, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif59:
 	CMPQ AX, $+59
 	JNE endif60
+	VMOVUPS (DX), Y0
+	VPSHUFD $0x4e, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif60:
+	CMPQ AX, $+60
+	JNE endif61
+	VMOVUPS (DX), Y0
+	VPERMQ $0x4e, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif61:
+	CMPQ AX, $+61
+	JNE endif62
+	VMOVUPS (DX), Y0
+	VPERMQ $0x50, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif62:
+	CMPQ AX, $+62
+	JNE endif63
+	VMOVUPS (DX), Y0
+	VPERMQ $0x39, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif63:
+	CMPQ AX, $+63
+	JNE endif64
+	VMOVUPS (DX), Y0
+	VPERMQ $0x1b, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif64:
+	CMPQ AX, $+64
+	JNE endif65
+	VMOVUPS (DX), Y0
+	MOVQ 32(DX), BX
+	ANDQ $+3, BX
+	LEAQ constants<>+352(SB), SI
+	VMOVUPS (SI)(BX*8), Y1
+	VPERMD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
+endif65:
+	CMPQ AX, $+65
+	JNE endif66
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -503,11 +564,11 @@ endif59:
 	VMOVUPS Y3, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y0, 96(CX)
-endif60:
-	CMPQ AX, $+60
-	JNE endif61
+endif66:
+	CMPQ AX, $+66
+	JNE endif67
 	VMOVUPS (DX), Y0
-	VANDPS constants<>+352(SB), Y0, Y0
+	VANDPS constants<>+416(SB), Y0, Y0
 	VMOVUPS Y0, 32(CX)
 	MOVQ 32(CX), BX
 	MOVL BX, SI
@@ -523,9 +584,9 @@ endif60:
 	VBLENDPD $0x0a, Y2, Y1, Y1
 	VBLENDPD $0x0c, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif61:
-	CMPQ AX, $+61
-	JNE endif62
+endif67:
+	CMPQ AX, $+67
+	JNE endif68
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -534,24 +595,24 @@ endif61:
 	VPERMQ $0xd8, Y0, Y0
 	VMOVUPS Y1, (CX)
 	VMOVUPS Y0, 32(CX)
-endif62:
-	CMPQ AX, $+62
-	JNE endif63
+endif68:
+	CMPQ AX, $+68
+	JNE endif69
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif63:
-	CMPQ AX, $+63
-	JNE endif64
-endif64:
-	CMPQ AX, $+64
-	JNE endif65
-endif65:
-	CMPQ AX, $+65
-	JNE endif66
+endif69:
+	CMPQ AX, $+69
+	JNE endif70
+endif70:
+	CMPQ AX, $+70
+	JNE endif71
+endif71:
+	CMPQ AX, $+71
+	JNE endif72
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -562,9 +623,9 @@ endif65:
 	VMOVUPS 64(DX), Y2
 	VBLENDVPS Y0, Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif66:
-	CMPQ AX, $+66
-	JNE endif67
+endif72:
+	CMPQ AX, $+72
+	JNE endif73
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -575,9 +636,9 @@ endif66:
 	VMOVUPS (CX), Y2
 	VBLENDVPS Y0, Y1, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif67:
-	CMPQ AX, $+67
-	JNE endif68
+endif73:
+	CMPQ AX, $+73
+	JNE endif74
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -598,9 +659,9 @@ endif67:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVL BX, 4(CX)
-endif68:
-	CMPQ AX, $+68
-	JNE endif69
+endif74:
+	CMPQ AX, $+74
+	JNE endif75
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -619,26 +680,53 @@ endif68:
 	VPMOVMSKB Y0, BX
 	POPCNTQ BX, BX
 	MOVL BX, 4(CX)
-endif69:
-	CMPQ AX, $+69
-	JNE endif70
+endif75:
+	CMPQ AX, $+75
+	JNE endif76
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
 	VXORPS Y2, Y0, Y0
 	VXORPS Y2, Y1, Y1
 	VPCMPGTD Y0, Y1, Y0
-	VMOVUPS constants<>+1440(SB), Y1
+	VPACKSSWB Y0, Y0, Y1
+	VPMOVMSKB Y1, BX
+	POPCNTQ BX, BX
+	MOVQ $3, SI
+	IMUL3Q $0x00000011, SI, SI
+	LEAQ (SI)(BX*2), BX
+	MOVL BX, (CX)
+	VMOVMSKPS Y0, BX
+	POPCNTQ BX, BX
+	MOVQ $5, SI
+	IMUL3Q $0x00000001, SI, SI
+	SHLQ $0x04, BX
+	ADDQ BX, SI
+	MOVL SI, 4(CX)
+	VMOVMSKPS Y0, BX
+	POPCNTQ BX, BX
+	SHLQ $0x03, BX
+	MOVL BX, 8(CX)
+endif76:
+	CMPQ AX, $+76
+	JNE endif77
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VXORPS Y2, Y0, Y0
+	VXORPS Y2, Y1, Y1
+	VPCMPGTD Y0, Y1, Y0
+	VMOVUPS constants<>+1504(SB), Y1
 	VMOVUPS 64(DX), Y2
 	VMOVMSKPS Y0, BX
-	LEAQ constants<>+416(SB), SI
+	LEAQ constants<>+480(SB), SI
 	VBROADCASTSS (SI)(BX*4), Y0
 	VPSRLVD Y1, Y0, Y0
 	VPERMD Y2, Y0, Y0
 	POPCNTQ BX, BX
 	VMOVQ BX, X1
 	VPBROADCASTD X1, Y1
-	VPCMPGTD constants<>+1472(SB), Y1, Y1
+	VPCMPGTD constants<>+1536(SB), Y1, Y1
 	VANDPS Y1, Y0, Y2
 	VXORPS constants<>+64(SB), Y1, Y1
 	VANDPS Y1, Y0, Y0
@@ -651,9 +739,9 @@ endif69:
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
 	MOVL BX, 64(CX)
-endif70:
-	CMPQ AX, $+70
-	JNE endif71
+endif77:
+	CMPQ AX, $+77
+	JNE endif78
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -664,9 +752,9 @@ endif70:
 	VMOVUPS 64(DX), Y2
 	VBLENDVPD Y0, Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif71:
-	CMPQ AX, $+71
-	JNE endif72
+endif78:
+	CMPQ AX, $+78
+	JNE endif79
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -677,9 +765,9 @@ endif71:
 	VMOVUPS (CX), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif72:
-	CMPQ AX, $+72
-	JNE endif73
+endif79:
+	CMPQ AX, $+79
+	JNE endif80
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -700,9 +788,9 @@ endif72:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVQ BX, 8(CX)
-endif73:
-	CMPQ AX, $+73
-	JNE endif74
+endif80:
+	CMPQ AX, $+80
+	JNE endif81
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -722,26 +810,53 @@ endif73:
 	POPCNTQ BX, BX
 	SARQ $0x01, BX
 	MOVQ BX, 8(CX)
-endif74:
-	CMPQ AX, $+74
-	JNE endif75
+endif81:
+	CMPQ AX, $+81
+	JNE endif82
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
 	VXORPS Y2, Y0, Y0
 	VXORPS Y2, Y1, Y1
 	VPCMPGTQ Y0, Y1, Y0
-	VMOVUPS constants<>+1440(SB), Y1
+	VPACKSSWB Y0, Y0, Y1
+	VPMOVMSKB Y1, BX
+	POPCNTQ BX, BX
+	MOVQ $3, SI
+	IMUL3Q $0x00000011, SI, SI
+	LEAQ (SI)(BX*1), BX
+	MOVQ BX, (CX)
+	VMOVMSKPD Y0, BX
+	POPCNTQ BX, BX
+	MOVQ $5, SI
+	IMUL3Q $0x00000001, SI, SI
+	SHLQ $0x04, BX
+	ADDQ BX, SI
+	MOVQ SI, 8(CX)
+	VMOVMSKPD Y0, BX
+	POPCNTQ BX, BX
+	SHLQ $0x03, BX
+	MOVQ BX, 16(CX)
+endif82:
+	CMPQ AX, $+82
+	JNE endif83
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS constants<>+128(SB), Y2
+	VXORPS Y2, Y0, Y0
+	VXORPS Y2, Y1, Y1
+	VPCMPGTQ Y0, Y1, Y0
+	VMOVUPS constants<>+1504(SB), Y1
 	VMOVUPS 64(DX), Y2
 	VMOVMSKPD Y0, BX
-	LEAQ constants<>+1504(SB), SI
+	LEAQ constants<>+1568(SB), SI
 	VBROADCASTSS (SI)(BX*4), Y0
 	VPSRLVD Y1, Y0, Y0
 	VPERMD Y2, Y0, Y0
 	POPCNTQ BX, BX
 	VMOVQ BX, X1
 	VPBROADCASTQ X1, Y1
-	VPCMPGTQ constants<>+1568(SB), Y1, Y1
+	VPCMPGTQ constants<>+1632(SB), Y1, Y1
 	VANDPS Y1, Y0, Y2
 	VXORPS constants<>+64(SB), Y1, Y1
 	VANDPS Y1, Y0, Y0
@@ -752,45 +867,45 @@ endif74:
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
 	MOVQ BX, 64(CX)
-endif75:
-	CMPQ AX, $+75
-	JNE endif76
+endif83:
+	CMPQ AX, $+83
+	JNE endif84
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VPMAXSW constants<>+1600(SB), Y1, Y1
+	VPMAXSW constants<>+1664(SB), Y1, Y1
 	VPMULHRSW Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif76:
-	CMPQ AX, $+76
-	JNE endif77
+endif84:
+	CMPQ AX, $+84
+	JNE endif85
 	VMOVUPS (DX), Y0
 	VPUNPCKLDQ Y0, Y0, Y1
 	VPUNPCKHDQ Y0, Y0, Y0
-	VMOVUPS constants<>+1632(SB), Y2
+	VMOVUPS constants<>+1696(SB), Y2
 	VPMULUDQ Y2, Y1, Y1
 	VPMULUDQ Y2, Y0, Y0
 	VSHUFPS $0xdd, Y0, Y1, Y2
 	VSHUFPS $0x88, Y0, Y1, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif77:
-	CMPQ AX, $+77
-	JNE endif78
+endif85:
+	CMPQ AX, $+85
+	JNE endif86
 	VMOVUPS (DX), Y0
 	VPMADDWD 32(DX), Y0, Y0
 	VPADDD 64(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif78:
-	CMPQ AX, $+78
-	JNE endif79
+endif86:
+	CMPQ AX, $+86
+	JNE endif87
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VXORPS 64(DX), Y1, Y1
 	VXORPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif79:
-	CMPQ AX, $+79
-	JNE endif80
+endif87:
+	CMPQ AX, $+87
+	JNE endif88
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -802,46 +917,46 @@ endif79:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y2, 32(CX)
 	VMOVUPS Y1, 64(CX)
-endif80:
-	CMPQ AX, $+80
-	JNE endif81
+endif88:
+	CMPQ AX, $+88
+	JNE endif89
 	VMOVUPS (DX), Y0
 	VPSHUFB 32(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif81:
-	CMPQ AX, $+81
-	JNE endif82
+endif89:
+	CMPQ AX, $+89
+	JNE endif90
 	VMOVUPS (DX), Y0
 	VXORPS X1, X1, X1
 	VPSADBW Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif82:
-	CMPQ AX, $+82
-	JNE endif83
+endif90:
+	CMPQ AX, $+90
+	JNE endif91
 	VMOVUPS 4(DX), X0
 	VINSERTF128 $0x01, 32(DX), Y0, Y0
 	VBROADCASTF128 12(DX), Y1
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
-endif83:
-	CMPQ AX, $+83
-	JNE endif84
+endif91:
+	CMPQ AX, $+91
+	JNE endif92
 	VMOVUPS (DX), Y0
 	VMOVUPS X0, 4(CX)
 	VMOVUPS (DX), Y0
 	VEXTRACTF128 $0x01, Y0, 24(CX)
-endif84:
-	CMPQ AX, $+84
-	JNE endif85
+endif92:
+	CMPQ AX, $+92
+	JNE endif93
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif85:
-	CMPQ AX, $+85
-	JNE endif86
+endif93:
+	CMPQ AX, $+93
+	JNE endif94
 	MOVQ (DX), BX
 	MOVBLZX BX, SI
 	MOVQ SI, (CX)
@@ -854,77 +969,77 @@ endif85:
 	ANDQ $+63, SI
 	SHRXQ SI, BX, BX
 	MOVQ BX, 24(CX)
-endif86:
-	CMPQ AX, $+86
-	JNE endif87
+endif94:
+	CMPQ AX, $+94
+	JNE endif95
 	MOVLQZX (DX), BX
 	ADDL BX, (CX)
 	ADDL $0x01, 8(CX)
-endif87:
-	CMPQ AX, $+87
-	JNE endif88
+endif95:
+	CMPQ AX, $+95
+	JNE endif96
 	MOVQ (DX), BX
 	ADDQ BX, (CX)
 	ADDQ $0x01, 16(CX)
-endif88:
-	CMPQ AX, $+88
-	JNE endif89
+endif96:
+	CMPQ AX, $+96
+	JNE endif97
 	VCVTPH2PS (DX), Y0
 	VMOVUPS Y0, (CX)
-endif89:
-	CMPQ AX, $+89
-	JNE endif90
+endif97:
+	CMPQ AX, $+97
+	JNE endif98
 	VPMOVZXWD (DX), Y0
 	VPSLLD $0x10, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif90:
-	CMPQ AX, $+90
-	JNE endif91
+endif98:
+	CMPQ AX, $+98
+	JNE endif99
 	VMOVUPS (DX), Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif91:
-	CMPQ AX, $+91
-	JNE endif92
+endif99:
+	CMPQ AX, $+99
+	JNE endif100
 	VMOVUPS (DX), Y0
 	VPSRLD $0x10, Y0, Y1
-	VANDPS constants<>+1664(SB), Y1, Y1
-	VPADDD constants<>+1696(SB), Y0, Y2
+	VANDPS constants<>+1728(SB), Y1, Y1
+	VPADDD constants<>+1760(SB), Y0, Y2
 	VPADDD Y1, Y2, Y1
-	VORPS constants<>+1728(SB), Y0, Y2
+	VORPS constants<>+1792(SB), Y0, Y2
 	VCMPPS $0x00, Y0, Y0, Y0
 	VBLENDVPS Y0, Y1, Y2, Y0
 	VPSRLD $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW X1, X0, X1
 	VMOVUPS X1, (CX)
-endif92:
-	CMPQ AX, $+92
-	JNE endif93
+endif100:
+	CMPQ AX, $+100
+	JNE endif101
 	VCVTPH2PS (DX), X0
 	VCVTPS2PD X0, Y0
 	VMOVUPS Y0, (CX)
-endif93:
-	CMPQ AX, $+93
-	JNE endif94
+endif101:
+	CMPQ AX, $+101
+	JNE endif102
 	VMOVUPS (DX), Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH $0x00, X0, (CX)
-endif94:
-	CMPQ AX, $+94
-	JNE endif95
+endif102:
+	CMPQ AX, $+102
+	JNE endif103
 	VMOVUPS (DX), Y0
-	VMOVUPS constants<>+1760(SB), Y1
+	VMOVUPS constants<>+1824(SB), Y1
 	VCVTPS2PH $0x00, Y1, (CX)
 	VXORPS X1, X1, X1
 	VCMPPS $0x01, Y1, Y0, Y1
 	VCVTPH2PS (CX), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif95:
-	CMPQ AX, $+95
-	JNE endif96
+endif103:
+	CMPQ AX, $+103
+	JNE endif104
 	VMOVUPS (DX), Y0
-	VMOVUPS constants<>+1792(SB), Y1
+	VMOVUPS constants<>+1856(SB), Y1
 	VCVTPD2PSY Y1, X1
 	VCVTPS2PH $0x00, X1, (CX)
 	VXORPS X1, X1, X1
@@ -934,137 +1049,209 @@ endif95:
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH $0x00, X0, (CX)
-endif96:
-	CMPQ AX, $+96
-	JNE endif97
+endif104:
+	CMPQ AX, $+104
+	JNE endif105
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMINPS Y1, Y0, Y2
 	VMINPS Y0, Y1, Y0
 	VORPS Y0, Y2, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1824(SB), Y2
+	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif97:
-	CMPQ AX, $+97
-	JNE endif98
+endif105:
+	CMPQ AX, $+105
+	JNE endif106
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMAXPS Y1, Y0, Y2
 	VMAXPS Y0, Y1, Y0
 	VORPS Y0, Y2, Y1
 	VANDPS Y0, Y2, Y0
-	VANDPS constants<>+1856(SB), Y1, Y1
+	VANDPS constants<>+1920(SB), Y1, Y1
 	VANDPS constants<>+0(SB), Y0, Y0
 	VORPS Y0, Y1, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1824(SB), Y2
+	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif98:
-	CMPQ AX, $+98
-	JNE endif99
+endif106:
+	CMPQ AX, $+106
+	JNE endif107
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VCMPPS $0x00, Y0, Y0, Y2
+	VMOVUPS constants<>+1888(SB), Y3
+	VBLENDVPS Y2, Y0, Y3, Y0
+	VCMPPS $0x00, Y1, Y1, Y2
+	VMOVUPS constants<>+1888(SB), Y3
+	VBLENDVPS Y2, Y1, Y3, Y1
+	VMINPS Y1, Y0, Y2
+	VMAXPS Y0, Y1, Y0
+	VSUBPS Y2, Y0, Y0
+	VANDPS constants<>+1920(SB), Y0, Y0
+	VCMPPS $0x00, Y0, Y0, Y1
+	VMOVUPS constants<>+1888(SB), Y2
+	VBLENDVPS Y1, Y0, Y2, Y0
+	VMOVUPS Y0, (CX)
+endif107:
+	CMPQ AX, $+107
+	JNE endif108
+	VMOVUPS (DX), Y0
+	VCMPPS $0x03, 32(DX), Y0, Y0
+	VANDPS constants<>+1824(SB), Y0, Y0
+	VCMPPS $0x00, Y0, Y0, Y1
+	VMOVUPS constants<>+1888(SB), Y2
+	VBLENDVPS Y1, Y0, Y2, Y0
+	VMOVUPS Y0, (CX)
+endif108:
+	CMPQ AX, $+108
+	JNE endif109
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPS $0x00, Y1, Y1, Y2
-	VMOVUPS constants<>+1824(SB), Y3
+	VMOVUPS constants<>+1888(SB), Y3
 	VBLENDVPS Y2, Y1, Y3, Y1
-	VANDPS constants<>+1856(SB), Y0, Y0
+	VANDPS constants<>+1920(SB), Y0, Y0
 	VANDPS constants<>+0(SB), Y1, Y1
 	VORPS Y1, Y0, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1824(SB), Y2
+	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif99:
-	CMPQ AX, $+99
-	JNE endif100
+endif109:
+	CMPQ AX, $+109
+	JNE endif110
 	VMOVUPS (DX), Y0
 	VCMPPS $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1824(SB), Y2
+	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMINPS constants<>+1888(SB), Y0, Y0
-	VMAXPS constants<>+1920(SB), Y0, Y0
+	VMINPS constants<>+1952(SB), Y0, Y0
+	VMAXPS constants<>+1984(SB), Y0, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1824(SB), Y2
+	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif100:
-	CMPQ AX, $+100
-	JNE endif101
+endif110:
+	CMPQ AX, $+110
+	JNE endif111
+	VCVTPS2PD (DX), Y0
+	VCMPPD $0x00, Y0, Y0, Y1
+	VANDPS Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif111:
+	CMPQ AX, $+111
+	JNE endif112
 	VMOVUPS (DX), Y0
-	VANDPS constants<>+1856(SB), Y0, Y0
+	VANDPS constants<>+1920(SB), Y0, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1824(SB), Y2
+	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif101:
-	CMPQ AX, $+101
-	JNE endif102
+endif112:
+	CMPQ AX, $+112
+	JNE endif113
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMINPD Y1, Y0, Y2
 	VMINPD Y0, Y1, Y0
 	VORPS Y0, Y2, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1952(SB), Y2
+	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif102:
-	CMPQ AX, $+102
-	JNE endif103
+endif113:
+	CMPQ AX, $+113
+	JNE endif114
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMAXPD Y1, Y0, Y2
 	VMAXPD Y0, Y1, Y0
 	VORPS Y0, Y2, Y1
 	VANDPS Y0, Y2, Y0
-	VANDPS constants<>+1984(SB), Y1, Y1
+	VANDPS constants<>+2048(SB), Y1, Y1
 	VANDPS constants<>+128(SB), Y0, Y0
 	VORPS Y0, Y1, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1952(SB), Y2
+	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif103:
-	CMPQ AX, $+103
-	JNE endif104
+endif114:
+	CMPQ AX, $+114
+	JNE endif115
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VCMPPD $0x00, Y0, Y0, Y2
+	VMOVUPS constants<>+2016(SB), Y3
+	VBLENDVPD Y2, Y0, Y3, Y0
+	VCMPPD $0x00, Y1, Y1, Y2
+	VMOVUPS constants<>+2016(SB), Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMINPD Y1, Y0, Y2
+	VMAXPD Y0, Y1, Y0
+	VSUBPD Y2, Y0, Y0
+	VANDPS constants<>+2048(SB), Y0, Y0
+	VCMPPD $0x00, Y0, Y0, Y1
+	VMOVUPS constants<>+2016(SB), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPS Y0, (CX)
+endif115:
+	CMPQ AX, $+115
+	JNE endif116
+	VMOVUPS (DX), Y0
+	VCMPPD $0x03, 32(DX), Y0, Y0
+	VANDPS constants<>+1856(SB), Y0, Y0
+	VCMPPD $0x00, Y0, Y0, Y1
+	VMOVUPS constants<>+2016(SB), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPS Y0, (CX)
+endif116:
+	CMPQ AX, $+116
+	JNE endif117
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPD $0x00, Y1, Y1, Y2
-	VMOVUPS constants<>+1952(SB), Y3
+	VMOVUPS constants<>+2016(SB), Y3
 	VBLENDVPD Y2, Y1, Y3, Y1
-	VANDPS constants<>+1984(SB), Y0, Y0
+	VANDPS constants<>+2048(SB), Y0, Y0
 	VANDPS constants<>+128(SB), Y1, Y1
 	VORPS Y1, Y0, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1952(SB), Y2
+	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif104:
-	CMPQ AX, $+104
-	JNE endif105
+endif117:
+	CMPQ AX, $+117
+	JNE endif118
 	VMOVUPS (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1952(SB), Y2
+	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMINPD constants<>+2016(SB), Y0, Y0
-	VMAXPD constants<>+2048(SB), Y0, Y0
+	VMINPD constants<>+2080(SB), Y0, Y0
+	VMAXPD constants<>+2112(SB), Y0, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1952(SB), Y2
+	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif105:
-	CMPQ AX, $+105
-	JNE endif106
+endif118:
+	CMPQ AX, $+118
+	JNE endif119
 	VMOVUPS (DX), Y0
-	VANDPS constants<>+1984(SB), Y0, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
-	VMOVUPS constants<>+1952(SB), Y2
+	VANDPS Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif119:
+	CMPQ AX, $+119
+	JNE endif120
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+2048(SB), Y0, Y0
+	VCMPPD $0x00, Y0, Y0, Y1
+	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif106:
+endif120:
 	VZEROUPPER
 	RET
 
@@ -1125,7 +1312,7 @@ endif8:
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
 	VPMAXSW Z1, Z0, Z0
-	VPMINSW constants<>+2112(SB), Z0, Z0
+	VPMINSW constants<>+2176(SB), Z0, Z0
 	VPMOVWB Z0, (CX)
 endif9:
 	CMPQ AX, $+9
@@ -1139,7 +1326,7 @@ endif10:
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
 	VPMAXSD Z1, Z0, Z0
-	VPMINSD constants<>+2176(SB), Z0, Z0
+	VPMINSD constants<>+2240(SB), Z0, Z0
 	VPMOVDB Z0, (CX)
 endif11:
 	CMPQ AX, $+11
@@ -1153,7 +1340,7 @@ endif12:
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
 	VPMAXSD Z1, Z0, Z0
-	VPMINSD constants<>+2240(SB), Z0, Z0
+	VPMINSD constants<>+2304(SB), Z0, Z0
 	VPMOVDW Z0, (CX)
 endif13:
 	CMPQ AX, $+13
@@ -1177,103 +1364,109 @@ endif16:
 	CMPQ AX, $+16
 	JNE endif17
 	VMOVUPS (DX), Z0
-	VPMINUD 64(DX), Z0, Z0
+	VMOVUPS 64(DX), Z1
+	VPMINUD Z1, Z0, Z2
+	VPTERNLOGD $0x96, Z2, Z1, Z0
+	VPSUBD Z2, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif17:
 	CMPQ AX, $+17
 	JNE endif18
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VPCMPUD $0x01, 64(DX), Z0, K1
-	VPBLENDMD constants<>+2304(SB), Z1, K1, Z0
+	VPMINUD 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif18:
 	CMPQ AX, $+18
 	JNE endif19
 	VMOVUPS (DX), Z0
 	VMOVUPS 128(DX), Z1
-	VMOVUPS constants<>+2368(SB), Z2
-	VPTESTMD Z2, Z0, K1
-	VMOVAPS.Z Z1, K1, Z0
+	VPCMPUD $0x01, 64(DX), Z0, K1
+	VPBLENDMD constants<>+2368(SB), Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif19:
 	CMPQ AX, $+19
 	JNE endif20
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2432(SB), Z1, Z1
-	VPSLLVD Z1, Z0, Z0
+	VMOVUPS 128(DX), Z1
+	VMOVUPS constants<>+2432(SB), Z2
+	VPTESTMD Z2, Z0, K1
+	VMOVAPS.Z Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif20:
 	CMPQ AX, $+20
 	JNE endif21
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2432(SB), Z1, Z1
-	VPSRLVD Z1, Z0, Z0
+	VANDPS constants<>+2496(SB), Z1, Z1
+	VPSLLVD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif21:
 	CMPQ AX, $+21
 	JNE endif22
 	VMOVUPS (DX), Z0
-	VPMINSD 64(DX), Z0, Z0
+	VMOVUPS 64(DX), Z1
+	VANDPS constants<>+2496(SB), Z1, Z1
+	VPSRLVD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif22:
 	CMPQ AX, $+22
 	JNE endif23
 	VMOVUPS (DX), Z0
-	VPMAXSD 64(DX), Z0, Z0
+	VPMINSD 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif23:
 	CMPQ AX, $+23
 	JNE endif24
 	VMOVUPS (DX), Z0
-	VPMINSD 64(DX), Z0, Z0
+	VPMAXSD 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif24:
 	CMPQ AX, $+24
 	JNE endif25
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VPCMPD $0x01, 64(DX), Z0, K1
-	VPBLENDMD constants<>+2304(SB), Z1, K1, Z0
+	VMOVUPS 64(DX), Z1
+	VPMINSD Z1, Z0, Z2
+	VPTERNLOGD $0x96, Z2, Z1, Z0
+	VPSUBD Z2, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif25:
 	CMPQ AX, $+25
 	JNE endif26
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VMOVUPS constants<>+2368(SB), Z2
-	VPTESTMD Z2, Z0, K1
-	VMOVAPS.Z Z1, K1, Z0
+	VPMINSD 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif26:
 	CMPQ AX, $+26
 	JNE endif27
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2432(SB), Z1, Z1
-	VPSLLVD Z1, Z0, Z0
+	VMOVUPS 128(DX), Z1
+	VPCMPD $0x01, 64(DX), Z0, K1
+	VPBLENDMD constants<>+2368(SB), Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif27:
 	CMPQ AX, $+27
 	JNE endif28
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2432(SB), Z1, Z1
-	VPSRAVD Z1, Z0, Z0
+	VMOVUPS 128(DX), Z1
+	VMOVUPS constants<>+2432(SB), Z2
+	VPTESTMD Z2, Z0, K1
+	VMOVAPS.Z Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif28:
 	CMPQ AX, $+28
 	JNE endif29
 	VMOVUPS (DX), Z0
-	VPMINUQ 64(DX), Z0, Z0
+	VMOVUPS 64(DX), Z1
+	VANDPS constants<>+2496(SB), Z1, Z1
+	VPSLLVD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif29:
 	CMPQ AX, $+29
 	JNE endif30
 	VMOVUPS (DX), Z0
-	VPMAXUQ 64(DX), Z0, Z0
+	VMOVUPS 64(DX), Z1
+	VANDPS constants<>+2496(SB), Z1, Z1
+	VPSRAVD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif30:
 	CMPQ AX, $+30
@@ -1285,120 +1478,160 @@ endif31:
 	CMPQ AX, $+31
 	JNE endif32
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VPCMPUQ $0x01, 64(DX), Z0, K1
-	VPBLENDMQ constants<>+2304(SB), Z1, K1, Z0
+	VPMAXUQ 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif32:
 	CMPQ AX, $+32
 	JNE endif33
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VMOVUPS constants<>+2496(SB), Z2
-	VPTESTMQ Z2, Z0, K1
-	VMOVAPD.Z Z1, K1, Z0
+	VMOVUPS 64(DX), Z1
+	VPMINUQ Z1, Z0, Z2
+	VPTERNLOGD $0x96, Z2, Z1, Z0
+	VPSUBQ Z2, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif33:
 	CMPQ AX, $+33
 	JNE endif34
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2560(SB), Z1, Z1
-	VPSLLVQ Z1, Z0, Z0
+	VPMINUQ 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif34:
 	CMPQ AX, $+34
 	JNE endif35
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2560(SB), Z1, Z1
-	VPSRLVQ Z1, Z0, Z0
+	VMOVUPS 128(DX), Z1
+	VPCMPUQ $0x01, 64(DX), Z0, K1
+	VPBLENDMQ constants<>+2368(SB), Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif35:
 	CMPQ AX, $+35
 	JNE endif36
 	VMOVUPS (DX), Z0
-	VPMINSQ 64(DX), Z0, Z0
+	VMOVUPS 128(DX), Z1
+	VMOVUPS constants<>+2560(SB), Z2
+	VPTESTMQ Z2, Z0, K1
+	VMOVAPD.Z Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif36:
 	CMPQ AX, $+36
 	JNE endif37
 	VMOVUPS (DX), Z0
-	VPMAXSQ 64(DX), Z0, Z0
+	VMOVUPS 64(DX), Z1
+	VANDPS constants<>+2624(SB), Z1, Z1
+	VPSLLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif37:
 	CMPQ AX, $+37
 	JNE endif38
 	VMOVUPS (DX), Z0
-	VPMINSQ 64(DX), Z0, Z0
+	VMOVUPS 64(DX), Z1
+	VANDPS constants<>+2624(SB), Z1, Z1
+	VPSRLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif38:
 	CMPQ AX, $+38
 	JNE endif39
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VPCMPQ $0x01, 64(DX), Z0, K1
-	VPBLENDMQ constants<>+2304(SB), Z1, K1, Z0
+	VPMINSQ 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif39:
 	CMPQ AX, $+39
 	JNE endif40
 	VMOVUPS (DX), Z0
-	VMOVUPS 128(DX), Z1
-	VMOVUPS constants<>+2496(SB), Z2
-	VPTESTMQ Z2, Z0, K1
-	VMOVAPD.Z Z1, K1, Z0
+	VPMAXSQ 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif40:
 	CMPQ AX, $+40
 	JNE endif41
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VANDPS constants<>+2560(SB), Z1, Z1
-	VPSLLVQ Z1, Z0, Z0
+	VPMINSQ Z1, Z0, Z2
+	VPTERNLOGD $0x96, Z2, Z1, Z0
+	VPSUBQ Z2, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif41:
 	CMPQ AX, $+41
 	JNE endif42
 	VMOVUPS (DX), Z0
+	VPMINSQ 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif42:
 	CMPQ AX, $+42
 	JNE endif43
 	VMOVUPS (DX), Z0
-	VPSHUFD $0xb1, Z0, Z0
+	VMOVUPS 128(DX), Z1
+	VPCMPQ $0x01, 64(DX), Z0, K1
+	VPBLENDMQ constants<>+2368(SB), Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif43:
 	CMPQ AX, $+43
 	JNE endif44
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2624(SB), Z1
-	VPERMD Z0, Z1, Z0
+	VMOVUPS 128(DX), Z1
+	VMOVUPS constants<>+2560(SB), Z2
+	VPTESTMQ Z2, Z0, K1
+	VMOVAPD.Z Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 endif44:
 	CMPQ AX, $+44
 	JNE endif45
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2688(SB), Z1
-	VPERMD Z0, Z1, Z0
+	VMOVUPS 64(DX), Z1
+	VANDPS constants<>+2624(SB), Z1, Z1
+	VPSLLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif45:
 	CMPQ AX, $+45
 	JNE endif46
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2752(SB), Z1
-	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif46:
 	CMPQ AX, $+46
 	JNE endif47
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2816(SB), Z1
-	VPERMD Z0, Z1, Z0
+	VPSHUFD $0xb1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif47:
 	CMPQ AX, $+47
 	JNE endif48
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+2688(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif48:
+	CMPQ AX, $+48
+	JNE endif49
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+2752(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif49:
+	CMPQ AX, $+49
+	JNE endif50
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+2816(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif50:
+	CMPQ AX, $+50
+	JNE endif51
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+2880(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif51:
+	CMPQ AX, $+51
+	JNE endif52
+	VMOVUPS (DX), Z0
+	MOVLQZX 64(DX), BX
+	ANDQ $+15, BX
+	LEAQ constants<>+2944(SB), SI
+	VMOVUPS (SI)(BX*4), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif52:
+	CMPQ AX, $+52
+	JNE endif53
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPS Z1, Z0, Z2
@@ -1409,11 +1642,11 @@ endif47:
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif48:
-	CMPQ AX, $+48
-	JNE endif49
+endif53:
+	CMPQ AX, $+53
+	JNE endif54
 	VMOVUPS (DX), Z0
-	VANDPS constants<>+2880(SB), Z0, Z0
+	VANDPS constants<>+3072(SB), Z0, Z0
 	VMOVUPS Z0, 64(CX)
 	MOVQ $43690, BX
 	KMOVQ BX, K1
@@ -1479,92 +1712,102 @@ endif48:
 	VPBLENDMD Z2, Z1, K3, Z1
 	VPBLENDMD Z1, Z0, K4, Z0
 	VMOVUPS Z0, (CX)
-endif49:
-	CMPQ AX, $+49
-	JNE endif50
+endif54:
+	CMPQ AX, $+54
+	JNE endif55
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
-	VMOVUPS constants<>+2944(SB), Z1
+	VMOVUPS constants<>+3136(SB), Z1
 	VPERMD Z2, Z1, Z1
-	VMOVUPS constants<>+2944(SB), Z2
+	VMOVUPS constants<>+3136(SB), Z2
 	VPERMD Z0, Z2, Z0
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
-endif50:
-	CMPQ AX, $+50
-	JNE endif51
+endif55:
+	CMPQ AX, $+55
+	JNE endif56
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
 	VUNPCKHPD Z1, Z0, Z0
-	VMOVUPS constants<>+2944(SB), Z1
+	VMOVUPS constants<>+3136(SB), Z1
 	VPERMD Z2, Z1, Z1
-	VMOVUPS constants<>+2944(SB), Z2
+	VMOVUPS constants<>+3136(SB), Z2
 	VPERMD Z0, Z2, Z0
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
-endif51:
-	CMPQ AX, $+51
-	JNE endif52
+endif56:
+	CMPQ AX, $+56
+	JNE endif57
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif52:
-	CMPQ AX, $+52
-	JNE endif53
+endif57:
+	CMPQ AX, $+57
+	JNE endif58
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x44, Z1, Z0, Z2
 	VSHUFF32X4 $0xee, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif53:
-	CMPQ AX, $+53
-	JNE endif54
-	VMOVUPS (DX), Z0
-	VMOVUPS Z0, (CX)
-endif54:
-	CMPQ AX, $+54
-	JNE endif55
-	VMOVUPS (DX), Z0
-	VPSHUFD $0x4e, Z0, Z0
-	VMOVUPS Z0, (CX)
-endif55:
-	CMPQ AX, $+55
-	JNE endif56
-	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2624(SB), Z1
-	VPERMD Z0, Z1, Z0
-	VMOVUPS Z0, (CX)
-endif56:
-	CMPQ AX, $+56
-	JNE endif57
-	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3008(SB), Z1
-	VPERMD Z0, Z1, Z0
-	VMOVUPS Z0, (CX)
-endif57:
-	CMPQ AX, $+57
-	JNE endif58
-	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3072(SB), Z1
-	VPERMD Z0, Z1, Z0
-	VMOVUPS Z0, (CX)
 endif58:
 	CMPQ AX, $+58
 	JNE endif59
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3136(SB), Z1
-	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif59:
 	CMPQ AX, $+59
 	JNE endif60
+	VMOVUPS (DX), Z0
+	VPSHUFD $0x4e, Z0, Z0
+	VMOVUPS Z0, (CX)
+endif60:
+	CMPQ AX, $+60
+	JNE endif61
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+2688(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif61:
+	CMPQ AX, $+61
+	JNE endif62
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+3200(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif62:
+	CMPQ AX, $+62
+	JNE endif63
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+3264(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif63:
+	CMPQ AX, $+63
+	JNE endif64
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+3328(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif64:
+	CMPQ AX, $+64
+	JNE endif65
+	VMOVUPS (DX), Z0
+	MOVQ 64(DX), BX
+	ANDQ $+7, BX
+	LEAQ constants<>+2944(SB), SI
+	VMOVUPS (SI)(BX*8), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif65:
+	CMPQ AX, $+65
+	JNE endif66
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
@@ -1575,11 +1818,11 @@ endif59:
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif60:
-	CMPQ AX, $+60
-	JNE endif61
+endif66:
+	CMPQ AX, $+66
+	JNE endif67
 	VMOVUPS (DX), Z0
-	VANDPS constants<>+2880(SB), Z0, Z0
+	VANDPS constants<>+3072(SB), Z0, Z0
 	VMOVUPS Z0, 64(CX)
 	MOVQ $170, BX
 	KMOVQ BX, K1
@@ -1615,58 +1858,58 @@ endif60:
 	VPBLENDMQ Z2, Z1, K2, Z1
 	VPBLENDMQ Z1, Z0, K3, Z0
 	VMOVUPS Z0, (CX)
-endif61:
-	CMPQ AX, $+61
-	JNE endif62
+endif67:
+	CMPQ AX, $+67
+	JNE endif68
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
 	VUNPCKHPD Z1, Z0, Z0
-	VMOVUPS constants<>+2944(SB), Z1
+	VMOVUPS constants<>+3136(SB), Z1
 	VPERMD Z2, Z1, Z1
-	VMOVUPS constants<>+2944(SB), Z2
+	VMOVUPS constants<>+3136(SB), Z2
 	VPERMD Z0, Z2, Z0
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
-endif62:
-	CMPQ AX, $+62
-	JNE endif63
+endif68:
+	CMPQ AX, $+68
+	JNE endif69
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif63:
-	CMPQ AX, $+63
-	JNE endif64
+endif69:
+	CMPQ AX, $+69
+	JNE endif70
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x44, Z1, Z0, Z2
 	VSHUFF32X4 $0xee, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif64:
-	CMPQ AX, $+64
-	JNE endif65
-endif65:
-	CMPQ AX, $+65
-	JNE endif66
+endif70:
+	CMPQ AX, $+70
+	JNE endif71
+endif71:
+	CMPQ AX, $+71
+	JNE endif72
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPS 128(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif66:
-	CMPQ AX, $+66
-	JNE endif67
+endif72:
+	CMPQ AX, $+72
+	JNE endif73
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPS Z0, K1, (CX)
-endif67:
-	CMPQ AX, $+67
-	JNE endif68
+endif73:
+	CMPQ AX, $+73
+	JNE endif74
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	MOVQ $65535, BX
@@ -1685,9 +1928,9 @@ endif67:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVL BX, 4(CX)
-endif68:
-	CMPQ AX, $+68
-	JNE endif69
+endif74:
+	CMPQ AX, $+74
+	JNE endif75
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -1711,12 +1954,37 @@ endif68:
 	POPCNTQ SI, SI
 	ADDQ SI, BX
 	MOVL BX, 4(CX)
-endif69:
-	CMPQ AX, $+69
-	JNE endif70
+endif75:
+	CMPQ AX, $+75
+	JNE endif76
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
-	VMOVUPS constants<>+2816(SB), Z0
+	KMOVW K1, BX
+	POPCNTQ BX, BX
+	KMOVW K1, SI
+	POPCNTQ SI, SI
+	ADDQ SI, BX
+	MOVQ $3, SI
+	IMUL3Q $0x00000011, SI, SI
+	LEAQ (SI)(BX*4), BX
+	MOVL BX, (CX)
+	KMOVW K1, BX
+	POPCNTQ BX, BX
+	MOVQ $5, SI
+	IMUL3Q $0x00000001, SI, SI
+	SHLQ $0x04, BX
+	ADDQ BX, SI
+	MOVL SI, 4(CX)
+	KMOVW K1, BX
+	POPCNTQ BX, BX
+	SHLQ $0x03, BX
+	MOVL BX, 8(CX)
+endif76:
+	CMPQ AX, $+76
+	JNE endif77
+	VMOVUPS (DX), Z0
+	VPCMPUD $0x01, 64(DX), Z0, K1
+	VMOVUPS constants<>+2880(SB), Z0
 	VMOVUPS 128(DX), Z1
 	KMOVW K1, BX
 	VMOVUPS Z1, Z2
@@ -1727,7 +1995,7 @@ endif69:
 	POPCNTQ BX, BX
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Z0
-	VMOVUPS constants<>+3200(SB), Z1
+	VMOVUPS constants<>+3392(SB), Z1
 	VPCMPD $0x01, Z0, Z1, K1
 	VMOVAPS.Z Z2, K1, Z0
 	MOVQ $65535, SI
@@ -1745,24 +2013,24 @@ endif69:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVL BX, 128(CX)
-endif70:
-	CMPQ AX, $+70
-	JNE endif71
+endif77:
+	CMPQ AX, $+77
+	JNE endif78
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPD 128(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif71:
-	CMPQ AX, $+71
-	JNE endif72
+endif78:
+	CMPQ AX, $+78
+	JNE endif79
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPD Z0, K1, (CX)
-endif72:
-	CMPQ AX, $+72
-	JNE endif73
+endif79:
+	CMPQ AX, $+79
+	JNE endif80
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	MOVQ $255, BX
@@ -1781,9 +2049,9 @@ endif72:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVQ BX, 8(CX)
-endif73:
-	CMPQ AX, $+73
-	JNE endif74
+endif80:
+	CMPQ AX, $+80
+	JNE endif81
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -1807,22 +2075,47 @@ endif73:
 	POPCNTQ SI, SI
 	ADDQ SI, BX
 	MOVQ BX, 8(CX)
-endif74:
-	CMPQ AX, $+74
-	JNE endif75
+endif81:
+	CMPQ AX, $+81
+	JNE endif82
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
-	VMOVUPS constants<>+3264(SB), Z0
+	KMOVW K1, BX
+	POPCNTQ BX, BX
+	KMOVW K1, SI
+	POPCNTQ SI, SI
+	ADDQ SI, BX
+	MOVQ $3, SI
+	IMUL3Q $0x00000011, SI, SI
+	LEAQ (SI)(BX*4), BX
+	MOVQ BX, (CX)
+	KMOVW K1, BX
+	POPCNTQ BX, BX
+	MOVQ $5, SI
+	IMUL3Q $0x00000001, SI, SI
+	SHLQ $0x04, BX
+	ADDQ BX, SI
+	MOVQ SI, 8(CX)
+	KMOVW K1, BX
+	POPCNTQ BX, BX
+	SHLQ $0x03, BX
+	MOVQ BX, 16(CX)
+endif82:
+	CMPQ AX, $+82
+	JNE endif83
+	VMOVUPS (DX), Z0
+	VPCMPUQ $0x01, 64(DX), Z0, K1
+	VMOVUPS constants<>+3456(SB), Z0
 	VMOVUPS 128(DX), Z1
 	KMOVW K1, BX
-	LEAQ constants<>+416(SB), SI
+	LEAQ constants<>+480(SB), SI
 	VBROADCASTSS (SI)(BX*4), Z2
 	VPSRLVQ Z0, Z2, Z0
 	VPERMQ Z1, Z0, Z0
 	POPCNTQ BX, BX
 	VMOVQ BX, X1
 	VPBROADCASTQ X1, Z1
-	VMOVUPS constants<>+3328(SB), Z2
+	VMOVUPS constants<>+3520(SB), Z2
 	VPCMPQ $0x01, Z1, Z2, K1
 	VMOVAPD.Z Z0, K1, Z1
 	MOVQ $255, SI
@@ -1838,45 +2131,45 @@ endif74:
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
 	MOVQ BX, 128(CX)
-endif75:
-	CMPQ AX, $+75
-	JNE endif76
+endif83:
+	CMPQ AX, $+83
+	JNE endif84
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VPMAXSW constants<>+3392(SB), Z1, Z1
+	VPMAXSW constants<>+3584(SB), Z1, Z1
 	VPMULHRSW Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif76:
-	CMPQ AX, $+76
-	JNE endif77
+endif84:
+	CMPQ AX, $+84
+	JNE endif85
 	VMOVUPS (DX), Z0
 	VPUNPCKLDQ Z0, Z0, Z1
 	VPUNPCKHDQ Z0, Z0, Z0
-	VMOVUPS constants<>+3456(SB), Z2
+	VMOVUPS constants<>+3648(SB), Z2
 	VPMULUDQ Z2, Z1, Z1
 	VPMULUDQ Z2, Z0, Z0
 	VSHUFPS $0xdd, Z0, Z1, Z2
 	VSHUFPS $0x88, Z0, Z1, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif77:
-	CMPQ AX, $+77
-	JNE endif78
+endif85:
+	CMPQ AX, $+85
+	JNE endif86
 	VMOVUPS (DX), Z0
 	VPMADDWD 64(DX), Z0, Z0
 	VPADDD 128(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
-endif78:
-	CMPQ AX, $+78
-	JNE endif79
+endif86:
+	CMPQ AX, $+86
+	JNE endif87
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
 	VPTERNLOGD $0x96, Z2, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif79:
-	CMPQ AX, $+79
-	JNE endif80
+endif87:
+	CMPQ AX, $+87
+	JNE endif88
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -1886,22 +2179,22 @@ endif79:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z1, 128(CX)
-endif80:
-	CMPQ AX, $+80
-	JNE endif81
+endif88:
+	CMPQ AX, $+88
+	JNE endif89
 	VMOVUPS (DX), Z0
 	VPSHUFB 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
-endif81:
-	CMPQ AX, $+81
-	JNE endif82
+endif89:
+	CMPQ AX, $+89
+	JNE endif90
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
 	VPSADBW Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif82:
-	CMPQ AX, $+82
-	JNE endif83
+endif90:
+	CMPQ AX, $+90
+	JNE endif91
 	VMOVUPS 4(DX), X0
 	VINSERTF32X4 $0x01, 32(DX), Z0, Z0
 	VINSERTF32X4 $0x02, 60(DX), Z0, Z0
@@ -1909,9 +2202,9 @@ endif82:
 	VBROADCASTF32X4 12(DX), Z1
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
-endif83:
-	CMPQ AX, $+83
-	JNE endif84
+endif91:
+	CMPQ AX, $+91
+	JNE endif92
 	VMOVUPS (DX), Z0
 	VMOVUPS X0, 4(CX)
 	VMOVUPS (DX), Z0
@@ -1920,9 +2213,9 @@ endif83:
 	VEXTRACTF32X4 $0x02, Z0, 44(CX)
 	VMOVUPS (DX), Z0
 	VEXTRACTF32X4 $0x03, Z0, 64(CX)
-endif84:
-	CMPQ AX, $+84
-	JNE endif85
+endif92:
+	CMPQ AX, $+92
+	JNE endif93
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -1939,9 +2232,9 @@ endif84:
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z1, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif85:
-	CMPQ AX, $+85
-	JNE endif86
+endif93:
+	CMPQ AX, $+93
+	JNE endif94
 	MOVQ (DX), BX
 	MOVBLZX BX, SI
 	MOVQ SI, (CX)
@@ -1954,216 +2247,290 @@ endif85:
 	ANDQ $+63, SI
 	SHRXQ SI, BX, BX
 	MOVQ BX, 24(CX)
-endif86:
-	CMPQ AX, $+86
-	JNE endif87
+endif94:
+	CMPQ AX, $+94
+	JNE endif95
 	MOVLQZX (DX), BX
 	ADDL BX, (CX)
 	ADDL $0x01, 8(CX)
-endif87:
-	CMPQ AX, $+87
-	JNE endif88
+endif95:
+	CMPQ AX, $+95
+	JNE endif96
 	MOVQ (DX), BX
 	ADDQ BX, (CX)
 	ADDQ $0x01, 16(CX)
-endif88:
-	CMPQ AX, $+88
-	JNE endif89
+endif96:
+	CMPQ AX, $+96
+	JNE endif97
 	VCVTPH2PS (DX), Z0
 	VMOVUPS Z0, (CX)
-endif89:
-	CMPQ AX, $+89
-	JNE endif90
+endif97:
+	CMPQ AX, $+97
+	JNE endif98
 	VPMOVZXWD (DX), Z0
 	VPSLLD $0x10, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif90:
-	CMPQ AX, $+90
-	JNE endif91
+endif98:
+	CMPQ AX, $+98
+	JNE endif99
 	VMOVUPS (DX), Z0
 	VCVTPS2PH $0x00, Z0, (CX)
-endif91:
-	CMPQ AX, $+91
-	JNE endif92
+endif99:
+	CMPQ AX, $+99
+	JNE endif100
 	VMOVUPS (DX), Z0
 	VPSRLD $0x10, Z0, Z1
-	VANDPS constants<>+3520(SB), Z1, Z1
-	VPADDD constants<>+3584(SB), Z0, Z2
+	VANDPS constants<>+3712(SB), Z1, Z1
+	VPADDD constants<>+3776(SB), Z0, Z2
 	VPADDD Z1, Z2, Z1
-	VORPS constants<>+3648(SB), Z0, Z2
+	VORPS constants<>+3840(SB), Z0, Z2
 	VCMPPS $0x00, Z0, Z0, K1
 	VPBLENDMD Z1, Z2, K1, Z0
 	VPSRLD $0x10, Z0, Z0
 	VPMOVDW Z0, (CX)
-endif92:
-	CMPQ AX, $+92
-	JNE endif93
+endif100:
+	CMPQ AX, $+100
+	JNE endif101
 	VCVTPH2PS (DX), Y0
 	VCVTPS2PD Y0, Z0
 	VMOVUPS Z0, (CX)
-endif93:
-	CMPQ AX, $+93
-	JNE endif94
+endif101:
+	CMPQ AX, $+101
+	JNE endif102
 	VMOVUPS (DX), Z0
 	VCVTPD2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif94:
-	CMPQ AX, $+94
-	JNE endif95
+endif102:
+	CMPQ AX, $+102
+	JNE endif103
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3712(SB), Z1
+	VMOVUPS constants<>+3904(SB), Z1
 	VCVTPS2PH $0x00, Z1, (CX)
 	VXORPS X1, X1, X1
 	VCMPPS $0x01, Z1, Z0, K1
 	VCVTPS2PH $0x00, Z0, K1, (CX)
-endif95:
-	CMPQ AX, $+95
-	JNE endif96
+endif103:
+	CMPQ AX, $+103
+	JNE endif104
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3776(SB), Z1
+	VMOVUPS constants<>+3968(SB), Z1
 	VCVTPD2PS Z1, Y1
 	VCVTPS2PH $0x00, Y1, (CX)
 	VXORPS X1, X1, X1
 	VCMPPD $0x01, Z1, Z0, K1
 	VCVTPD2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, K1, (CX)
-endif96:
-	CMPQ AX, $+96
-	JNE endif97
+endif104:
+	CMPQ AX, $+104
+	JNE endif105
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMINPS Z1, Z0, Z2
 	VMINPS Z0, Z1, Z0
 	VORPS Z0, Z2, Z0
 	VCMPPS $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+3840(SB), Z1
+	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif97:
-	CMPQ AX, $+97
-	JNE endif98
+endif105:
+	CMPQ AX, $+105
+	JNE endif106
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMAXPS Z1, Z0, Z2
 	VMAXPS Z0, Z1, Z0
 	VORPS Z0, Z2, Z1
 	VANDPS Z0, Z2, Z0
-	VPTERNLOGD $0xd8, constants<>+3904(SB), Z0, Z1
+	VPTERNLOGD $0xd8, constants<>+4096(SB), Z0, Z1
 	VCMPPS $0x00, Z1, Z1, K1
-	VMOVUPS constants<>+3840(SB), Z0
+	VMOVUPS constants<>+4032(SB), Z0
 	VPBLENDMD Z1, Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif98:
-	CMPQ AX, $+98
-	JNE endif99
+endif106:
+	CMPQ AX, $+106
+	JNE endif107
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VCMPPS $0x00, Z0, Z0, K1
+	VMOVUPS constants<>+4032(SB), Z2
+	VPBLENDMD Z0, Z2, K1, Z0
+	VCMPPS $0x00, Z1, Z1, K1
+	VMOVUPS constants<>+4032(SB), Z2
+	VPBLENDMD Z1, Z2, K1, Z1
+	VMINPS Z1, Z0, Z2
+	VMAXPS Z0, Z1, Z0
+	VSUBPS Z2, Z0, Z0
+	VANDPS constants<>+4160(SB), Z0, Z0
+	VCMPPS $0x00, Z0, Z0, K1
+	VMOVUPS constants<>+4032(SB), Z1
+	VPBLENDMD Z0, Z1, K1, Z0
+	VMOVUPS Z0, (CX)
+endif107:
+	CMPQ AX, $+107
+	JNE endif108
+	VMOVUPS (DX), Z0
+	VCMPPS $0x03, 64(DX), Z0, K1
+	VMOVUPS constants<>+3904(SB), Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VCMPPS $0x00, Z0, Z0, K1
+	VMOVUPS constants<>+4032(SB), Z1
+	VPBLENDMD Z0, Z1, K1, Z0
+	VMOVUPS Z0, (CX)
+endif108:
+	CMPQ AX, $+108
+	JNE endif109
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPS $0x00, Z1, Z1, K1
-	VMOVUPS constants<>+3840(SB), Z2
+	VMOVUPS constants<>+4032(SB), Z2
 	VPBLENDMD Z1, Z2, K1, Z1
-	VPTERNLOGD $0xd8, constants<>+3904(SB), Z1, Z0
+	VPTERNLOGD $0xd8, constants<>+4096(SB), Z1, Z0
 	VCMPPS $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+3840(SB), Z1
+	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif99:
-	CMPQ AX, $+99
-	JNE endif100
+endif109:
+	CMPQ AX, $+109
+	JNE endif110
 	VMOVUPS (DX), Z0
 	VCMPPS $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+3840(SB), Z1
+	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
-	VRANGEPS $0x02, constants<>+3968(SB), Z0, Z0
+	VRANGEPS $0x02, constants<>+4224(SB), Z0, Z0
 	VCMPPS $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+3840(SB), Z1
+	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif100:
-	CMPQ AX, $+100
-	JNE endif101
+endif110:
+	CMPQ AX, $+110
+	JNE endif111
+	VCVTPS2PD (DX), Z0
+	VCMPPD $0x00, Z0, Z0, K1
+	VMOVAPD.Z Z0, K1, Z0
+	VMOVUPS Z0, (CX)
+endif111:
+	CMPQ AX, $+111
+	JNE endif112
 	VMOVUPS (DX), Z0
-	VANDPS constants<>+4032(SB), Z0, Z0
+	VANDPS constants<>+4160(SB), Z0, Z0
 	VGETMANTPS $0x0c, Z0, Z1
 	VGETEXPPS Z0, Z0
-	VMOVUPS constants<>+4160(SB), Z2
-	VMOVUPS constants<>+4096(SB), Z3
-	VPERMT2PS constants<>+4224(SB), Z3, Z2
+	VMOVUPS constants<>+4352(SB), Z2
+	VMOVUPS constants<>+4288(SB), Z3
+	VPERMT2PS constants<>+4416(SB), Z3, Z2
 	VMULPS Z2, Z1, Z1
-	VSUBPS constants<>+4288(SB), Z0, Z0
+	VSUBPS constants<>+4480(SB), Z0, Z0
 	VSCALEFPS Z0, Z1, Z0
 	VCMPPS $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+3840(SB), Z1
+	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif101:
-	CMPQ AX, $+101
-	JNE endif102
+endif112:
+	CMPQ AX, $+112
+	JNE endif113
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMINPD Z1, Z0, Z2
 	VMINPD Z0, Z1, Z0
 	VORPS Z0, Z2, Z0
 	VCMPPD $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+4352(SB), Z1
+	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif102:
-	CMPQ AX, $+102
-	JNE endif103
+endif113:
+	CMPQ AX, $+113
+	JNE endif114
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMAXPD Z1, Z0, Z2
 	VMAXPD Z0, Z1, Z0
 	VORPS Z0, Z2, Z1
 	VANDPS Z0, Z2, Z0
-	VPTERNLOGD $0xd8, constants<>+4416(SB), Z0, Z1
+	VPTERNLOGD $0xd8, constants<>+4608(SB), Z0, Z1
 	VCMPPD $0x00, Z1, Z1, K1
-	VMOVUPS constants<>+4352(SB), Z0
+	VMOVUPS constants<>+4544(SB), Z0
 	VPBLENDMQ Z1, Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif103:
-	CMPQ AX, $+103
-	JNE endif104
+endif114:
+	CMPQ AX, $+114
+	JNE endif115
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VCMPPD $0x00, Z0, Z0, K1
+	VMOVUPS constants<>+4544(SB), Z2
+	VPBLENDMQ Z0, Z2, K1, Z0
+	VCMPPD $0x00, Z1, Z1, K1
+	VMOVUPS constants<>+4544(SB), Z2
+	VPBLENDMQ Z1, Z2, K1, Z1
+	VMINPD Z1, Z0, Z2
+	VMAXPD Z0, Z1, Z0
+	VSUBPD Z2, Z0, Z0
+	VANDPS constants<>+4672(SB), Z0, Z0
+	VCMPPD $0x00, Z0, Z0, K1
+	VMOVUPS constants<>+4544(SB), Z1
+	VPBLENDMQ Z0, Z1, K1, Z0
+	VMOVUPS Z0, (CX)
+endif115:
+	CMPQ AX, $+115
+	JNE endif116
+	VMOVUPS (DX), Z0
+	VCMPPD $0x03, 64(DX), Z0, K1
+	VMOVUPS constants<>+3968(SB), Z0
+	VMOVAPD.Z Z0, K1, Z0
+	VCMPPD $0x00, Z0, Z0, K1
+	VMOVUPS constants<>+4544(SB), Z1
+	VPBLENDMQ Z0, Z1, K1, Z0
+	VMOVUPS Z0, (CX)
+endif116:
+	CMPQ AX, $+116
+	JNE endif117
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPD $0x00, Z1, Z1, K1
-	VMOVUPS constants<>+4352(SB), Z2
+	VMOVUPS constants<>+4544(SB), Z2
 	VPBLENDMQ Z1, Z2, K1, Z1
-	VPTERNLOGD $0xd8, constants<>+4416(SB), Z1, Z0
+	VPTERNLOGD $0xd8, constants<>+4608(SB), Z1, Z0
 	VCMPPD $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+4352(SB), Z1
+	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif104:
-	CMPQ AX, $+104
-	JNE endif105
+endif117:
+	CMPQ AX, $+117
+	JNE endif118
 	VMOVUPS (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+4352(SB), Z1
+	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
-	VRANGEPD $0x02, constants<>+4480(SB), Z0, Z0
+	VRANGEPD $0x02, constants<>+4736(SB), Z0, Z0
 	VCMPPD $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+4352(SB), Z1
+	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif105:
-	CMPQ AX, $+105
-	JNE endif106
+endif118:
+	CMPQ AX, $+118
+	JNE endif119
 	VMOVUPS (DX), Z0
-	VANDPS constants<>+4544(SB), Z0, Z0
+	VCMPPD $0x00, Z0, Z0, K1
+	VMOVAPD.Z Z0, K1, Z0
+	VMOVUPS Z0, (CX)
+endif119:
+	CMPQ AX, $+119
+	JNE endif120
+	VMOVUPS (DX), Z0
+	VANDPS constants<>+4672(SB), Z0, Z0
 	VGETMANTPD $0x0c, Z0, Z1
 	VGETEXPPD Z0, Z0
-	VMOVUPS constants<>+4672(SB), Z2
-	VMOVUPS constants<>+4608(SB), Z3
-	VPERMT2PD constants<>+4736(SB), Z3, Z2
+	VMOVUPS constants<>+4864(SB), Z2
+	VMOVUPS constants<>+4800(SB), Z3
+	VPERMT2PD constants<>+4928(SB), Z3, Z2
 	VMULPD Z2, Z1, Z1
-	VSUBPD constants<>+4800(SB), Z0, Z0
+	VSUBPD constants<>+4992(SB), Z0, Z0
 	VSCALEFPD Z0, Z1, Z0
 	VCMPPD $0x00, Z0, Z0, K1
-	VMOVUPS constants<>+4352(SB), Z1
+	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif106:
+endif120:
 	VZEROUPPER
 	RET
 
@@ -2210,560 +2577,584 @@ DATA constants<>+320(SB)/8, $0x0000000600000007
 DATA constants<>+328(SB)/8, $0x0000000400000005
 DATA constants<>+336(SB)/8, $0x0000000200000003
 DATA constants<>+344(SB)/8, $0x0000000000000001
-DATA constants<>+352(SB)/8, $0x0000000700000007
-DATA constants<>+360(SB)/8, $0x0000000700000007
-DATA constants<>+368(SB)/8, $0x0000000700000007
-DATA constants<>+376(SB)/8, $0x0000000700000007
+DATA constants<>+352(SB)/8, $0x0000000100000000
+DATA constants<>+360(SB)/8, $0x0000000300000002
+DATA constants<>+368(SB)/8, $0x0000000500000004
+DATA constants<>+376(SB)/8, $0x0000000700000006
 DATA constants<>+384(SB)/8, $0x0000000100000000
-DATA constants<>+392(SB)/8, $0x0000000500000004
-DATA constants<>+400(SB)/8, $0x0000000300000002
+DATA constants<>+392(SB)/8, $0x0000000300000002
+DATA constants<>+400(SB)/8, $0x0000000500000004
 DATA constants<>+408(SB)/8, $0x0000000700000006
-DATA constants<>+416(SB)/8, $0x7654321076543210
-DATA constants<>+424(SB)/8, $0x7654321076543201
-DATA constants<>+432(SB)/8, $0x7654312076543102
-DATA constants<>+440(SB)/8, $0x7654321076543021
-DATA constants<>+448(SB)/8, $0x7654213076542103
-DATA constants<>+456(SB)/8, $0x7654231076542031
-DATA constants<>+464(SB)/8, $0x7654132076541032
-DATA constants<>+472(SB)/8, $0x7654321076540321
-DATA constants<>+480(SB)/8, $0x7653214076532104
-DATA constants<>+488(SB)/8, $0x7653241076532041
-DATA constants<>+496(SB)/8, $0x7653142076531042
-DATA constants<>+504(SB)/8, $0x7653421076530421
-DATA constants<>+512(SB)/8, $0x7652143076521043
-DATA constants<>+520(SB)/8, $0x7652431076520431
-DATA constants<>+528(SB)/8, $0x7651432076510432
-DATA constants<>+536(SB)/8, $0x7654321076504321
-DATA constants<>+544(SB)/8, $0x7643215076432105
-DATA constants<>+552(SB)/8, $0x7643251076432051
-DATA constants<>+560(SB)/8, $0x7643152076431052
-DATA constants<>+568(SB)/8, $0x7643521076430521
-DATA constants<>+576(SB)/8, $0x7642153076421053
-DATA constants<>+584(SB)/8, $0x7642531076420531
-DATA constants<>+592(SB)/8, $0x7641532076410532
-DATA constants<>+600(SB)/8, $0x7645321076405321
-DATA constants<>+608(SB)/8, $0x7632154076321054
-DATA constants<>+616(SB)/8, $0x7632541076320541
-DATA constants<>+624(SB)/8, $0x7631542076310542
-DATA constants<>+632(SB)/8, $0x7635421076305421
-DATA constants<>+640(SB)/8, $0x7621543076210543
-DATA constants<>+648(SB)/8, $0x7625431076205431
-DATA constants<>+656(SB)/8, $0x7615432076105432
-DATA constants<>+664(SB)/8, $0x7654321076054321
-DATA constants<>+672(SB)/8, $0x7543216075432106
-DATA constants<>+680(SB)/8, $0x7543261075432061
-DATA constants<>+688(SB)/8, $0x7543162075431062
-DATA constants<>+696(SB)/8, $0x7543621075430621
-DATA constants<>+704(SB)/8, $0x7542163075421063
-DATA constants<>+712(SB)/8, $0x7542631075420631
-DATA constants<>+720(SB)/8, $0x7541632075410632
-DATA constants<>+728(SB)/8, $0x7546321075406321
-DATA constants<>+736(SB)/8, $0x7532164075321064
-DATA constants<>+744(SB)/8, $0x7532641075320641
-DATA constants<>+752(SB)/8, $0x7531642075310642
-DATA constants<>+760(SB)/8, $0x7536421075306421
-DATA constants<>+768(SB)/8, $0x7521643075210643
-DATA constants<>+776(SB)/8, $0x7526431075206431
-DATA constants<>+784(SB)/8, $0x7516432075106432
-DATA constants<>+792(SB)/8, $0x7564321075064321
-DATA constants<>+800(SB)/8, $0x7432165074321065
-DATA constants<>+808(SB)/8, $0x7432651074320651
-DATA constants<>+816(SB)/8, $0x7431652074310652
-DATA constants<>+824(SB)/8, $0x7436521074306521
-DATA constants<>+832(SB)/8, $0x7421653074210653
-DATA constants<>+840(SB)/8, $0x7426531074206531
-DATA constants<>+848(SB)/8, $0x7416532074106532
-DATA constants<>+856(SB)/8, $0x7465321074065321
-DATA constants<>+864(SB)/8, $0x7321654073210654
-DATA constants<>+872(SB)/8, $0x7326541073206541
-DATA constants<>+880(SB)/8, $0x7316542073106542
-DATA constants<>+888(SB)/8, $0x7365421073065421
-DATA constants<>+896(SB)/8, $0x7216543072106543
-DATA constants<>+904(SB)/8, $0x7265431072065431
-DATA constants<>+912(SB)/8, $0x7165432071065432
-DATA constants<>+920(SB)/8, $0x7654321070654321
-DATA constants<>+928(SB)/8, $0x6543217065432107
-DATA constants<>+936(SB)/8, $0x6543271065432071
-DATA constants<>+944(SB)/8, $0x6543172065431072
-DATA constants<>+952(SB)/8, $0x6543721065430721
-DATA constants<>+960(SB)/8, $0x6542173065421073
-DATA constants<>+968(SB)/8, $0x6542731065420731
-DATA constants<>+976(SB)/8, $0x6541732065410732
-DATA constants<>+984(SB)/8, $0x6547321065407321
-DATA constants<>+992(SB)/8, $0x6532174065321074
-DATA constants<>+1000(SB)/8, $0x6532741065320741
-DATA constants<>+1008(SB)/8, $0x6531742065310742
-DATA constants<>+1016(SB)/8, $0x6537421065307421
-DATA constants<>+1024(SB)/8, $0x6521743065210743
-DATA constants<>+1032(SB)/8, $0x6527431065207431
-DATA constants<>+1040(SB)/8, $0x6517432065107432
-DATA constants<>+1048(SB)/8, $0x6574321065074321
-DATA constants<>+1056(SB)/8, $0x6432175064321075
-DATA constants<>+1064(SB)/8, $0x6432751064320751
-DATA constants<>+1072(SB)/8, $0x6431752064310752
-DATA constants<>+1080(SB)/8, $0x6437521064307521
-DATA constants<>+1088(SB)/8, $0x6421753064210753
-DATA constants<>+1096(SB)/8, $0x6427531064207531
-DATA constants<>+1104(SB)/8, $0x6417532064107532
-DATA constants<>+1112(SB)/8, $0x6475321064075321
-DATA constants<>+1120(SB)/8, $0x6321754063210754
-DATA constants<>+1128(SB)/8, $0x6327541063207541
-DATA constants<>+1136(SB)/8, $0x6317542063107542
-DATA constants<>+1144(SB)/8, $0x6375421063075421
-DATA constants<>+1152(SB)/8, $0x6217543062107543
-DATA constants<>+1160(SB)/8, $0x6275431062075431
-DATA constants<>+1168(SB)/8, $0x6175432061075432
-DATA constants<>+1176(SB)/8, $0x6754321060754321
-DATA constants<>+1184(SB)/8, $0x5432176054321076
-DATA constants<>+1192(SB)/8, $0x5432761054320761
-DATA constants<>+1200(SB)/8, $0x5431762054310762
-DATA constants<>+1208(SB)/8, $0x5437621054307621
-DATA constants<>+1216(SB)/8, $0x5421763054210763
-DATA constants<>+1224(SB)/8, $0x5427631054207631
-DATA constants<>+1232(SB)/8, $0x5417632054107632
-DATA constants<>+1240(SB)/8, $0x5476321054076321
-DATA constants<>+1248(SB)/8, $0x5321764053210764
-DATA constants<>+1256(SB)/8, $0x5327641053207641
-DATA constants<>+1264(SB)/8, $0x5317642053107642
-DATA constants<>+1272(SB)/8, $0x5376421053076421
-DATA constants<>+1280(SB)/8, $0x5217643052107643
-DATA constants<>+1288(SB)/8, $0x5276431052076431
-DATA constants<>+1296(SB)/8, $0x5176432051076432
-DATA constants<>+1304(SB)/8, $0x5764321050764321
-DATA constants<>+1312(SB)/8, $0x4321765043210765
-DATA constants<>+1320(SB)/8, $0x4327651043207651
-DATA constants<>+1328(SB)/8, $0x4317652043107652
-DATA constants<>+1336(SB)/8, $0x4376521043076521
-DATA constants<>+1344(SB)/8, $0x4217653042107653
-DATA constants<>+1352(SB)/8, $0x4276531042076531
-DATA constants<>+1360(SB)/8, $0x4176532041076532
-DATA constants<>+1368(SB)/8, $0x4765321040765321
-DATA constants<>+1376(SB)/8, $0x3217654032107654
-DATA constants<>+1384(SB)/8, $0x3276541032076541
-DATA constants<>+1392(SB)/8, $0x3176542031076542
-DATA constants<>+1400(SB)/8, $0x3765421030765421
-DATA constants<>+1408(SB)/8, $0x2176543021076543
-DATA constants<>+1416(SB)/8, $0x2765431020765431
-DATA constants<>+1424(SB)/8, $0x1765432010765432
-DATA constants<>+1432(SB)/8, $0x7654321007654321
-DATA constants<>+1440(SB)/8, $0x0000000400000000
-DATA constants<>+1448(SB)/8, $0x0000000c00000008
-DATA constants<>+1456(SB)/8, $0x0000001400000010
-DATA constants<>+1464(SB)/8, $0x0000001c00000018
-DATA constants<>+1472(SB)/8, $0x0000000100000000
-DATA constants<>+1480(SB)/8, $0x0000000300000002
-DATA constants<>+1488(SB)/8, $0x0000000500000004
-DATA constants<>+1496(SB)/8, $0x0000000700000006
-DATA constants<>+1504(SB)/8, $0x7654321076543210
-DATA constants<>+1512(SB)/8, $0x7654321076541032
-DATA constants<>+1520(SB)/8, $0x7632541076321054
-DATA constants<>+1528(SB)/8, $0x7654321076105432
-DATA constants<>+1536(SB)/8, $0x5432761054321076
-DATA constants<>+1544(SB)/8, $0x5476321054107632
-DATA constants<>+1552(SB)/8, $0x3276541032107654
-DATA constants<>+1560(SB)/8, $0x7654321010765432
-DATA constants<>+1576(SB)/8, $0x0000000000000001
-DATA constants<>+1584(SB)/8, $0x0000000000000002
-DATA constants<>+1592(SB)/8, $0x0000000000000003
-DATA constants<>+1600(SB)/8, $0x8001800180018001
-DATA constants<>+1608(SB)/8, $0x8001800180018001
-DATA constants<>+1616(SB)/8, $0x8001800180018001
-DATA constants<>+1624(SB)/8, $0x8001800180018001
-DATA constants<>+1632(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1640(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1648(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1656(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1664(SB)/8, $0x0000000100000001
-DATA constants<>+1672(SB)/8, $0x0000000100000001
-DATA constants<>+1680(SB)/8, $0x0000000100000001
-DATA constants<>+1688(SB)/8, $0x0000000100000001
-DATA constants<>+1696(SB)/8, $0x00007fff00007fff
-DATA constants<>+1704(SB)/8, $0x00007fff00007fff
-DATA constants<>+1712(SB)/8, $0x00007fff00007fff
-DATA constants<>+1720(SB)/8, $0x00007fff00007fff
-DATA constants<>+1728(SB)/8, $0x0040000000400000
-DATA constants<>+1736(SB)/8, $0x0040000000400000
-DATA constants<>+1744(SB)/8, $0x0040000000400000
-DATA constants<>+1752(SB)/8, $0x0040000000400000
-DATA constants<>+1760(SB)/8, $0x3f8000003f800000
-DATA constants<>+1768(SB)/8, $0x3f8000003f800000
-DATA constants<>+1776(SB)/8, $0x3f8000003f800000
-DATA constants<>+1784(SB)/8, $0x3f8000003f800000
-DATA constants<>+1792(SB)/8, $0x3ff0000000000000
-DATA constants<>+1800(SB)/8, $0x3ff0000000000000
-DATA constants<>+1808(SB)/8, $0x3ff0000000000000
-DATA constants<>+1816(SB)/8, $0x3ff0000000000000
-DATA constants<>+1824(SB)/8, $0x429a0000429a0000
-DATA constants<>+1832(SB)/8, $0x429a0000429a0000
-DATA constants<>+1840(SB)/8, $0x429a0000429a0000
-DATA constants<>+1848(SB)/8, $0x429a0000429a0000
-DATA constants<>+1856(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1864(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1872(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1880(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1888(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1896(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1904(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1912(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1920(SB)/8, $0xbfc00000bfc00000
-DATA constants<>+1928(SB)/8, $0xbfc00000bfc00000
-DATA constants<>+1936(SB)/8, $0xbfc00000bfc00000
-DATA constants<>+1944(SB)/8, $0xbfc00000bfc00000
-DATA constants<>+1952(SB)/8, $0x4053400000000000
-DATA constants<>+1960(SB)/8, $0x4053400000000000
-DATA constants<>+1968(SB)/8, $0x4053400000000000
-DATA constants<>+1976(SB)/8, $0x4053400000000000
-DATA constants<>+1984(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1992(SB)/8, $0x7fffffffffffffff
-DATA constants<>+2000(SB)/8, $0x7fffffffffffffff
-DATA constants<>+2008(SB)/8, $0x7fffffffffffffff
-DATA constants<>+2016(SB)/8, $0x3ff8000000000000
-DATA constants<>+2024(SB)/8, $0x3ff8000000000000
-DATA constants<>+2032(SB)/8, $0x3ff8000000000000
-DATA constants<>+2040(SB)/8, $0x3ff8000000000000
-DATA constants<>+2048(SB)/8, $0xbff8000000000000
-DATA constants<>+2056(SB)/8, $0xbff8000000000000
-DATA constants<>+2064(SB)/8, $0xbff8000000000000
-DATA constants<>+2072(SB)/8, $0xbff8000000000000
-DATA constants<>+2112(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2120(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2128(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2136(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2144(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2152(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2160(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2168(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+2176(SB)/8, $0x000000ff000000ff
-DATA constants<>+2184(SB)/8, $0x000000ff000000ff
-DATA constants<>+2192(SB)/8, $0x000000ff000000ff
-DATA constants<>+2200(SB)/8, $0x000000ff000000ff
-DATA constants<>+2208(SB)/8, $0x000000ff000000ff
-DATA constants<>+2216(SB)/8, $0x000000ff000000ff
-DATA constants<>+2224(SB)/8, $0x000000ff000000ff
-DATA constants<>+2232(SB)/8, $0x000000ff000000ff
-DATA constants<>+2240(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2248(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2256(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2264(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2272(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2280(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2288(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2296(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+2304(SB)/8, $0xffffffffffffffff
-DATA constants<>+2312(SB)/8, $0xffffffffffffffff
-DATA constants<>+2320(SB)/8, $0xffffffffffffffff
-DATA constants<>+2328(SB)/8, $0xffffffffffffffff
-DATA constants<>+2336(SB)/8, $0xffffffffffffffff
-DATA constants<>+2344(SB)/8, $0xffffffffffffffff
-DATA constants<>+2352(SB)/8, $0xffffffffffffffff
-DATA constants<>+2360(SB)/8, $0xffffffffffffffff
-DATA constants<>+2368(SB)/8, $0x2100000021000000
-DATA constants<>+2376(SB)/8, $0x2100000021000000
-DATA constants<>+2384(SB)/8, $0x2100000021000000
-DATA constants<>+2392(SB)/8, $0x2100000021000000
-DATA constants<>+2400(SB)/8, $0x2100000021000000
-DATA constants<>+2408(SB)/8, $0x2100000021000000
-DATA constants<>+2416(SB)/8, $0x2100000021000000
-DATA constants<>+2424(SB)/8, $0x2100000021000000
-DATA constants<>+2432(SB)/8, $0x0000001f0000001f
-DATA constants<>+2440(SB)/8, $0x0000001f0000001f
-DATA constants<>+2448(SB)/8, $0x0000001f0000001f
-DATA constants<>+2456(SB)/8, $0x0000001f0000001f
-DATA constants<>+2464(SB)/8, $0x0000001f0000001f
-DATA constants<>+2472(SB)/8, $0x0000001f0000001f
-DATA constants<>+2480(SB)/8, $0x0000001f0000001f
-DATA constants<>+2488(SB)/8, $0x0000001f0000001f
-DATA constants<>+2496(SB)/8, $0x2100000000000000
-DATA constants<>+2504(SB)/8, $0x2100000000000000
-DATA constants<>+2512(SB)/8, $0x2100000000000000
-DATA constants<>+2520(SB)/8, $0x2100000000000000
-DATA constants<>+2528(SB)/8, $0x2100000000000000
-DATA constants<>+2536(SB)/8, $0x2100000000000000
-DATA constants<>+2544(SB)/8, $0x2100000000000000
-DATA constants<>+2552(SB)/8, $0x2100000000000000
-DATA constants<>+2560(SB)/8, $0x000000000000003f
-DATA constants<>+2568(SB)/8, $0x000000000000003f
-DATA constants<>+2576(SB)/8, $0x000000000000003f
-DATA constants<>+2584(SB)/8, $0x000000000000003f
-DATA constants<>+2592(SB)/8, $0x000000000000003f
-DATA constants<>+2600(SB)/8, $0x000000000000003f
-DATA constants<>+2608(SB)/8, $0x000000000000003f
-DATA constants<>+2616(SB)/8, $0x000000000000003f
-DATA constants<>+2624(SB)/8, $0x0000000900000008
-DATA constants<>+2632(SB)/8, $0x0000000b0000000a
-DATA constants<>+2640(SB)/8, $0x0000000d0000000c
-DATA constants<>+2648(SB)/8, $0x0000000f0000000e
-DATA constants<>+2656(SB)/8, $0x0000000100000000
-DATA constants<>+2664(SB)/8, $0x0000000300000002
-DATA constants<>+2672(SB)/8, $0x0000000500000004
-DATA constants<>+2680(SB)/8, $0x0000000700000006
-DATA constants<>+2696(SB)/8, $0x0000000100000001
-DATA constants<>+2704(SB)/8, $0x0000000200000002
-DATA constants<>+2712(SB)/8, $0x0000000300000003
-DATA constants<>+2720(SB)/8, $0x0000000400000004
-DATA constants<>+2728(SB)/8, $0x0000000500000005
-DATA constants<>+2736(SB)/8, $0x0000000600000006
-DATA constants<>+2744(SB)/8, $0x0000000700000007
-DATA constants<>+2752(SB)/8, $0x0000000200000001
-DATA constants<>+2760(SB)/8, $0x0000000400000003
-DATA constants<>+2768(SB)/8, $0x0000000600000005
-DATA constants<>+2776(SB)/8, $0x0000000800000007
-DATA constants<>+2784(SB)/8, $0x0000000a00000009
-DATA constants<>+2792(SB)/8, $0x0000000c0000000b
-DATA constants<>+2800(SB)/8, $0x0000000e0000000d
-DATA constants<>+2808(SB)/8, $0x000000000000000f
-DATA constants<>+2816(SB)/8, $0x0000000e0000000f
-DATA constants<>+2824(SB)/8, $0x0000000c0000000d
-DATA constants<>+2832(SB)/8, $0x0000000a0000000b
-DATA constants<>+2840(SB)/8, $0x0000000800000009
-DATA constants<>+2848(SB)/8, $0x0000000600000007
-DATA constants<>+2856(SB)/8, $0x0000000400000005
-DATA constants<>+2864(SB)/8, $0x0000000200000003
-DATA constants<>+2872(SB)/8, $0x0000000000000001
-DATA constants<>+2880(SB)/8, $0x0000000700000007
-DATA constants<>+2888(SB)/8, $0x0000000700000007
-DATA constants<>+2896(SB)/8, $0x0000000700000007
-DATA constants<>+2904(SB)/8, $0x0000000700000007
-DATA constants<>+2912(SB)/8, $0x0000000700000007
-DATA constants<>+2920(SB)/8, $0x0000000700000007
-DATA constants<>+2928(SB)/8, $0x0000000700000007
-DATA constants<>+2936(SB)/8, $0x0000000700000007
+DATA constants<>+416(SB)/8, $0x0000000700000007
+DATA constants<>+424(SB)/8, $0x0000000700000007
+DATA constants<>+432(SB)/8, $0x0000000700000007
+DATA constants<>+440(SB)/8, $0x0000000700000007
+DATA constants<>+448(SB)/8, $0x0000000100000000
+DATA constants<>+456(SB)/8, $0x0000000500000004
+DATA constants<>+464(SB)/8, $0x0000000300000002
+DATA constants<>+472(SB)/8, $0x0000000700000006
+DATA constants<>+480(SB)/8, $0x7654321076543210
+DATA constants<>+488(SB)/8, $0x7654321076543201
+DATA constants<>+496(SB)/8, $0x7654312076543102
+DATA constants<>+504(SB)/8, $0x7654321076543021
+DATA constants<>+512(SB)/8, $0x7654213076542103
+DATA constants<>+520(SB)/8, $0x7654231076542031
+DATA constants<>+528(SB)/8, $0x7654132076541032
+DATA constants<>+536(SB)/8, $0x7654321076540321
+DATA constants<>+544(SB)/8, $0x7653214076532104
+DATA constants<>+552(SB)/8, $0x7653241076532041
+DATA constants<>+560(SB)/8, $0x7653142076531042
+DATA constants<>+568(SB)/8, $0x7653421076530421
+DATA constants<>+576(SB)/8, $0x7652143076521043
+DATA constants<>+584(SB)/8, $0x7652431076520431
+DATA constants<>+592(SB)/8, $0x7651432076510432
+DATA constants<>+600(SB)/8, $0x7654321076504321
+DATA constants<>+608(SB)/8, $0x7643215076432105
+DATA constants<>+616(SB)/8, $0x7643251076432051
+DATA constants<>+624(SB)/8, $0x7643152076431052
+DATA constants<>+632(SB)/8, $0x7643521076430521
+DATA constants<>+640(SB)/8, $0x7642153076421053
+DATA constants<>+648(SB)/8, $0x7642531076420531
+DATA constants<>+656(SB)/8, $0x7641532076410532
+DATA constants<>+664(SB)/8, $0x7645321076405321
+DATA constants<>+672(SB)/8, $0x7632154076321054
+DATA constants<>+680(SB)/8, $0x7632541076320541
+DATA constants<>+688(SB)/8, $0x7631542076310542
+DATA constants<>+696(SB)/8, $0x7635421076305421
+DATA constants<>+704(SB)/8, $0x7621543076210543
+DATA constants<>+712(SB)/8, $0x7625431076205431
+DATA constants<>+720(SB)/8, $0x7615432076105432
+DATA constants<>+728(SB)/8, $0x7654321076054321
+DATA constants<>+736(SB)/8, $0x7543216075432106
+DATA constants<>+744(SB)/8, $0x7543261075432061
+DATA constants<>+752(SB)/8, $0x7543162075431062
+DATA constants<>+760(SB)/8, $0x7543621075430621
+DATA constants<>+768(SB)/8, $0x7542163075421063
+DATA constants<>+776(SB)/8, $0x7542631075420631
+DATA constants<>+784(SB)/8, $0x7541632075410632
+DATA constants<>+792(SB)/8, $0x7546321075406321
+DATA constants<>+800(SB)/8, $0x7532164075321064
+DATA constants<>+808(SB)/8, $0x7532641075320641
+DATA constants<>+816(SB)/8, $0x7531642075310642
+DATA constants<>+824(SB)/8, $0x7536421075306421
+DATA constants<>+832(SB)/8, $0x7521643075210643
+DATA constants<>+840(SB)/8, $0x7526431075206431
+DATA constants<>+848(SB)/8, $0x7516432075106432
+DATA constants<>+856(SB)/8, $0x7564321075064321
+DATA constants<>+864(SB)/8, $0x7432165074321065
+DATA constants<>+872(SB)/8, $0x7432651074320651
+DATA constants<>+880(SB)/8, $0x7431652074310652
+DATA constants<>+888(SB)/8, $0x7436521074306521
+DATA constants<>+896(SB)/8, $0x7421653074210653
+DATA constants<>+904(SB)/8, $0x7426531074206531
+DATA constants<>+912(SB)/8, $0x7416532074106532
+DATA constants<>+920(SB)/8, $0x7465321074065321
+DATA constants<>+928(SB)/8, $0x7321654073210654
+DATA constants<>+936(SB)/8, $0x7326541073206541
+DATA constants<>+944(SB)/8, $0x7316542073106542
+DATA constants<>+952(SB)/8, $0x7365421073065421
+DATA constants<>+960(SB)/8, $0x7216543072106543
+DATA constants<>+968(SB)/8, $0x7265431072065431
+DATA constants<>+976(SB)/8, $0x7165432071065432
+DATA constants<>+984(SB)/8, $0x7654321070654321
+DATA constants<>+992(SB)/8, $0x6543217065432107
+DATA constants<>+1000(SB)/8, $0x6543271065432071
+DATA constants<>+1008(SB)/8, $0x6543172065431072
+DATA constants<>+1016(SB)/8, $0x6543721065430721
+DATA constants<>+1024(SB)/8, $0x6542173065421073
+DATA constants<>+1032(SB)/8, $0x6542731065420731
+DATA constants<>+1040(SB)/8, $0x6541732065410732
+DATA constants<>+1048(SB)/8, $0x6547321065407321
+DATA constants<>+1056(SB)/8, $0x6532174065321074
+DATA constants<>+1064(SB)/8, $0x6532741065320741
+DATA constants<>+1072(SB)/8, $0x6531742065310742
+DATA constants<>+1080(SB)/8, $0x6537421065307421
+DATA constants<>+1088(SB)/8, $0x6521743065210743
+DATA constants<>+1096(SB)/8, $0x6527431065207431
+DATA constants<>+1104(SB)/8, $0x6517432065107432
+DATA constants<>+1112(SB)/8, $0x6574321065074321
+DATA constants<>+1120(SB)/8, $0x6432175064321075
+DATA constants<>+1128(SB)/8, $0x6432751064320751
+DATA constants<>+1136(SB)/8, $0x6431752064310752
+DATA constants<>+1144(SB)/8, $0x6437521064307521
+DATA constants<>+1152(SB)/8, $0x6421753064210753
+DATA constants<>+1160(SB)/8, $0x6427531064207531
+DATA constants<>+1168(SB)/8, $0x6417532064107532
+DATA constants<>+1176(SB)/8, $0x6475321064075321
+DATA constants<>+1184(SB)/8, $0x6321754063210754
+DATA constants<>+1192(SB)/8, $0x6327541063207541
+DATA constants<>+1200(SB)/8, $0x6317542063107542
+DATA constants<>+1208(SB)/8, $0x6375421063075421
+DATA constants<>+1216(SB)/8, $0x6217543062107543
+DATA constants<>+1224(SB)/8, $0x6275431062075431
+DATA constants<>+1232(SB)/8, $0x6175432061075432
+DATA constants<>+1240(SB)/8, $0x6754321060754321
+DATA constants<>+1248(SB)/8, $0x5432176054321076
+DATA constants<>+1256(SB)/8, $0x5432761054320761
+DATA constants<>+1264(SB)/8, $0x5431762054310762
+DATA constants<>+1272(SB)/8, $0x5437621054307621
+DATA constants<>+1280(SB)/8, $0x5421763054210763
+DATA constants<>+1288(SB)/8, $0x5427631054207631
+DATA constants<>+1296(SB)/8, $0x5417632054107632
+DATA constants<>+1304(SB)/8, $0x5476321054076321
+DATA constants<>+1312(SB)/8, $0x5321764053210764
+DATA constants<>+1320(SB)/8, $0x5327641053207641
+DATA constants<>+1328(SB)/8, $0x5317642053107642
+DATA constants<>+1336(SB)/8, $0x5376421053076421
+DATA constants<>+1344(SB)/8, $0x5217643052107643
+DATA constants<>+1352(SB)/8, $0x5276431052076431
+DATA constants<>+1360(SB)/8, $0x5176432051076432
+DATA constants<>+1368(SB)/8, $0x5764321050764321
+DATA constants<>+1376(SB)/8, $0x4321765043210765
+DATA constants<>+1384(SB)/8, $0x4327651043207651
+DATA constants<>+1392(SB)/8, $0x4317652043107652
+DATA constants<>+1400(SB)/8, $0x4376521043076521
+DATA constants<>+1408(SB)/8, $0x4217653042107653
+DATA constants<>+1416(SB)/8, $0x4276531042076531
+DATA constants<>+1424(SB)/8, $0x4176532041076532
+DATA constants<>+1432(SB)/8, $0x4765321040765321
+DATA constants<>+1440(SB)/8, $0x3217654032107654
+DATA constants<>+1448(SB)/8, $0x3276541032076541
+DATA constants<>+1456(SB)/8, $0x3176542031076542
+DATA constants<>+1464(SB)/8, $0x3765421030765421
+DATA constants<>+1472(SB)/8, $0x2176543021076543
+DATA constants<>+1480(SB)/8, $0x2765431020765431
+DATA constants<>+1488(SB)/8, $0x1765432010765432
+DATA constants<>+1496(SB)/8, $0x7654321007654321
+DATA constants<>+1504(SB)/8, $0x0000000400000000
+DATA constants<>+1512(SB)/8, $0x0000000c00000008
+DATA constants<>+1520(SB)/8, $0x0000001400000010
+DATA constants<>+1528(SB)/8, $0x0000001c00000018
+DATA constants<>+1536(SB)/8, $0x0000000100000000
+DATA constants<>+1544(SB)/8, $0x0000000300000002
+DATA constants<>+1552(SB)/8, $0x0000000500000004
+DATA constants<>+1560(SB)/8, $0x0000000700000006
+DATA constants<>+1568(SB)/8, $0x7654321076543210
+DATA constants<>+1576(SB)/8, $0x7654321076541032
+DATA constants<>+1584(SB)/8, $0x7632541076321054
+DATA constants<>+1592(SB)/8, $0x7654321076105432
+DATA constants<>+1600(SB)/8, $0x5432761054321076
+DATA constants<>+1608(SB)/8, $0x5476321054107632
+DATA constants<>+1616(SB)/8, $0x3276541032107654
+DATA constants<>+1624(SB)/8, $0x7654321010765432
+DATA constants<>+1640(SB)/8, $0x0000000000000001
+DATA constants<>+1648(SB)/8, $0x0000000000000002
+DATA constants<>+1656(SB)/8, $0x0000000000000003
+DATA constants<>+1664(SB)/8, $0x8001800180018001
+DATA constants<>+1672(SB)/8, $0x8001800180018001
+DATA constants<>+1680(SB)/8, $0x8001800180018001
+DATA constants<>+1688(SB)/8, $0x8001800180018001
+DATA constants<>+1696(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1704(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1712(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1720(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1728(SB)/8, $0x0000000100000001
+DATA constants<>+1736(SB)/8, $0x0000000100000001
+DATA constants<>+1744(SB)/8, $0x0000000100000001
+DATA constants<>+1752(SB)/8, $0x0000000100000001
+DATA constants<>+1760(SB)/8, $0x00007fff00007fff
+DATA constants<>+1768(SB)/8, $0x00007fff00007fff
+DATA constants<>+1776(SB)/8, $0x00007fff00007fff
+DATA constants<>+1784(SB)/8, $0x00007fff00007fff
+DATA constants<>+1792(SB)/8, $0x0040000000400000
+DATA constants<>+1800(SB)/8, $0x0040000000400000
+DATA constants<>+1808(SB)/8, $0x0040000000400000
+DATA constants<>+1816(SB)/8, $0x0040000000400000
+DATA constants<>+1824(SB)/8, $0x3f8000003f800000
+DATA constants<>+1832(SB)/8, $0x3f8000003f800000
+DATA constants<>+1840(SB)/8, $0x3f8000003f800000
+DATA constants<>+1848(SB)/8, $0x3f8000003f800000
+DATA constants<>+1856(SB)/8, $0x3ff0000000000000
+DATA constants<>+1864(SB)/8, $0x3ff0000000000000
+DATA constants<>+1872(SB)/8, $0x3ff0000000000000
+DATA constants<>+1880(SB)/8, $0x3ff0000000000000
+DATA constants<>+1888(SB)/8, $0x429a0000429a0000
+DATA constants<>+1896(SB)/8, $0x429a0000429a0000
+DATA constants<>+1904(SB)/8, $0x429a0000429a0000
+DATA constants<>+1912(SB)/8, $0x429a0000429a0000
+DATA constants<>+1920(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1928(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1936(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1944(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1952(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1960(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1968(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1976(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1984(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+1992(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+2000(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+2008(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+2016(SB)/8, $0x4053400000000000
+DATA constants<>+2024(SB)/8, $0x4053400000000000
+DATA constants<>+2032(SB)/8, $0x4053400000000000
+DATA constants<>+2040(SB)/8, $0x4053400000000000
+DATA constants<>+2048(SB)/8, $0x7fffffffffffffff
+DATA constants<>+2056(SB)/8, $0x7fffffffffffffff
+DATA constants<>+2064(SB)/8, $0x7fffffffffffffff
+DATA constants<>+2072(SB)/8, $0x7fffffffffffffff
+DATA constants<>+2080(SB)/8, $0x3ff8000000000000
+DATA constants<>+2088(SB)/8, $0x3ff8000000000000
+DATA constants<>+2096(SB)/8, $0x3ff8000000000000
+DATA constants<>+2104(SB)/8, $0x3ff8000000000000
+DATA constants<>+2112(SB)/8, $0xbff8000000000000
+DATA constants<>+2120(SB)/8, $0xbff8000000000000
+DATA constants<>+2128(SB)/8, $0xbff8000000000000
+DATA constants<>+2136(SB)/8, $0xbff8000000000000
+DATA constants<>+2176(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2184(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2192(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2200(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2208(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2216(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2224(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2232(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+2240(SB)/8, $0x000000ff000000ff
+DATA constants<>+2248(SB)/8, $0x000000ff000000ff
+DATA constants<>+2256(SB)/8, $0x000000ff000000ff
+DATA constants<>+2264(SB)/8, $0x000000ff000000ff
+DATA constants<>+2272(SB)/8, $0x000000ff000000ff
+DATA constants<>+2280(SB)/8, $0x000000ff000000ff
+DATA constants<>+2288(SB)/8, $0x000000ff000000ff
+DATA constants<>+2296(SB)/8, $0x000000ff000000ff
+DATA constants<>+2304(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2312(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2320(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2328(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2336(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2344(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2352(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2360(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+2368(SB)/8, $0xffffffffffffffff
+DATA constants<>+2376(SB)/8, $0xffffffffffffffff
+DATA constants<>+2384(SB)/8, $0xffffffffffffffff
+DATA constants<>+2392(SB)/8, $0xffffffffffffffff
+DATA constants<>+2400(SB)/8, $0xffffffffffffffff
+DATA constants<>+2408(SB)/8, $0xffffffffffffffff
+DATA constants<>+2416(SB)/8, $0xffffffffffffffff
+DATA constants<>+2424(SB)/8, $0xffffffffffffffff
+DATA constants<>+2432(SB)/8, $0x2100000021000000
+DATA constants<>+2440(SB)/8, $0x2100000021000000
+DATA constants<>+2448(SB)/8, $0x2100000021000000
+DATA constants<>+2456(SB)/8, $0x2100000021000000
+DATA constants<>+2464(SB)/8, $0x2100000021000000
+DATA constants<>+2472(SB)/8, $0x2100000021000000
+DATA constants<>+2480(SB)/8, $0x2100000021000000
+DATA constants<>+2488(SB)/8, $0x2100000021000000
+DATA constants<>+2496(SB)/8, $0x0000001f0000001f
+DATA constants<>+2504(SB)/8, $0x0000001f0000001f
+DATA constants<>+2512(SB)/8, $0x0000001f0000001f
+DATA constants<>+2520(SB)/8, $0x0000001f0000001f
+DATA constants<>+2528(SB)/8, $0x0000001f0000001f
+DATA constants<>+2536(SB)/8, $0x0000001f0000001f
+DATA constants<>+2544(SB)/8, $0x0000001f0000001f
+DATA constants<>+2552(SB)/8, $0x0000001f0000001f
+DATA constants<>+2560(SB)/8, $0x2100000000000000
+DATA constants<>+2568(SB)/8, $0x2100000000000000
+DATA constants<>+2576(SB)/8, $0x2100000000000000
+DATA constants<>+2584(SB)/8, $0x2100000000000000
+DATA constants<>+2592(SB)/8, $0x2100000000000000
+DATA constants<>+2600(SB)/8, $0x2100000000000000
+DATA constants<>+2608(SB)/8, $0x2100000000000000
+DATA constants<>+2616(SB)/8, $0x2100000000000000
+DATA constants<>+2624(SB)/8, $0x000000000000003f
+DATA constants<>+2632(SB)/8, $0x000000000000003f
+DATA constants<>+2640(SB)/8, $0x000000000000003f
+DATA constants<>+2648(SB)/8, $0x000000000000003f
+DATA constants<>+2656(SB)/8, $0x000000000000003f
+DATA constants<>+2664(SB)/8, $0x000000000000003f
+DATA constants<>+2672(SB)/8, $0x000000000000003f
+DATA constants<>+2680(SB)/8, $0x000000000000003f
+DATA constants<>+2688(SB)/8, $0x0000000900000008
+DATA constants<>+2696(SB)/8, $0x0000000b0000000a
+DATA constants<>+2704(SB)/8, $0x0000000d0000000c
+DATA constants<>+2712(SB)/8, $0x0000000f0000000e
+DATA constants<>+2720(SB)/8, $0x0000000100000000
+DATA constants<>+2728(SB)/8, $0x0000000300000002
+DATA constants<>+2736(SB)/8, $0x0000000500000004
+DATA constants<>+2744(SB)/8, $0x0000000700000006
+DATA constants<>+2760(SB)/8, $0x0000000100000001
+DATA constants<>+2768(SB)/8, $0x0000000200000002
+DATA constants<>+2776(SB)/8, $0x0000000300000003
+DATA constants<>+2784(SB)/8, $0x0000000400000004
+DATA constants<>+2792(SB)/8, $0x0000000500000005
+DATA constants<>+2800(SB)/8, $0x0000000600000006
+DATA constants<>+2808(SB)/8, $0x0000000700000007
+DATA constants<>+2816(SB)/8, $0x0000000200000001
+DATA constants<>+2824(SB)/8, $0x0000000400000003
+DATA constants<>+2832(SB)/8, $0x0000000600000005
+DATA constants<>+2840(SB)/8, $0x0000000800000007
+DATA constants<>+2848(SB)/8, $0x0000000a00000009
+DATA constants<>+2856(SB)/8, $0x0000000c0000000b
+DATA constants<>+2864(SB)/8, $0x0000000e0000000d
+DATA constants<>+2872(SB)/8, $0x000000000000000f
+DATA constants<>+2880(SB)/8, $0x0000000e0000000f
+DATA constants<>+2888(SB)/8, $0x0000000c0000000d
+DATA constants<>+2896(SB)/8, $0x0000000a0000000b
+DATA constants<>+2904(SB)/8, $0x0000000800000009
+DATA constants<>+2912(SB)/8, $0x0000000600000007
+DATA constants<>+2920(SB)/8, $0x0000000400000005
+DATA constants<>+2928(SB)/8, $0x0000000200000003
+DATA constants<>+2936(SB)/8, $0x0000000000000001
 DATA constants<>+2944(SB)/8, $0x0000000100000000
-DATA constants<>+2952(SB)/8, $0x0000000500000004
-DATA constants<>+2960(SB)/8, $0x0000000900000008
-DATA constants<>+2968(SB)/8, $0x0000000d0000000c
-DATA constants<>+2976(SB)/8, $0x0000000300000002
-DATA constants<>+2984(SB)/8, $0x0000000700000006
-DATA constants<>+2992(SB)/8, $0x0000000b0000000a
+DATA constants<>+2952(SB)/8, $0x0000000300000002
+DATA constants<>+2960(SB)/8, $0x0000000500000004
+DATA constants<>+2968(SB)/8, $0x0000000700000006
+DATA constants<>+2976(SB)/8, $0x0000000900000008
+DATA constants<>+2984(SB)/8, $0x0000000b0000000a
+DATA constants<>+2992(SB)/8, $0x0000000d0000000c
 DATA constants<>+3000(SB)/8, $0x0000000f0000000e
 DATA constants<>+3008(SB)/8, $0x0000000100000000
-DATA constants<>+3016(SB)/8, $0x0000000100000000
-DATA constants<>+3024(SB)/8, $0x0000000300000002
-DATA constants<>+3032(SB)/8, $0x0000000300000002
-DATA constants<>+3040(SB)/8, $0x0000000500000004
-DATA constants<>+3048(SB)/8, $0x0000000500000004
-DATA constants<>+3056(SB)/8, $0x0000000700000006
-DATA constants<>+3064(SB)/8, $0x0000000700000006
-DATA constants<>+3072(SB)/8, $0x0000000300000002
-DATA constants<>+3080(SB)/8, $0x0000000500000004
-DATA constants<>+3088(SB)/8, $0x0000000700000006
-DATA constants<>+3096(SB)/8, $0x0000000900000008
-DATA constants<>+3104(SB)/8, $0x0000000b0000000a
-DATA constants<>+3112(SB)/8, $0x0000000d0000000c
-DATA constants<>+3120(SB)/8, $0x0000000f0000000e
-DATA constants<>+3128(SB)/8, $0x0000000100000000
-DATA constants<>+3136(SB)/8, $0x0000000f0000000e
-DATA constants<>+3144(SB)/8, $0x0000000d0000000c
-DATA constants<>+3152(SB)/8, $0x0000000b0000000a
-DATA constants<>+3160(SB)/8, $0x0000000900000008
-DATA constants<>+3168(SB)/8, $0x0000000700000006
-DATA constants<>+3176(SB)/8, $0x0000000500000004
-DATA constants<>+3184(SB)/8, $0x0000000300000002
-DATA constants<>+3192(SB)/8, $0x0000000100000000
+DATA constants<>+3016(SB)/8, $0x0000000300000002
+DATA constants<>+3024(SB)/8, $0x0000000500000004
+DATA constants<>+3032(SB)/8, $0x0000000700000006
+DATA constants<>+3040(SB)/8, $0x0000000900000008
+DATA constants<>+3048(SB)/8, $0x0000000b0000000a
+DATA constants<>+3056(SB)/8, $0x0000000d0000000c
+DATA constants<>+3064(SB)/8, $0x0000000f0000000e
+DATA constants<>+3072(SB)/8, $0x0000000700000007
+DATA constants<>+3080(SB)/8, $0x0000000700000007
+DATA constants<>+3088(SB)/8, $0x0000000700000007
+DATA constants<>+3096(SB)/8, $0x0000000700000007
+DATA constants<>+3104(SB)/8, $0x0000000700000007
+DATA constants<>+3112(SB)/8, $0x0000000700000007
+DATA constants<>+3120(SB)/8, $0x0000000700000007
+DATA constants<>+3128(SB)/8, $0x0000000700000007
+DATA constants<>+3136(SB)/8, $0x0000000100000000
+DATA constants<>+3144(SB)/8, $0x0000000500000004
+DATA constants<>+3152(SB)/8, $0x0000000900000008
+DATA constants<>+3160(SB)/8, $0x0000000d0000000c
+DATA constants<>+3168(SB)/8, $0x0000000300000002
+DATA constants<>+3176(SB)/8, $0x0000000700000006
+DATA constants<>+3184(SB)/8, $0x0000000b0000000a
+DATA constants<>+3192(SB)/8, $0x0000000f0000000e
 DATA constants<>+3200(SB)/8, $0x0000000100000000
-DATA constants<>+3208(SB)/8, $0x0000000300000002
-DATA constants<>+3216(SB)/8, $0x0000000500000004
-DATA constants<>+3224(SB)/8, $0x0000000700000006
-DATA constants<>+3232(SB)/8, $0x0000000900000008
-DATA constants<>+3240(SB)/8, $0x0000000b0000000a
-DATA constants<>+3248(SB)/8, $0x0000000d0000000c
-DATA constants<>+3256(SB)/8, $0x0000000f0000000e
-DATA constants<>+3272(SB)/8, $0x0000000000000004
-DATA constants<>+3280(SB)/8, $0x0000000000000008
-DATA constants<>+3288(SB)/8, $0x000000000000000c
-DATA constants<>+3296(SB)/8, $0x0000000000000010
-DATA constants<>+3304(SB)/8, $0x0000000000000014
-DATA constants<>+3312(SB)/8, $0x0000000000000018
-DATA constants<>+3320(SB)/8, $0x000000000000001c
-DATA constants<>+3336(SB)/8, $0x0000000000000001
-DATA constants<>+3344(SB)/8, $0x0000000000000002
-DATA constants<>+3352(SB)/8, $0x0000000000000003
-DATA constants<>+3360(SB)/8, $0x0000000000000004
-DATA constants<>+3368(SB)/8, $0x0000000000000005
-DATA constants<>+3376(SB)/8, $0x0000000000000006
-DATA constants<>+3384(SB)/8, $0x0000000000000007
-DATA constants<>+3392(SB)/8, $0x8001800180018001
-DATA constants<>+3400(SB)/8, $0x8001800180018001
-DATA constants<>+3408(SB)/8, $0x8001800180018001
-DATA constants<>+3416(SB)/8, $0x8001800180018001
-DATA constants<>+3424(SB)/8, $0x8001800180018001
-DATA constants<>+3432(SB)/8, $0x8001800180018001
-DATA constants<>+3440(SB)/8, $0x8001800180018001
-DATA constants<>+3448(SB)/8, $0x8001800180018001
-DATA constants<>+3456(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3464(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3472(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3480(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3488(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3496(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3504(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3512(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3520(SB)/8, $0x0000000100000001
-DATA constants<>+3528(SB)/8, $0x0000000100000001
-DATA constants<>+3536(SB)/8, $0x0000000100000001
-DATA constants<>+3544(SB)/8, $0x0000000100000001
-DATA constants<>+3552(SB)/8, $0x0000000100000001
-DATA constants<>+3560(SB)/8, $0x0000000100000001
-DATA constants<>+3568(SB)/8, $0x0000000100000001
-DATA constants<>+3576(SB)/8, $0x0000000100000001
-DATA constants<>+3584(SB)/8, $0x00007fff00007fff
-DATA constants<>+3592(SB)/8, $0x00007fff00007fff
-DATA constants<>+3600(SB)/8, $0x00007fff00007fff
-DATA constants<>+3608(SB)/8, $0x00007fff00007fff
-DATA constants<>+3616(SB)/8, $0x00007fff00007fff
-DATA constants<>+3624(SB)/8, $0x00007fff00007fff
-DATA constants<>+3632(SB)/8, $0x00007fff00007fff
-DATA constants<>+3640(SB)/8, $0x00007fff00007fff
-DATA constants<>+3648(SB)/8, $0x0040000000400000
-DATA constants<>+3656(SB)/8, $0x0040000000400000
-DATA constants<>+3664(SB)/8, $0x0040000000400000
-DATA constants<>+3672(SB)/8, $0x0040000000400000
-DATA constants<>+3680(SB)/8, $0x0040000000400000
-DATA constants<>+3688(SB)/8, $0x0040000000400000
-DATA constants<>+3696(SB)/8, $0x0040000000400000
-DATA constants<>+3704(SB)/8, $0x0040000000400000
-DATA constants<>+3712(SB)/8, $0x3f8000003f800000
-DATA constants<>+3720(SB)/8, $0x3f8000003f800000
-DATA constants<>+3728(SB)/8, $0x3f8000003f800000
-DATA constants<>+3736(SB)/8, $0x3f8000003f800000
-DATA constants<>+3744(SB)/8, $0x3f8000003f800000
-DATA constants<>+3752(SB)/8, $0x3f8000003f800000
-DATA constants<>+3760(SB)/8, $0x3f8000003f800000
-DATA constants<>+3768(SB)/8, $0x3f8000003f800000
-DATA constants<>+3776(SB)/8, $0x3ff0000000000000
-DATA constants<>+3784(SB)/8, $0x3ff0000000000000
-DATA constants<>+3792(SB)/8, $0x3ff0000000000000
-DATA constants<>+3800(SB)/8, $0x3ff0000000000000
-DATA constants<>+3808(SB)/8, $0x3ff0000000000000
-DATA constants<>+3816(SB)/8, $0x3ff0000000000000
-DATA constants<>+3824(SB)/8, $0x3ff0000000000000
-DATA constants<>+3832(SB)/8, $0x3ff0000000000000
-DATA constants<>+3840(SB)/8, $0x429a0000429a0000
-DATA constants<>+3848(SB)/8, $0x429a0000429a0000
-DATA constants<>+3856(SB)/8, $0x429a0000429a0000
-DATA constants<>+3864(SB)/8, $0x429a0000429a0000
-DATA constants<>+3872(SB)/8, $0x429a0000429a0000
-DATA constants<>+3880(SB)/8, $0x429a0000429a0000
-DATA constants<>+3888(SB)/8, $0x429a0000429a0000
-DATA constants<>+3896(SB)/8, $0x429a0000429a0000
-DATA constants<>+3904(SB)/8, $0x8000000080000000
-DATA constants<>+3912(SB)/8, $0x8000000080000000
-DATA constants<>+3920(SB)/8, $0x8000000080000000
-DATA constants<>+3928(SB)/8, $0x8000000080000000
-DATA constants<>+3936(SB)/8, $0x8000000080000000
-DATA constants<>+3944(SB)/8, $0x8000000080000000
-DATA constants<>+3952(SB)/8, $0x8000000080000000
-DATA constants<>+3960(SB)/8, $0x8000000080000000
-DATA constants<>+3968(SB)/8, $0x3fc000003fc00000
-DATA constants<>+3976(SB)/8, $0x3fc000003fc00000
-DATA constants<>+3984(SB)/8, $0x3fc000003fc00000
-DATA constants<>+3992(SB)/8, $0x3fc000003fc00000
-DATA constants<>+4000(SB)/8, $0x3fc000003fc00000
-DATA constants<>+4008(SB)/8, $0x3fc000003fc00000
-DATA constants<>+4016(SB)/8, $0x3fc000003fc00000
-DATA constants<>+4024(SB)/8, $0x3fc000003fc00000
-DATA constants<>+4032(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4040(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4048(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4056(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4064(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4072(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4080(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4088(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+4096(SB)/8, $0x0000000300000001
-DATA constants<>+4104(SB)/8, $0x0000000700000005
-DATA constants<>+4112(SB)/8, $0x0000000b00000009
-DATA constants<>+4120(SB)/8, $0x0000000f0000000d
-DATA constants<>+4128(SB)/8, $0x0000001300000011
-DATA constants<>+4136(SB)/8, $0x0000001700000015
-DATA constants<>+4144(SB)/8, $0x0000001b00000019
-DATA constants<>+4152(SB)/8, $0x0000001f0000001d
-DATA constants<>+4160(SB)/8, $0x400000003f800000
-DATA constants<>+4168(SB)/8, $0x4100000040800000
-DATA constants<>+4176(SB)/8, $0x4200000041800000
-DATA constants<>+4184(SB)/8, $0x4300000042800000
-DATA constants<>+4192(SB)/8, $0x4400000043800000
-DATA constants<>+4200(SB)/8, $0x4500000044800000
-DATA constants<>+4208(SB)/8, $0x4600000045800000
-DATA constants<>+4216(SB)/8, $0x4700000046800000
-DATA constants<>+4224(SB)/8, $0x4800000047800000
-DATA constants<>+4232(SB)/8, $0x4900000048800000
-DATA constants<>+4240(SB)/8, $0x4a00000049800000
-DATA constants<>+4248(SB)/8, $0x4b0000004a800000
-DATA constants<>+4256(SB)/8, $0x4c0000004b800000
-DATA constants<>+4264(SB)/8, $0x4d0000004c800000
-DATA constants<>+4272(SB)/8, $0x4e0000004d800000
-DATA constants<>+4280(SB)/8, $0x4f0000004e800000
-DATA constants<>+4288(SB)/8, $0x404000003f800000
-DATA constants<>+4296(SB)/8, $0x40e0000040a00000
-DATA constants<>+4304(SB)/8, $0x4130000041100000
-DATA constants<>+4312(SB)/8, $0x4170000041500000
-DATA constants<>+4320(SB)/8, $0x4198000041880000
-DATA constants<>+4328(SB)/8, $0x41b8000041a80000
-DATA constants<>+4336(SB)/8, $0x41d8000041c80000
-DATA constants<>+4344(SB)/8, $0x41f8000041e80000
-DATA constants<>+4352(SB)/8, $0x4053400000000000
-DATA constants<>+4360(SB)/8, $0x4053400000000000
-DATA constants<>+4368(SB)/8, $0x4053400000000000
-DATA constants<>+4376(SB)/8, $0x4053400000000000
-DATA constants<>+4384(SB)/8, $0x4053400000000000
-DATA constants<>+4392(SB)/8, $0x4053400000000000
-DATA constants<>+4400(SB)/8, $0x4053400000000000
-DATA constants<>+4408(SB)/8, $0x4053400000000000
-DATA constants<>+4416(SB)/8, $0x8000000000000000
-DATA constants<>+4424(SB)/8, $0x8000000000000000
-DATA constants<>+4432(SB)/8, $0x8000000000000000
-DATA constants<>+4440(SB)/8, $0x8000000000000000
-DATA constants<>+4448(SB)/8, $0x8000000000000000
-DATA constants<>+4456(SB)/8, $0x8000000000000000
-DATA constants<>+4464(SB)/8, $0x8000000000000000
-DATA constants<>+4472(SB)/8, $0x8000000000000000
-DATA constants<>+4480(SB)/8, $0x3ff8000000000000
-DATA constants<>+4488(SB)/8, $0x3ff8000000000000
-DATA constants<>+4496(SB)/8, $0x3ff8000000000000
-DATA constants<>+4504(SB)/8, $0x3ff8000000000000
-DATA constants<>+4512(SB)/8, $0x3ff8000000000000
-DATA constants<>+4520(SB)/8, $0x3ff8000000000000
-DATA constants<>+4528(SB)/8, $0x3ff8000000000000
-DATA constants<>+4536(SB)/8, $0x3ff8000000000000
-DATA constants<>+4544(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4552(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4560(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4568(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4576(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4584(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4592(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4600(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4608(SB)/8, $0x0000000000000001
-DATA constants<>+4616(SB)/8, $0x0000000000000003
-DATA constants<>+4624(SB)/8, $0x0000000000000005
-DATA constants<>+4632(SB)/8, $0x0000000000000007
-DATA constants<>+4640(SB)/8, $0x0000000000000009
-DATA constants<>+4648(SB)/8, $0x000000000000000b
-DATA constants<>+4656(SB)/8, $0x000000000000000d
-DATA constants<>+4664(SB)/8, $0x000000000000000f
-DATA constants<>+4672(SB)/8, $0x3ff0000000000000
-DATA constants<>+4680(SB)/8, $0x4000000000000000
-DATA constants<>+4688(SB)/8, $0x4010000000000000
-DATA constants<>+4696(SB)/8, $0x4020000000000000
-DATA constants<>+4704(SB)/8, $0x4030000000000000
-DATA constants<>+4712(SB)/8, $0x4040000000000000
-DATA constants<>+4720(SB)/8, $0x4050000000000000
-DATA constants<>+4728(SB)/8, $0x4060000000000000
-DATA constants<>+4736(SB)/8, $0x4070000000000000
-DATA constants<>+4744(SB)/8, $0x4080000000000000
-DATA constants<>+4752(SB)/8, $0x4090000000000000
-DATA constants<>+4760(SB)/8, $0x40a0000000000000
-DATA constants<>+4768(SB)/8, $0x40b0000000000000
-DATA constants<>+4776(SB)/8, $0x40c0000000000000
-DATA constants<>+4784(SB)/8, $0x40d0000000000000
-DATA constants<>+4792(SB)/8, $0x40e0000000000000
-DATA constants<>+4800(SB)/8, $0x3ff0000000000000
-DATA constants<>+4808(SB)/8, $0x4008000000000000
-DATA constants<>+4816(SB)/8, $0x4014000000000000
-DATA constants<>+4824(SB)/8, $0x401c000000000000
-DATA constants<>+4832(SB)/8, $0x4022000000000000
-DATA constants<>+4840(SB)/8, $0x4026000000000000
-DATA constants<>+4848(SB)/8, $0x402a000000000000
-DATA constants<>+4856(SB)/8, $0x402e000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $4864
+DATA constants<>+3208(SB)/8, $0x0000000100000000
+DATA constants<>+3216(SB)/8, $0x0000000300000002
+DATA constants<>+3224(SB)/8, $0x0000000300000002
+DATA constants<>+3232(SB)/8, $0x0000000500000004
+DATA constants<>+3240(SB)/8, $0x0000000500000004
+DATA constants<>+3248(SB)/8, $0x0000000700000006
+DATA constants<>+3256(SB)/8, $0x0000000700000006
+DATA constants<>+3264(SB)/8, $0x0000000300000002
+DATA constants<>+3272(SB)/8, $0x0000000500000004
+DATA constants<>+3280(SB)/8, $0x0000000700000006
+DATA constants<>+3288(SB)/8, $0x0000000900000008
+DATA constants<>+3296(SB)/8, $0x0000000b0000000a
+DATA constants<>+3304(SB)/8, $0x0000000d0000000c
+DATA constants<>+3312(SB)/8, $0x0000000f0000000e
+DATA constants<>+3320(SB)/8, $0x0000000100000000
+DATA constants<>+3328(SB)/8, $0x0000000f0000000e
+DATA constants<>+3336(SB)/8, $0x0000000d0000000c
+DATA constants<>+3344(SB)/8, $0x0000000b0000000a
+DATA constants<>+3352(SB)/8, $0x0000000900000008
+DATA constants<>+3360(SB)/8, $0x0000000700000006
+DATA constants<>+3368(SB)/8, $0x0000000500000004
+DATA constants<>+3376(SB)/8, $0x0000000300000002
+DATA constants<>+3384(SB)/8, $0x0000000100000000
+DATA constants<>+3392(SB)/8, $0x0000000100000000
+DATA constants<>+3400(SB)/8, $0x0000000300000002
+DATA constants<>+3408(SB)/8, $0x0000000500000004
+DATA constants<>+3416(SB)/8, $0x0000000700000006
+DATA constants<>+3424(SB)/8, $0x0000000900000008
+DATA constants<>+3432(SB)/8, $0x0000000b0000000a
+DATA constants<>+3440(SB)/8, $0x0000000d0000000c
+DATA constants<>+3448(SB)/8, $0x0000000f0000000e
+DATA constants<>+3464(SB)/8, $0x0000000000000004
+DATA constants<>+3472(SB)/8, $0x0000000000000008
+DATA constants<>+3480(SB)/8, $0x000000000000000c
+DATA constants<>+3488(SB)/8, $0x0000000000000010
+DATA constants<>+3496(SB)/8, $0x0000000000000014
+DATA constants<>+3504(SB)/8, $0x0000000000000018
+DATA constants<>+3512(SB)/8, $0x000000000000001c
+DATA constants<>+3528(SB)/8, $0x0000000000000001
+DATA constants<>+3536(SB)/8, $0x0000000000000002
+DATA constants<>+3544(SB)/8, $0x0000000000000003
+DATA constants<>+3552(SB)/8, $0x0000000000000004
+DATA constants<>+3560(SB)/8, $0x0000000000000005
+DATA constants<>+3568(SB)/8, $0x0000000000000006
+DATA constants<>+3576(SB)/8, $0x0000000000000007
+DATA constants<>+3584(SB)/8, $0x8001800180018001
+DATA constants<>+3592(SB)/8, $0x8001800180018001
+DATA constants<>+3600(SB)/8, $0x8001800180018001
+DATA constants<>+3608(SB)/8, $0x8001800180018001
+DATA constants<>+3616(SB)/8, $0x8001800180018001
+DATA constants<>+3624(SB)/8, $0x8001800180018001
+DATA constants<>+3632(SB)/8, $0x8001800180018001
+DATA constants<>+3640(SB)/8, $0x8001800180018001
+DATA constants<>+3648(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3656(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3664(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3672(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3680(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3688(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3696(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3704(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3712(SB)/8, $0x0000000100000001
+DATA constants<>+3720(SB)/8, $0x0000000100000001
+DATA constants<>+3728(SB)/8, $0x0000000100000001
+DATA constants<>+3736(SB)/8, $0x0000000100000001
+DATA constants<>+3744(SB)/8, $0x0000000100000001
+DATA constants<>+3752(SB)/8, $0x0000000100000001
+DATA constants<>+3760(SB)/8, $0x0000000100000001
+DATA constants<>+3768(SB)/8, $0x0000000100000001
+DATA constants<>+3776(SB)/8, $0x00007fff00007fff
+DATA constants<>+3784(SB)/8, $0x00007fff00007fff
+DATA constants<>+3792(SB)/8, $0x00007fff00007fff
+DATA constants<>+3800(SB)/8, $0x00007fff00007fff
+DATA constants<>+3808(SB)/8, $0x00007fff00007fff
+DATA constants<>+3816(SB)/8, $0x00007fff00007fff
+DATA constants<>+3824(SB)/8, $0x00007fff00007fff
+DATA constants<>+3832(SB)/8, $0x00007fff00007fff
+DATA constants<>+3840(SB)/8, $0x0040000000400000
+DATA constants<>+3848(SB)/8, $0x0040000000400000
+DATA constants<>+3856(SB)/8, $0x0040000000400000
+DATA constants<>+3864(SB)/8, $0x0040000000400000
+DATA constants<>+3872(SB)/8, $0x0040000000400000
+DATA constants<>+3880(SB)/8, $0x0040000000400000
+DATA constants<>+3888(SB)/8, $0x0040000000400000
+DATA constants<>+3896(SB)/8, $0x0040000000400000
+DATA constants<>+3904(SB)/8, $0x3f8000003f800000
+DATA constants<>+3912(SB)/8, $0x3f8000003f800000
+DATA constants<>+3920(SB)/8, $0x3f8000003f800000
+DATA constants<>+3928(SB)/8, $0x3f8000003f800000
+DATA constants<>+3936(SB)/8, $0x3f8000003f800000
+DATA constants<>+3944(SB)/8, $0x3f8000003f800000
+DATA constants<>+3952(SB)/8, $0x3f8000003f800000
+DATA constants<>+3960(SB)/8, $0x3f8000003f800000
+DATA constants<>+3968(SB)/8, $0x3ff0000000000000
+DATA constants<>+3976(SB)/8, $0x3ff0000000000000
+DATA constants<>+3984(SB)/8, $0x3ff0000000000000
+DATA constants<>+3992(SB)/8, $0x3ff0000000000000
+DATA constants<>+4000(SB)/8, $0x3ff0000000000000
+DATA constants<>+4008(SB)/8, $0x3ff0000000000000
+DATA constants<>+4016(SB)/8, $0x3ff0000000000000
+DATA constants<>+4024(SB)/8, $0x3ff0000000000000
+DATA constants<>+4032(SB)/8, $0x429a0000429a0000
+DATA constants<>+4040(SB)/8, $0x429a0000429a0000
+DATA constants<>+4048(SB)/8, $0x429a0000429a0000
+DATA constants<>+4056(SB)/8, $0x429a0000429a0000
+DATA constants<>+4064(SB)/8, $0x429a0000429a0000
+DATA constants<>+4072(SB)/8, $0x429a0000429a0000
+DATA constants<>+4080(SB)/8, $0x429a0000429a0000
+DATA constants<>+4088(SB)/8, $0x429a0000429a0000
+DATA constants<>+4096(SB)/8, $0x8000000080000000
+DATA constants<>+4104(SB)/8, $0x8000000080000000
+DATA constants<>+4112(SB)/8, $0x8000000080000000
+DATA constants<>+4120(SB)/8, $0x8000000080000000
+DATA constants<>+4128(SB)/8, $0x8000000080000000
+DATA constants<>+4136(SB)/8, $0x8000000080000000
+DATA constants<>+4144(SB)/8, $0x8000000080000000
+DATA constants<>+4152(SB)/8, $0x8000000080000000
+DATA constants<>+4160(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4168(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4176(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4184(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4192(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4200(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4208(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4216(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+4224(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4232(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4240(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4248(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4256(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4264(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4272(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4280(SB)/8, $0x3fc000003fc00000
+DATA constants<>+4288(SB)/8, $0x0000000300000001
+DATA constants<>+4296(SB)/8, $0x0000000700000005
+DATA constants<>+4304(SB)/8, $0x0000000b00000009
+DATA constants<>+4312(SB)/8, $0x0000000f0000000d
+DATA constants<>+4320(SB)/8, $0x0000001300000011
+DATA constants<>+4328(SB)/8, $0x0000001700000015
+DATA constants<>+4336(SB)/8, $0x0000001b00000019
+DATA constants<>+4344(SB)/8, $0x0000001f0000001d
+DATA constants<>+4352(SB)/8, $0x400000003f800000
+DATA constants<>+4360(SB)/8, $0x4100000040800000
+DATA constants<>+4368(SB)/8, $0x4200000041800000
+DATA constants<>+4376(SB)/8, $0x4300000042800000
+DATA constants<>+4384(SB)/8, $0x4400000043800000
+DATA constants<>+4392(SB)/8, $0x4500000044800000
+DATA constants<>+4400(SB)/8, $0x4600000045800000
+DATA constants<>+4408(SB)/8, $0x4700000046800000
+DATA constants<>+4416(SB)/8, $0x4800000047800000
+DATA constants<>+4424(SB)/8, $0x4900000048800000
+DATA constants<>+4432(SB)/8, $0x4a00000049800000
+DATA constants<>+4440(SB)/8, $0x4b0000004a800000
+DATA constants<>+4448(SB)/8, $0x4c0000004b800000
+DATA constants<>+4456(SB)/8, $0x4d0000004c800000
+DATA constants<>+4464(SB)/8, $0x4e0000004d800000
+DATA constants<>+4472(SB)/8, $0x4f0000004e800000
+DATA constants<>+4480(SB)/8, $0x404000003f800000
+DATA constants<>+4488(SB)/8, $0x40e0000040a00000
+DATA constants<>+4496(SB)/8, $0x4130000041100000
+DATA constants<>+4504(SB)/8, $0x4170000041500000
+DATA constants<>+4512(SB)/8, $0x4198000041880000
+DATA constants<>+4520(SB)/8, $0x41b8000041a80000
+DATA constants<>+4528(SB)/8, $0x41d8000041c80000
+DATA constants<>+4536(SB)/8, $0x41f8000041e80000
+DATA constants<>+4544(SB)/8, $0x4053400000000000
+DATA constants<>+4552(SB)/8, $0x4053400000000000
+DATA constants<>+4560(SB)/8, $0x4053400000000000
+DATA constants<>+4568(SB)/8, $0x4053400000000000
+DATA constants<>+4576(SB)/8, $0x4053400000000000
+DATA constants<>+4584(SB)/8, $0x4053400000000000
+DATA constants<>+4592(SB)/8, $0x4053400000000000
+DATA constants<>+4600(SB)/8, $0x4053400000000000
+DATA constants<>+4608(SB)/8, $0x8000000000000000
+DATA constants<>+4616(SB)/8, $0x8000000000000000
+DATA constants<>+4624(SB)/8, $0x8000000000000000
+DATA constants<>+4632(SB)/8, $0x8000000000000000
+DATA constants<>+4640(SB)/8, $0x8000000000000000
+DATA constants<>+4648(SB)/8, $0x8000000000000000
+DATA constants<>+4656(SB)/8, $0x8000000000000000
+DATA constants<>+4664(SB)/8, $0x8000000000000000
+DATA constants<>+4672(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4680(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4688(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4696(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4704(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4712(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4720(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4728(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4736(SB)/8, $0x3ff8000000000000
+DATA constants<>+4744(SB)/8, $0x3ff8000000000000
+DATA constants<>+4752(SB)/8, $0x3ff8000000000000
+DATA constants<>+4760(SB)/8, $0x3ff8000000000000
+DATA constants<>+4768(SB)/8, $0x3ff8000000000000
+DATA constants<>+4776(SB)/8, $0x3ff8000000000000
+DATA constants<>+4784(SB)/8, $0x3ff8000000000000
+DATA constants<>+4792(SB)/8, $0x3ff8000000000000
+DATA constants<>+4800(SB)/8, $0x0000000000000001
+DATA constants<>+4808(SB)/8, $0x0000000000000003
+DATA constants<>+4816(SB)/8, $0x0000000000000005
+DATA constants<>+4824(SB)/8, $0x0000000000000007
+DATA constants<>+4832(SB)/8, $0x0000000000000009
+DATA constants<>+4840(SB)/8, $0x000000000000000b
+DATA constants<>+4848(SB)/8, $0x000000000000000d
+DATA constants<>+4856(SB)/8, $0x000000000000000f
+DATA constants<>+4864(SB)/8, $0x3ff0000000000000
+DATA constants<>+4872(SB)/8, $0x4000000000000000
+DATA constants<>+4880(SB)/8, $0x4010000000000000
+DATA constants<>+4888(SB)/8, $0x4020000000000000
+DATA constants<>+4896(SB)/8, $0x4030000000000000
+DATA constants<>+4904(SB)/8, $0x4040000000000000
+DATA constants<>+4912(SB)/8, $0x4050000000000000
+DATA constants<>+4920(SB)/8, $0x4060000000000000
+DATA constants<>+4928(SB)/8, $0x4070000000000000
+DATA constants<>+4936(SB)/8, $0x4080000000000000
+DATA constants<>+4944(SB)/8, $0x4090000000000000
+DATA constants<>+4952(SB)/8, $0x40a0000000000000
+DATA constants<>+4960(SB)/8, $0x40b0000000000000
+DATA constants<>+4968(SB)/8, $0x40c0000000000000
+DATA constants<>+4976(SB)/8, $0x40d0000000000000
+DATA constants<>+4984(SB)/8, $0x40e0000000000000
+DATA constants<>+4992(SB)/8, $0x3ff0000000000000
+DATA constants<>+5000(SB)/8, $0x4008000000000000
+DATA constants<>+5008(SB)/8, $0x4014000000000000
+DATA constants<>+5016(SB)/8, $0x401c000000000000
+DATA constants<>+5024(SB)/8, $0x4022000000000000
+DATA constants<>+5032(SB)/8, $0x4026000000000000
+DATA constants<>+5040(SB)/8, $0x402a000000000000
+DATA constants<>+5048(SB)/8, $0x402e000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $5056

@@ -113,32 +113,32 @@ endif16:
 	CMP $+16, R0
 	BNE endif17
 	FLDPQ 0(R2), (F0, F1)
-	WORD $0x6ea16c00 // umin v0.4s, v0.4s, v1.4s
+	WORD $0x6ea16c02 // umin v2.4s, v0.4s, v1.4s
+	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
+	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R1)
 endif17:
 	CMP $+17, R0
 	BNE endif18
 	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 32(R2), F2
-	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x6ea16c00 // umin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif18:
 	CMP $+18, R0
 	BNE endif19
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 32(R2), F2
+	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	FMOVQ F0, 0(R1)
+endif19:
+	CMP $+19, R0
+	BNE endif20
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
 	FMOVQ 0(R17), F2
 	WORD $0x4ea28c00 // cmtst v0.4s, v0.4s, v2.4s
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ F0, 0(R1)
-endif19:
-	CMP $+19, R0
-	BNE endif20
-	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 16(R17), F2
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x6ea14400 // ushl v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif20:
 	CMP $+20, R0
@@ -146,74 +146,76 @@ endif20:
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
 	WORD $0x6ea14400 // ushl v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif21:
 	CMP $+21, R0
 	BNE endif22
 	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R17), F2
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea14400 // ushl v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif22:
 	CMP $+22, R0
 	BNE endif23
 	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif23:
 	CMP $+23, R0
 	BNE endif24
 	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif24:
 	CMP $+24, R0
 	BNE endif25
 	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 32(R2), F2
-	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R1)
 endif25:
 	CMP $+25, R0
 	BNE endif26
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 0(R1)
+endif26:
+	CMP $+26, R0
+	BNE endif27
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 32(R2), F2
+	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	FMOVQ F0, 0(R1)
+endif27:
+	CMP $+27, R0
+	BNE endif28
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
 	FMOVQ 0(R17), F2
 	WORD $0x4ea28c00 // cmtst v0.4s, v0.4s, v2.4s
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
-endif26:
-	CMP $+26, R0
-	BNE endif27
+endif28:
+	CMP $+28, R0
+	BNE endif29
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4ea14400 // sshl v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
-endif27:
-	CMP $+27, R0
-	BNE endif28
+endif29:
+	CMP $+29, R0
+	BNE endif30
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ea0b821 // neg v1.4s, v1.4s
 	WORD $0x4ea14400 // sshl v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-endif28:
-	CMP $+28, R0
-	BNE endif29
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
-	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
-	FMOVQ F1, 0(R1)
-endif29:
-	CMP $+29, R0
-	BNE endif30
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	FMOVQ F0, 0(R1)
 endif30:
 	CMP $+30, R0
@@ -226,123 +228,168 @@ endif31:
 	CMP $+31, R0
 	BNE endif32
 	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 32(R2), F2
-	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	FMOVQ F0, 0(R1)
 endif32:
 	CMP $+32, R0
 	BNE endif33
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
+	VMOV V1.B16, V3.B16
+	WORD $0x6ea21c03 // bit v3.16b, v0.16b, v2.16b
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
+	FMOVQ F0, 0(R1)
+endif33:
+	CMP $+33, R0
+	BNE endif34
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
+	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
+	FMOVQ F1, 0(R1)
+endif34:
+	CMP $+34, R0
+	BNE endif35
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 32(R2), F2
+	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
+	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
+	FMOVQ F0, 0(R1)
+endif35:
+	CMP $+35, R0
+	BNE endif36
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
 	FMOVQ 32(R17), F2
 	WORD $0x4ee28c00 // cmtst v0.2d, v0.2d, v2.2d
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
-endif33:
-	CMP $+33, R0
-	BNE endif34
+endif36:
+	CMP $+36, R0
+	BNE endif37
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 48(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ee14400 // ushl v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
-endif34:
-	CMP $+34, R0
-	BNE endif35
+endif37:
+	CMP $+37, R0
+	BNE endif38
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 48(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ee0b821 // neg v1.2d, v1.2d
 	WORD $0x6ee14400 // ushl v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
-endif35:
-	CMP $+35, R0
-	BNE endif36
+endif38:
+	CMP $+38, R0
+	BNE endif39
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
-endif36:
-	CMP $+36, R0
-	BNE endif37
+endif39:
+	CMP $+39, R0
+	BNE endif40
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	FMOVQ F0, 0(R1)
-endif37:
-	CMP $+37, R0
-	BNE endif38
+endif40:
+	CMP $+40, R0
+	BNE endif41
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
+	VMOV V1.B16, V3.B16
+	WORD $0x6ea21c03 // bit v3.16b, v0.16b, v2.16b
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
+	FMOVQ F0, 0(R1)
+endif41:
+	CMP $+41, R0
+	BNE endif42
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
-endif38:
-	CMP $+38, R0
-	BNE endif39
+endif42:
+	CMP $+42, R0
+	BNE endif43
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R1)
-endif39:
-	CMP $+39, R0
-	BNE endif40
+endif43:
+	CMP $+43, R0
+	BNE endif44
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
 	FMOVQ 32(R17), F2
 	WORD $0x4ee28c00 // cmtst v0.2d, v0.2d, v2.2d
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
-endif40:
-	CMP $+40, R0
-	BNE endif41
+endif44:
+	CMP $+44, R0
+	BNE endif45
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 48(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4ee14400 // sshl v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
-endif41:
-	CMP $+41, R0
-	BNE endif42
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 0(R1)
-endif42:
-	CMP $+42, R0
-	BNE endif43
-	FMOVQ 0(R2), F0
-	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
-	FMOVQ F0, 0(R1)
-endif43:
-	CMP $+43, R0
-	BNE endif44
-	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	FMOVQ F0, 0(R1)
-endif44:
-	CMP $+44, R0
-	BNE endif45
-	FMOVQ 0(R2), F0
-	FMOVQ 64(R17), F1
-	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
-	FMOVQ F0, 0(R1)
 endif45:
 	CMP $+45, R0
 	BNE endif46
 	FMOVQ 0(R2), F0
-	FMOVQ 80(R17), F1
-	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
 endif46:
 	CMP $+46, R0
 	BNE endif47
 	FMOVQ 0(R2), F0
-	FMOVQ 96(R17), F1
-	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
 	FMOVQ F0, 0(R1)
 endif47:
 	CMP $+47, R0
 	BNE endif48
+	FMOVQ 0(R2), F0
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F0, 0(R1)
+endif48:
+	CMP $+48, R0
+	BNE endif49
+	FMOVQ 0(R2), F0
+	FMOVQ 64(R17), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	FMOVQ F0, 0(R1)
+endif49:
+	CMP $+49, R0
+	BNE endif50
+	FMOVQ 0(R2), F0
+	FMOVQ 80(R17), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	FMOVQ F0, 0(R1)
+endif50:
+	CMP $+50, R0
+	BNE endif51
+	FMOVQ 0(R2), F0
+	FMOVQ 96(R17), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	FMOVQ F0, 0(R1)
+endif51:
+	CMP $+51, R0
+	BNE endif52
+	FMOVQ 0(R2), F0
+	MOVWU 16(R2), R3
+	AND $+3, R3, R3
+	MOVD $constants<>+112(SB), R4
+	ADD R3<<2, R4, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	FMOVQ F0, 0(R1)
+endif52:
+	CMP $+52, R0
+	BNE endif53
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
@@ -350,11 +397,11 @@ endif47:
 	WORD $0x4e805843 // uzp2 v3.4s, v2.4s, v0.4s
 	FSTPQ (F1, F3), 0(R1)
 	FSTPQ (F2, F0), 32(R1)
-endif48:
-	CMP $+48, R0
-	BNE endif49
+endif53:
+	CMP $+53, R0
+	BNE endif54
 	FMOVQ 0(R2), F0
-	FMOVQ 112(R17), F1
+	FMOVQ 144(R17), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 16(R1)
 	MOVD 16(R1), R3
@@ -372,65 +419,76 @@ endif48:
 	ADD R3<<2, R2, R3
 	VLD1 (R3), V0.S[3]
 	FMOVQ F0, 0(R1)
-endif49:
-	CMP $+49, R0
-	BNE endif50
+endif54:
+	CMP $+54, R0
+	BNE endif55
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FSTPQ (F2, F0), 0(R1)
-endif50:
-	CMP $+50, R0
-	BNE endif51
+endif55:
+	CMP $+55, R0
+	BNE endif56
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
-endif51:
-	CMP $+51, R0
-	BNE endif52
-endif52:
-	CMP $+52, R0
-	BNE endif53
-endif53:
-	CMP $+53, R0
-	BNE endif54
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 0(R1)
-endif54:
-	CMP $+54, R0
-	BNE endif55
-	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	FMOVQ F0, 0(R1)
-endif55:
-	CMP $+55, R0
-	BNE endif56
-	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	FMOVQ F0, 0(R1)
 endif56:
 	CMP $+56, R0
 	BNE endif57
-	FMOVQ 0(R2), F0
-	FMOVQ 128(R17), F1
-	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
-	FMOVQ F0, 0(R1)
 endif57:
 	CMP $+57, R0
 	BNE endif58
-	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	FMOVQ F0, 0(R1)
 endif58:
 	CMP $+58, R0
 	BNE endif59
 	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
 	FMOVQ F0, 0(R1)
 endif59:
 	CMP $+59, R0
 	BNE endif60
+	FMOVQ 0(R2), F0
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F0, 0(R1)
+endif60:
+	CMP $+60, R0
+	BNE endif61
+	FMOVQ 0(R2), F0
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F0, 0(R1)
+endif61:
+	CMP $+61, R0
+	BNE endif62
+	FMOVQ 0(R2), F0
+	FMOVQ 160(R17), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	FMOVQ F0, 0(R1)
+endif62:
+	CMP $+62, R0
+	BNE endif63
+	FMOVQ 0(R2), F0
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F0, 0(R1)
+endif63:
+	CMP $+63, R0
+	BNE endif64
+	FMOVQ 0(R2), F0
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F0, 0(R1)
+endif64:
+	CMP $+64, R0
+	BNE endif65
+	FMOVQ 0(R2), F0
+	MOVD 16(R2), R3
+	AND $+1, R3, R3
+	MOVD $constants<>+112(SB), R4
+	ADD R3<<3, R4, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	FMOVQ F0, 0(R1)
+endif65:
+	CMP $+65, R0
+	BNE endif66
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
@@ -438,11 +496,11 @@ endif59:
 	WORD $0x4ec07843 // zip2 v3.2d, v2.2d, v0.2d
 	FSTPQ (F1, F3), 0(R1)
 	FSTPQ (F2, F0), 32(R1)
-endif60:
-	CMP $+60, R0
-	BNE endif61
+endif66:
+	CMP $+66, R0
+	BNE endif67
 	FMOVQ 0(R2), F0
-	FMOVQ 112(R17), F1
+	FMOVQ 144(R17), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 16(R1)
 	MOVD 16(R1), R3
@@ -453,46 +511,46 @@ endif60:
 	ADD R3<<3, R2, R3
 	VLD1 (R3), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif61:
-	CMP $+61, R0
-	BNE endif62
+endif67:
+	CMP $+67, R0
+	BNE endif68
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
-endif62:
-	CMP $+62, R0
-	BNE endif63
-endif63:
-	CMP $+63, R0
-	BNE endif64
-endif64:
-	CMP $+64, R0
-	BNE endif65
-endif65:
-	CMP $+65, R0
-	BNE endif66
+endif68:
+	CMP $+68, R0
+	BNE endif69
+endif69:
+	CMP $+69, R0
+	BNE endif70
+endif70:
+	CMP $+70, R0
+	BNE endif71
+endif71:
+	CMP $+71, R0
+	BNE endif72
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 0(R2), F1
 	FMOVQ 32(R2), F2
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	FMOVQ F1, 0(R1)
-endif66:
-	CMP $+66, R0
-	BNE endif67
+endif72:
+	CMP $+72, R0
+	BNE endif73
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R1), F2
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	FMOVQ F2, 0(R1)
-endif67:
-	CMP $+67, R0
-	BNE endif68
+endif73:
+	CMP $+73, R0
+	BNE endif74
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
-	FMOVQ 144(R17), F1
+	FMOVQ 176(R17), F1
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	VMOVI $0, V2.B16
 	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
@@ -501,7 +559,7 @@ endif67:
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	MOVW R3, 0(R1)
-	FMOVQ 160(R17), F1
+	FMOVQ 192(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
@@ -509,9 +567,9 @@ endif67:
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVW R3, 4(R1)
-endif68:
-	CMP $+68, R0
-	BNE endif69
+endif74:
+	CMP $+74, R0
+	BNE endif75
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	VMOVI $0, V1.B16
@@ -520,7 +578,7 @@ endif68:
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	MOVW R3, 0(R1)
-	FMOVQ 144(R17), F2
+	FMOVQ 176(R17), F2
 	WORD $0x6e221c02 // eor v2.16b, v0.16b, v2.16b
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
@@ -529,27 +587,56 @@ endif68:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVW R3, 4(R1)
-endif69:
-	CMP $+69, R0
-	BNE endif70
+endif75:
+	CMP $+75, R0
+	BNE endif76
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
-	FMOVQ 432(R17), F1
+	VMOVI $0, V1.B16
+	WORD $0x6ea08422 // sub v2.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c43 // umov w3, v2.s[0]
+	MOVD $17, R4
+	MOVD $3, R5
+	MUL R4, R5, R4
+	ADD R3<<2, R4, R3
+	MOVW R3, 0(R1)
+	WORD $0x6ea08422 // sub v2.4s, v1.4s, v0.4s
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c43 // umov w3, v2.s[0]
+	MOVD $1, R4
+	MOVD $5, R5
+	MUL R4, R5, R4
+	LSL $0x04, R3, R3
+	ADD R3, R4, R3
+	MOVW R3, 4(R1)
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	LSL $0x03, R3, R3
+	MOVW R3, 8(R1)
+endif76:
+	CMP $+76, R0
+	BNE endif77
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
+	FMOVQ 464(R17), F1
 	FMOVQ 32(R2), F2
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVBU R3, R4
-	MOVD $constants<>+176(SB), R5
+	MOVD $constants<>+208(SB), R5
 	ADD R4<<0, R5, R4
 	FMOVQ 0(R4), F0
 	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
 	ASR $0x08, R3, R3
 	WORD $0x4e040c61 // dup v1.4s, w3
-	FMOVQ 160(R17), F2
+	FMOVQ 192(R17), F2
 	WORD $0x4ea23421 // cmgt v1.4s, v1.4s, v2.4s
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	FMOVQ 144(R17), F3
+	FMOVQ 176(R17), F3
 	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
@@ -558,30 +645,30 @@ endif69:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FSTPQ (F2, F0), 0(R1)
 	MOVW R3, 32(R1)
-endif70:
-	CMP $+70, R0
-	BNE endif71
+endif77:
+	CMP $+77, R0
+	BNE endif78
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
 	FMOVQ 32(R2), F2
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	FMOVQ F1, 0(R1)
-endif71:
-	CMP $+71, R0
-	BNE endif72
+endif78:
+	CMP $+78, R0
+	BNE endif79
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R1), F2
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	FMOVQ F2, 0(R1)
-endif72:
-	CMP $+72, R0
-	BNE endif73
+endif79:
+	CMP $+79, R0
+	BNE endif80
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
-	FMOVQ 144(R17), F1
+	FMOVQ 176(R17), F1
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	VMOVI $0, V2.B16
 	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
@@ -590,16 +677,16 @@ endif72:
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	MOVD R3, 0(R1)
-	FMOVQ 448(R17), F1
+	FMOVQ 480(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	WORD $0x4e083c03 // umov x3, v0.d[0]
 	MOVD R3, 8(R1)
-endif73:
-	CMP $+73, R0
-	BNE endif74
+endif80:
+	CMP $+80, R0
+	BNE endif81
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	VMOVI $0, V1.B16
@@ -608,7 +695,7 @@ endif73:
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	MOVD R3, 0(R1)
-	FMOVQ 144(R17), F2
+	FMOVQ 176(R17), F2
 	WORD $0x6e221c02 // eor v2.16b, v0.16b, v2.16b
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
@@ -617,54 +704,83 @@ endif73:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVD R3, 8(R1)
-endif74:
-	CMP $+74, R0
-	BNE endif75
+endif81:
+	CMP $+81, R0
+	BNE endif82
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
-	FMOVQ 528(R17), F1
+	VMOVI $0, V1.B16
+	WORD $0x6ee08422 // sub v2.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c43 // umov w3, v2.s[0]
+	MOVD $17, R4
+	MOVD $3, R5
+	MUL R4, R5, R4
+	ADD R3<<2, R4, R3
+	MOVD R3, 0(R1)
+	WORD $0x6ee08422 // sub v2.2d, v1.2d, v0.2d
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c43 // umov w3, v2.s[0]
+	MOVD $1, R4
+	MOVD $5, R5
+	MUL R4, R5, R4
+	LSL $0x04, R3, R3
+	ADD R3, R4, R3
+	MOVD R3, 8(R1)
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	LSL $0x03, R3, R3
+	MOVD R3, 16(R1)
+endif82:
+	CMP $+82, R0
+	BNE endif83
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
+	FMOVQ 560(R17), F1
 	FMOVQ 32(R2), F2
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVBU R3, R4
-	MOVD $constants<>+464(SB), R5
+	MOVD $constants<>+496(SB), R5
 	ADD R4<<0, R5, R4
 	FMOVQ 0(R4), F0
 	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
 	ASR $0x08, R3, R3
 	WORD $0x4e080c61 // dup v1.2d, x3
-	FMOVQ 448(R17), F2
+	FMOVQ 480(R17), F2
 	WORD $0x4ee23421 // cmgt v1.2d, v1.2d, v2.2d
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	FMOVQ 144(R17), F3
+	FMOVQ 176(R17), F3
 	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
 	MOVD R3, 32(R1)
-endif75:
-	CMP $+75, R0
-	BNE endif76
+endif83:
+	CMP $+83, R0
+	BNE endif84
 	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 544(R17), F2
+	FMOVQ 576(R17), F2
 	WORD $0x4e626421 // smax v1.8h, v1.8h, v2.8h
 	WORD $0x6e61b400 // sqrdmulh v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
-endif76:
-	CMP $+76, R0
-	BNE endif77
+endif84:
+	CMP $+84, R0
+	BNE endif85
 	FMOVQ 0(R2), F0
-	FMOVQ 560(R17), F1
+	FMOVQ 592(R17), F1
 	WORD $0x2ea1c002 // umull v2.2d, v0.2s, v1.2s
 	WORD $0x6ea1c000 // umull2 v0.2d, v0.4s, v1.4s
 	WORD $0x4e805841 // uzp2 v1.4s, v2.4s, v0.4s
 	WORD $0x4e801840 // uzp1 v0.4s, v2.4s, v0.4s
 	FSTPQ (F1, F0), 0(R1)
-endif77:
-	CMP $+77, R0
-	BNE endif78
+endif85:
+	CMP $+85, R0
+	BNE endif86
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x0e61c003 // smull v3.4s, v0.4h, v1.4h
@@ -672,17 +788,17 @@ endif77:
 	WORD $0x4ea0bc60 // addp v0.4s, v3.4s, v0.4s
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R1)
-endif78:
-	CMP $+78, R0
-	BNE endif79
+endif86:
+	CMP $+86, R0
+	BNE endif87
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif79:
-	CMP $+79, R0
-	BNE endif80
+endif87:
+	CMP $+87, R0
+	BNE endif88
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c23 // eor v3.16b, v1.16b, v2.16b
@@ -692,41 +808,41 @@ endif79:
 	WORD $0x6e231c00 // eor v0.16b, v0.16b, v3.16b
 	FSTPQ (F0, F2), 0(R1)
 	FMOVQ F1, 32(R1)
-endif80:
-	CMP $+80, R0
-	BNE endif81
+endif88:
+	CMP $+88, R0
+	BNE endif89
 	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 576(R17), F2
+	FMOVQ 608(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
-endif81:
-	CMP $+81, R0
-	BNE endif82
+endif89:
+	CMP $+89, R0
+	BNE endif90
 	FMOVQ 0(R2), F0
 	WORD $0x6e202800 // uaddlp v0.8h, v0.16b
 	WORD $0x6e602800 // uaddlp v0.4s, v0.8h
 	WORD $0x6ea02800 // uaddlp v0.2d, v0.4s
 	FMOVQ F0, 0(R1)
-endif82:
-	CMP $+82, R0
-	BNE endif83
+endif90:
+	CMP $+90, R0
+	BNE endif91
 	FMOVQ 4(R2), F0
 	FMOVQ 12(R2), F1
 	FSTPQ (F0, F1), 0(R1)
-endif83:
-	CMP $+83, R0
-	BNE endif84
+endif91:
+	CMP $+91, R0
+	BNE endif92
 	FMOVQ 0(R2), F0
 	FMOVQ F0, 4(R1)
-endif84:
-	CMP $+84, R0
-	BNE endif85
+endif92:
+	CMP $+92, R0
+	BNE endif93
 	FMOVQ 0(R2), F0
 	FMOVQ F0, 0(R1)
-endif85:
-	CMP $+85, R0
-	BNE endif86
+endif93:
+	CMP $+93, R0
+	BNE endif94
 	MOVD 0(R2), R3
 	MOVBU R3, R4
 	MOVD R4, 0(R1)
@@ -739,9 +855,9 @@ endif85:
 	AND $+63, R4, R4
 	LSR R4, R3, R3
 	MOVD R3, 24(R1)
-endif86:
-	CMP $+86, R0
-	BNE endif87
+endif94:
+	CMP $+94, R0
+	BNE endif95
 	MOVWU 0(R2), R3
 	MOVWU 0(R1), R4
 	ADD R3, R4, R3
@@ -749,9 +865,9 @@ endif86:
 	MOVWU 8(R1), R3
 	ADD $+1, R3, R3
 	MOVW R3, 8(R1)
-endif87:
-	CMP $+87, R0
-	BNE endif88
+endif95:
+	CMP $+95, R0
+	BNE endif96
 	MOVD 0(R2), R3
 	MOVD 0(R1), R4
 	ADD R3, R4, R3
@@ -759,60 +875,60 @@ endif87:
 	MOVD 16(R1), R3
 	ADD $+1, R3, R3
 	MOVD R3, 16(R1)
-endif88:
-	CMP $+88, R0
-	BNE endif89
+endif96:
+	CMP $+96, R0
+	BNE endif97
 	FMOVD 0(R2), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	FMOVQ F0, 0(R1)
-endif89:
-	CMP $+89, R0
-	BNE endif90
+endif97:
+	CMP $+97, R0
+	BNE endif98
 	FMOVD 0(R2), F0
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	FMOVQ F0, 0(R1)
-endif90:
-	CMP $+90, R0
-	BNE endif91
+endif98:
+	CMP $+98, R0
+	BNE endif99
 	FMOVQ 0(R2), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVD F0, 0(R1)
-endif91:
-	CMP $+91, R0
-	BNE endif92
+endif99:
+	CMP $+99, R0
+	BNE endif100
 	FMOVQ 0(R2), F0
 	WORD $0x6f300401 // ushr v1.4s, v0.4s, #16
-	FMOVQ 592(R17), F2
+	FMOVQ 624(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 608(R17), F2
+	FMOVQ 640(R17), F2
 	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
 	WORD $0x4ea18441 // add v1.4s, v2.4s, v1.4s
-	FMOVQ 624(R17), F2
+	FMOVQ 656(R17), F2
 	WORD $0x4ea21c02 // orr v2.16b, v0.16b, v2.16b
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	WORD $0x6f300440 // ushr v0.4s, v2.4s, #16
 	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
 	FMOVD F0, 0(R1)
-endif92:
-	CMP $+92, R0
-	BNE endif93
+endif100:
+	CMP $+100, R0
+	BNE endif101
 	FMOVS 0(R2), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
 	FMOVQ F0, 0(R1)
-endif93:
-	CMP $+93, R0
-	BNE endif94
+endif101:
+	CMP $+101, R0
+	BNE endif102
 	FMOVQ 0(R2), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
-endif94:
-	CMP $+94, R0
-	BNE endif95
+endif102:
+	CMP $+102, R0
+	BNE endif103
 	FMOVQ 0(R2), F0
-	FMOVQ 640(R17), F1
+	FMOVQ 672(R17), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVD F1, 0(R1)
 	VMOVI $0, V1.B16
@@ -822,11 +938,11 @@ endif94:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x0e216840 // fcvtn v0.4h, v2.4s
 	FMOVD F0, 0(R1)
-endif95:
-	CMP $+95, R0
-	BNE endif96
+endif103:
+	CMP $+103, R0
+	BNE endif104
 	FMOVQ 0(R2), F0
-	FMOVQ 656(R17), F1
+	FMOVQ 688(R17), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVS F1, 0(R1)
@@ -839,113 +955,188 @@ endif95:
 	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
-endif96:
-	CMP $+96, R0
-	BNE endif97
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	FMOVQ 672(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif97:
-	CMP $+97, R0
-	BNE endif98
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	FMOVQ 672(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif98:
-	CMP $+98, R0
-	BNE endif99
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	FMOVQ 672(R17), F3
-	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
-	FMOVQ 688(R17), F2
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif99:
-	CMP $+99, R0
-	BNE endif100
-	FMOVQ 0(R2), F0
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	FMOVQ 672(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ 704(R17), F1
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVQ 720(R17), F1
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif100:
-	CMP $+100, R0
-	BNE endif101
-	FMOVQ 0(R2), F0
-	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	FMOVQ 672(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif101:
-	CMP $+101, R0
-	BNE endif102
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	FMOVQ 736(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif102:
-	CMP $+102, R0
-	BNE endif103
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	FMOVQ 736(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ F0, 0(R1)
-endif103:
-	CMP $+103, R0
-	BNE endif104
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	FMOVQ 736(R17), F3
-	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
-	FMOVQ 752(R17), F2
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
-	FMOVQ F0, 0(R1)
 endif104:
 	CMP $+104, R0
 	BNE endif105
-	FMOVQ 0(R2), F0
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	FMOVQ 736(R17), F2
-	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
-	FMOVQ 768(R17), F1
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	FMOVQ 784(R17), F1
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 704(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif105:
 	CMP $+105, R0
 	BNE endif106
-	FMOVQ 0(R2), F0
-	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	FMOVQ 736(R17), F2
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 704(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif106:
+	CMP $+106, R0
+	BNE endif107
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	FMOVQ 704(R17), F3
+	WORD $0x6ee21c60 // bif v0.16b, v3.16b, v2.16b
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
+	WORD $0x4ea1f402 // fmin v2.4s, v0.4s, v1.4s
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif107:
+	CMP $+107, R0
+	BNE endif108
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
+	FMOVQ 176(R17), F1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	FMOVQ 672(R17), F1
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 704(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif108:
+	CMP $+108, R0
+	BNE endif109
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	FMOVQ 704(R17), F3
+	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
+	FMOVQ 720(R17), F2
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif109:
+	CMP $+109, R0
+	BNE endif110
+	FMOVQ 0(R2), F0
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 704(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ 736(R17), F1
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	FMOVQ 752(R17), F1
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif110:
+	CMP $+110, R0
+	BNE endif111
+	FMOVD 0(R2), F0
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif111:
+	CMP $+111, R0
+	BNE endif112
+	FMOVQ 0(R2), F0
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 704(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif112:
+	CMP $+112, R0
+	BNE endif113
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 768(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif113:
+	CMP $+113, R0
+	BNE endif114
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 768(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif114:
+	CMP $+114, R0
+	BNE endif115
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
+	FMOVQ 768(R17), F3
+	WORD $0x6ee21c60 // bif v0.16b, v3.16b, v2.16b
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
+	WORD $0x4ee1f402 // fmin v2.2d, v0.2d, v1.2d
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif115:
+	CMP $+115, R0
+	BNE endif116
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e400 // fcmeq v0.2d, v0.2d, v0.2d
+	FMOVQ 176(R17), F1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	FMOVQ 688(R17), F1
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 768(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif116:
+	CMP $+116, R0
+	BNE endif117
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	FMOVQ 768(R17), F3
+	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
+	FMOVQ 784(R17), F2
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif117:
+	CMP $+117, R0
+	BNE endif118
+	FMOVQ 0(R2), F0
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 768(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ 800(R17), F1
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	FMOVQ 816(R17), F1
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif118:
+	CMP $+118, R0
+	BNE endif119
+	FMOVQ 0(R2), F0
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif119:
+	CMP $+119, R0
+	BNE endif120
+	FMOVQ 0(R2), F0
+	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 768(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif120:
 	RET
 
 DATA constants<>+0(SB)/8, $0x2100000021000000
@@ -962,89 +1153,93 @@ DATA constants<>+80(SB)/8, $0x0b0a090807060504
 DATA constants<>+88(SB)/8, $0x030201000f0e0d0c
 DATA constants<>+96(SB)/8, $0x0b0a09080f0e0d0c
 DATA constants<>+104(SB)/8, $0x0302010007060504
-DATA constants<>+112(SB)/8, $0x0000000700000007
-DATA constants<>+120(SB)/8, $0x0000000700000007
+DATA constants<>+112(SB)/8, $0x0706050403020100
+DATA constants<>+120(SB)/8, $0x0f0e0d0c0b0a0908
 DATA constants<>+128(SB)/8, $0x0706050403020100
-DATA constants<>+136(SB)/8, $0x0706050403020100
-DATA constants<>+144(SB)/8, $0xffffffffffffffff
-DATA constants<>+152(SB)/8, $0xffffffffffffffff
-DATA constants<>+160(SB)/8, $0x0000000100000000
-DATA constants<>+168(SB)/8, $0x0000000300000002
-DATA constants<>+176(SB)/8, $0x0706050403020100
-DATA constants<>+184(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+192(SB)/8, $0x0706050403020100
-DATA constants<>+200(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+208(SB)/8, $0x0302010007060504
+DATA constants<>+136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+144(SB)/8, $0x0000000700000007
+DATA constants<>+152(SB)/8, $0x0000000700000007
+DATA constants<>+160(SB)/8, $0x0706050403020100
+DATA constants<>+168(SB)/8, $0x0706050403020100
+DATA constants<>+176(SB)/8, $0xffffffffffffffff
+DATA constants<>+184(SB)/8, $0xffffffffffffffff
+DATA constants<>+192(SB)/8, $0x0000000100000000
+DATA constants<>+200(SB)/8, $0x0000000300000002
+DATA constants<>+208(SB)/8, $0x0706050403020100
 DATA constants<>+216(SB)/8, $0x0f0e0d0c0b0a0908
 DATA constants<>+224(SB)/8, $0x0706050403020100
 DATA constants<>+232(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+240(SB)/8, $0x030201000b0a0908
-DATA constants<>+248(SB)/8, $0x0f0e0d0c07060504
-DATA constants<>+256(SB)/8, $0x0b0a090803020100
-DATA constants<>+264(SB)/8, $0x0f0e0d0c07060504
-DATA constants<>+272(SB)/8, $0x0b0a090807060504
-DATA constants<>+280(SB)/8, $0x0f0e0d0c03020100
-DATA constants<>+288(SB)/8, $0x0706050403020100
-DATA constants<>+296(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+304(SB)/8, $0x030201000f0e0d0c
-DATA constants<>+312(SB)/8, $0x0b0a090807060504
-DATA constants<>+320(SB)/8, $0x0f0e0d0c03020100
-DATA constants<>+328(SB)/8, $0x0b0a090807060504
-DATA constants<>+336(SB)/8, $0x0f0e0d0c07060504
-DATA constants<>+344(SB)/8, $0x0b0a090803020100
-DATA constants<>+352(SB)/8, $0x0706050403020100
-DATA constants<>+360(SB)/8, $0x0b0a09080f0e0d0c
-DATA constants<>+368(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+376(SB)/8, $0x0706050403020100
-DATA constants<>+384(SB)/8, $0x0b0a090803020100
-DATA constants<>+392(SB)/8, $0x070605040f0e0d0c
-DATA constants<>+400(SB)/8, $0x0b0a090807060504
-DATA constants<>+408(SB)/8, $0x030201000f0e0d0c
-DATA constants<>+416(SB)/8, $0x0706050403020100
-DATA constants<>+424(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+432(SB)/8, $0x0000012000000110
-DATA constants<>+440(SB)/8, $0x0000018000000140
-DATA constants<>+456(SB)/8, $0x0000000000000001
-DATA constants<>+464(SB)/8, $0x0706050403020100
-DATA constants<>+472(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+480(SB)/8, $0x0706050403020100
-DATA constants<>+488(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+496(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+504(SB)/8, $0x0706050403020100
+DATA constants<>+240(SB)/8, $0x0302010007060504
+DATA constants<>+248(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+256(SB)/8, $0x0706050403020100
+DATA constants<>+264(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+272(SB)/8, $0x030201000b0a0908
+DATA constants<>+280(SB)/8, $0x0f0e0d0c07060504
+DATA constants<>+288(SB)/8, $0x0b0a090803020100
+DATA constants<>+296(SB)/8, $0x0f0e0d0c07060504
+DATA constants<>+304(SB)/8, $0x0b0a090807060504
+DATA constants<>+312(SB)/8, $0x0f0e0d0c03020100
+DATA constants<>+320(SB)/8, $0x0706050403020100
+DATA constants<>+328(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+336(SB)/8, $0x030201000f0e0d0c
+DATA constants<>+344(SB)/8, $0x0b0a090807060504
+DATA constants<>+352(SB)/8, $0x0f0e0d0c03020100
+DATA constants<>+360(SB)/8, $0x0b0a090807060504
+DATA constants<>+368(SB)/8, $0x0f0e0d0c07060504
+DATA constants<>+376(SB)/8, $0x0b0a090803020100
+DATA constants<>+384(SB)/8, $0x0706050403020100
+DATA constants<>+392(SB)/8, $0x0b0a09080f0e0d0c
+DATA constants<>+400(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+408(SB)/8, $0x0706050403020100
+DATA constants<>+416(SB)/8, $0x0b0a090803020100
+DATA constants<>+424(SB)/8, $0x070605040f0e0d0c
+DATA constants<>+432(SB)/8, $0x0b0a090807060504
+DATA constants<>+440(SB)/8, $0x030201000f0e0d0c
+DATA constants<>+448(SB)/8, $0x0706050403020100
+DATA constants<>+456(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+464(SB)/8, $0x0000012000000110
+DATA constants<>+472(SB)/8, $0x0000018000000140
+DATA constants<>+488(SB)/8, $0x0000000000000001
+DATA constants<>+496(SB)/8, $0x0706050403020100
+DATA constants<>+504(SB)/8, $0x0f0e0d0c0b0a0908
 DATA constants<>+512(SB)/8, $0x0706050403020100
 DATA constants<>+520(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+528(SB)/8, $0x0000000000000110
-DATA constants<>+536(SB)/8, $0x0000000000000120
-DATA constants<>+544(SB)/8, $0x8001800180018001
-DATA constants<>+552(SB)/8, $0x8001800180018001
-DATA constants<>+560(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+568(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+576(SB)/8, $0x8f8f8f8f8f8f8f8f
-DATA constants<>+584(SB)/8, $0x8f8f8f8f8f8f8f8f
-DATA constants<>+592(SB)/8, $0x0000000100000001
-DATA constants<>+600(SB)/8, $0x0000000100000001
-DATA constants<>+608(SB)/8, $0x00007fff00007fff
-DATA constants<>+616(SB)/8, $0x00007fff00007fff
-DATA constants<>+624(SB)/8, $0x0040000000400000
-DATA constants<>+632(SB)/8, $0x0040000000400000
-DATA constants<>+640(SB)/8, $0x3f8000003f800000
-DATA constants<>+648(SB)/8, $0x3f8000003f800000
-DATA constants<>+656(SB)/8, $0x3ff0000000000000
-DATA constants<>+664(SB)/8, $0x3ff0000000000000
-DATA constants<>+672(SB)/8, $0x429a0000429a0000
-DATA constants<>+680(SB)/8, $0x429a0000429a0000
-DATA constants<>+688(SB)/8, $0x8000000080000000
-DATA constants<>+696(SB)/8, $0x8000000080000000
-DATA constants<>+704(SB)/8, $0x3fc000003fc00000
-DATA constants<>+712(SB)/8, $0x3fc000003fc00000
-DATA constants<>+720(SB)/8, $0xbfc00000bfc00000
-DATA constants<>+728(SB)/8, $0xbfc00000bfc00000
-DATA constants<>+736(SB)/8, $0x4053400000000000
-DATA constants<>+744(SB)/8, $0x4053400000000000
-DATA constants<>+752(SB)/8, $0x8000000000000000
-DATA constants<>+760(SB)/8, $0x8000000000000000
-DATA constants<>+768(SB)/8, $0x3ff8000000000000
-DATA constants<>+776(SB)/8, $0x3ff8000000000000
-DATA constants<>+784(SB)/8, $0xbff8000000000000
-DATA constants<>+792(SB)/8, $0xbff8000000000000
+DATA constants<>+528(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+536(SB)/8, $0x0706050403020100
+DATA constants<>+544(SB)/8, $0x0706050403020100
+DATA constants<>+552(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+560(SB)/8, $0x0000000000000110
+DATA constants<>+568(SB)/8, $0x0000000000000120
+DATA constants<>+576(SB)/8, $0x8001800180018001
+DATA constants<>+584(SB)/8, $0x8001800180018001
+DATA constants<>+592(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+600(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+608(SB)/8, $0x8f8f8f8f8f8f8f8f
+DATA constants<>+616(SB)/8, $0x8f8f8f8f8f8f8f8f
+DATA constants<>+624(SB)/8, $0x0000000100000001
+DATA constants<>+632(SB)/8, $0x0000000100000001
+DATA constants<>+640(SB)/8, $0x00007fff00007fff
+DATA constants<>+648(SB)/8, $0x00007fff00007fff
+DATA constants<>+656(SB)/8, $0x0040000000400000
+DATA constants<>+664(SB)/8, $0x0040000000400000
+DATA constants<>+672(SB)/8, $0x3f8000003f800000
+DATA constants<>+680(SB)/8, $0x3f8000003f800000
+DATA constants<>+688(SB)/8, $0x3ff0000000000000
+DATA constants<>+696(SB)/8, $0x3ff0000000000000
+DATA constants<>+704(SB)/8, $0x429a0000429a0000
+DATA constants<>+712(SB)/8, $0x429a0000429a0000
+DATA constants<>+720(SB)/8, $0x8000000080000000
+DATA constants<>+728(SB)/8, $0x8000000080000000
+DATA constants<>+736(SB)/8, $0x3fc000003fc00000
+DATA constants<>+744(SB)/8, $0x3fc000003fc00000
+DATA constants<>+752(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+760(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+768(SB)/8, $0x4053400000000000
+DATA constants<>+776(SB)/8, $0x4053400000000000
+DATA constants<>+784(SB)/8, $0x8000000000000000
+DATA constants<>+792(SB)/8, $0x8000000000000000
+DATA constants<>+800(SB)/8, $0x3ff8000000000000
+DATA constants<>+808(SB)/8, $0x3ff8000000000000
+DATA constants<>+816(SB)/8, $0xbff8000000000000
+DATA constants<>+824(SB)/8, $0xbff8000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $832
