@@ -5,18 +5,8 @@ import (
 	"slices"
 )
 
-const (
-	// insertionMax is the greatest length at which an insertion sort is faster than setting up another algorithm.
-	insertionMax = 16
-
-	// uncheckedInsertionMax is the greatest length at which keys are sorted without first checking whether they are
-	// presorted.
-	uncheckedInsertionMax = 12
-
-	// inlineMax is the greatest length that Keys sorts in its own body, where a function call would be much of the
-	// cost.
-	inlineMax = 4
-)
+// insertionMax is the greatest length at which an insertion sort is faster than setting up a radix sort.
+const insertionMax = 16
 
 func insertKeys[K Key](keys []K, o Order) {
 	if o == Descending {

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// leafEighths is the target length of a leaf, in eighths of the sorting network's capacity. The rest allows for
+	// leafSixteenths is the target length of a leaf, in sixteenths of the sorting network's capacity. The rest allows for
 	// inexact pivots.
-	leafEighths = 7
+	leafSixteenths = 15
 
 	// medianFromLeaves is the length of a range, in leaves, from which the median is as good a pivot as any.
 	medianFromLeaves = 16
@@ -66,11 +66,11 @@ func (q *quicksorter[W]) choosePivot(words []W, e *rangeInfo[W]) pivot[W] {
 	if e.uniformSplits > 0 {
 		return pivot[W]{min(max(q.interpolate(*e, fraction), e.lo+1), e.hi), fraction}
 	}
-	sample := q.networkBuf[:min(max(len(words)/wordsPerSample, minSample), q.networkLen)]
+	sample := q.sample[:min(max(len(words)/wordsPerSample, minSample), q.networkLen)]
 	for i := range sample {
 		sample[i] = words[sampleIndex(i, len(words))]
 	}
-	kernel.SortShort(q.isa, q.networkBuf, sample)
+	kernel.SortShort(q.isa, sample, sample, 0)
 	at := int(fraction * float64(len(sample)))
 	word := sample[at]
 	if sample[0] == sample[len(sample)-1] {
@@ -99,7 +99,7 @@ func (q *quicksorter[W]) choosePivot(words []W, e *rangeInfo[W]) pivot[W] {
 // targetFraction returns the fraction of n words that should lie below the pivot, so that the recursion ends in few,
 // nearly full leaves.
 func (q *quicksorter[W]) targetFraction(n int) float64 {
-	leaf := q.networkLen * leafEighths / 8
+	leaf := q.networkLen * leafSixteenths / 16
 	switch {
 	case n >= medianFromLeaves*leaf:
 		return 0.5
@@ -138,11 +138,7 @@ func (q *quicksorter[W]) hasFloatKeys() bool { return q.codec.Magnitude != 0 }
 
 // floatKey returns the key of a word.
 func (q *quicksorter[W]) floatKey(word W) float64 {
-	key := kernel.KeyOf(&q.codec, word)
-	if mem.SizeOf[W]() == 4 {
-		return float64(math.Float32frombits(uint32(key)))
-	}
-	return math.Float64frombits(uint64(key))
+	return kernel.Float(kernel.KeyOf(&q.codec, word))
 }
 
 // uniformWords reports whether the words, as opposed to the keys, seem uniformly distributed. The words of uniform

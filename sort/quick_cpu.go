@@ -34,11 +34,8 @@ func hasQuicksort(isa machine.ISA, bytes int) bool {
 	return isa == machine.AVX2 || isa == machine.AVX512 || isa == machine.NEON && bytes <= neonQuicksortBytes
 }
 
-// quicksortBeatsBins reports whether a vector holds 16 words. The quicksort is then faster than binSort at every
-// length.
-func quicksortBeatsBins[W wideWord](isa machine.ISA) bool {
-	return isa == machine.AVX512 && mem.SizeOf[W]() == 4
-}
+// quicksortBeatsBins reports whether the vectors are so wide that the quicksort is faster than binSort at every length.
+func quicksortBeatsBins(isa machine.ISA) bool { return isa == machine.AVX512 }
 
 // A quicksorter is the scratch memory and settings of one goroutine's quicksort.
 type quicksorter[W wideWord] struct {
@@ -46,8 +43,8 @@ type quicksorter[W wideWord] struct {
 	codec      kernel.Codec
 	networkLen int // the most words that the sorting network takes
 	block      scratch.Block[W]
-	networkBuf []W    // holds a sample, or the network's output
-	bufs       [3][]W // the caller's words, and two temporary buffers with networkLen words of padding
+	sample     []W
+	bufs       [3][]W // the caller's words, and two temporary buffers
 }
 
 // prepare takes scratch memory for sorting up to n words. The caller must call q.block.Put.
@@ -55,14 +52,14 @@ func (q *quicksorter[W]) prepare(isa machine.ISA, n int, codec *kernel.Codec) {
 	q.isa, q.codec, q.networkLen = isa, *codec, kernel.MaxShort[W](isa)
 	bufLen := min(n, l1Bytes/mem.SizeOf[W]()) + q.networkLen
 	q.block = getScratch[W](q.networkLen + 2*bufLen)
-	q.networkBuf, q.bufs[1], q.bufs[2] = q.block.S[:q.networkLen], q.block.S[q.networkLen:][:bufLen], q.block.S[q.networkLen+bufLen:]
+	q.sample, q.bufs[1], q.bufs[2] = q.block.S[:q.networkLen], q.block.S[q.networkLen:][:bufLen], q.block.S[q.networkLen+bufLen:]
 }
 
 // quicksort sorts keys in place.
 func quicksort[W wideWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	encode(isa, keys, codec)
 	if len(keys) <= kernel.MaxShort[W](isa) {
-		sortLeafInPlace(isa, keys)
+		kernel.SortShort(isa, keys, keys, 0)
 		decode(isa, keys, codec)
 		return
 	}
@@ -77,19 +74,17 @@ func quicksort[W wideWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	q.sort(keys, e)
 }
 
-// reachBytes is the most that a network without masked stores overwrites.
-const reachBytes = 512
-
-// sortLeafInPlace sorts words that fit the network, and touches nothing beyond them.
-func sortLeafInPlace[W wideWord](isa machine.ISA, words []W) {
-	if len(words) >= kernel.Reach[W](isa) {
-		kernel.SortShort(isa, words, words)
-		return
+// sortByNetwork sorts src, which fits the network and lies from lo to hi, into dst, which may be the same slice.
+//
+// The minimum of 64-bit integers costs two or three times that of floats on every instruction set. Positive floats
+// order as their bits do, so words are moved into their range where they fit it.
+func sortByNetwork[W wideWord](isa machine.ISA, dst, src []W, lo, hi W) {
+	const leastNormal, infinity uint64 = 1 << 52, 0x7ff << 52
+	if mem.SizeOf[W]() == 8 && uint64(hi-lo) < infinity-leastNormal {
+		kernel.SortShortFloats(isa, dst, src, W(leastNormal-uint64(lo)))
+	} else {
+		kernel.SortShort(isa, dst, src, 0)
 	}
-	var padded [reachBytes / 8]uint64
-	buf := mem.Cast[W](padded[:])[:kernel.Reach[W](isa)]
-	kernel.SortShort(isa, buf, buf[:copy(buf, words)])
-	copy(words, buf)
 }
 
 // sort sorts words in place, and decodes them into keys while they are still in the cache.
@@ -101,7 +96,7 @@ func (q *quicksorter[W]) sort(words []W, e rangeInfo[W]) {
 		}
 		return
 	case n <= q.networkLen:
-		sortLeafInPlace(q.isa, words)
+		sortByNetwork(q.isa, words, words, e.lo, e.hi)
 	case q.prefersBinSort(n, e):
 		binSortInPlace(q.isa, words)
 	case n*mem.SizeOf[W]() <= l1Bytes:
@@ -119,11 +114,11 @@ func (q *quicksorter[W]) sort(words []W, e rangeInfo[W]) {
 // prefersBinSort reports whether binSort is faster than the partitions that it would replace. It needs uniformly
 // distributed words, and its scatter takes about as long as four partitions with four lanes or five with eight.
 func (q *quicksorter[W]) prefersBinSort(n int, e rangeInfo[W]) bool {
-	return n >= q.networkLen*q.networkLen/4 && n <= wordsInL2[W]() && !quicksortBeatsBins[W](q.isa) && q.uniformWords(e)
+	return n >= q.networkLen*q.networkLen/4 && n <= wordsInL2[W]() && !quicksortBeatsBins(q.isa) && q.uniformWords(e)
 }
 
 // sortInL1 sorts words start to end of buffer buf into the caller's buffer. Each partition moves them to the other
-// temporary buffer. Ranges finish from left to right, so the network may write past the end of its range.
+// temporary buffer.
 func (q *quicksorter[W]) sortInL1(buf, start, end int, e rangeInfo[W]) {
 	for end-start > q.networkLen && e.lo < e.hi {
 		src := q.bufs[buf][start:end]
@@ -137,14 +132,10 @@ func (q *quicksorter[W]) sortInL1(buf, start, end int, e rangeInfo[W]) {
 		q.sortInL1(buf, start, start+k, below)
 		start, e = start+k, above
 	}
-	switch dst, src := q.bufs[callerBuf][start:], q.bufs[buf][start:end]; {
-	case e.lo == e.hi:
-		fill(dst[:len(src)], e.lo)
-	case len(dst) >= kernel.Reach[W](q.isa):
-		kernel.SortShort(q.isa, dst, src)
-	default:
-		kernel.SortShort(q.isa, q.networkBuf, src)
-		copy(dst, q.networkBuf[:len(src)])
+	if dst := q.bufs[callerBuf][start:end]; e.lo == e.hi {
+		fill(dst, e.lo)
+	} else {
+		sortByNetwork(q.isa, dst, q.bufs[buf][start:end], e.lo, e.hi)
 	}
 }
 

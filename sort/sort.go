@@ -11,27 +11,17 @@ import (
 // none is the value of a key that has none.
 type none = struct{}
 
-// shortLen is the greatest length at which a sort of keys skips the call scope, which costs about as much as scanning so many
-// keys.
-const shortLen = 256
+// shortLen is the greatest length at which a sort of keys skips the call scope. It is what the largest sorting network takes.
+const shortLen = 512
 
 // Keys sorts keys in place. Keys that are equal but differ in their bits, as NaNs and zeros can,
 // end in no particular order.
 func Keys[K Key](keys []K, o Order) error {
-	switch isa, ok := dev.ShortCall[*dev.Handle](nil); {
-	case !ok || len(keys) > shortLen || !o.valid():
+	isa, ok := dev.ShortCall[*dev.Handle](nil)
+	if !ok || len(keys) > shortLen || !o.valid() {
 		return keysInScope(nil, dev.Wrap(keys), o)
-	case len(keys) <= inlineMax:
-		for i := 1; i < len(keys); i++ {
-			for j := i; j > 0 && precedes(keys[j], keys[j-1], o); j-- {
-				keys[j], keys[j-1] = keys[j-1], keys[j]
-			}
-		}
-	case len(keys) <= uncheckedInsertionMax:
-		insertKeys(keys, o)
-	default:
-		keysCPU(dev.CPU{Workers: 1, ISA: isa}, keys, o)
 	}
+	sortShort(isa, keys, o)
 	return nil
 }
 
@@ -40,7 +30,7 @@ func KeysOn[K Key](be *backend.Backend, keys backend.Buffer[K], o Order) error {
 	span := dev.Span[K](keys)
 	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && o.valid() {
 		if host := span.Wrapped(); len(host) > 0 && len(host) <= shortLen {
-			keysCPU(dev.CPU{Workers: 1, ISA: isa}, host, o)
+			sortShort(isa, host, o)
 			return nil
 		}
 	}
@@ -58,6 +48,7 @@ func keysInScope[K Key](be *backend.Backend, keys dev.Span[K], o Order) (err err
 		pairsOpenCL(&call, ks, dev.View[none]{}, losslessCodec[K](o))
 	case call.Kind == dev.Naive:
 		pairsNaive(ks.Host, make([]none, keys.Len()), o)
+
 	default:
 		keysCPU(call.CPU, ks.Host, o)
 	}

@@ -9,7 +9,7 @@ import (
 // This file chooses the algorithm for a sort on the CPU. Most algorithms work on words: a word is a key encoded as
 // an unsigned integer of the same size and order (key.go). A stripe is one worker's contiguous share of an array.
 //
-//   - A few keys get an insertion sort (insertion_cpu.go).
+//   - A few keys get an insertion sort (insertion_cpu.go) or one sorting network (short_cpu.go).
 //   - Keys that are already in order, or in reverse, are found by one scan (presorted_cpu.go).
 //   - If few keys are out of order, only those are sorted, and then merged with the rest (nearly_cpu.go).
 //   - With AVX2 or AVX-512, keys of four or eight bytes without values get a vectorised quicksort (quick_cpu.go),
@@ -40,8 +40,12 @@ const (
 )
 
 func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
+	if len(keys) <= shortLen {
+		sortShort(cpu.ISA, keys, o)
+		return
+	}
 	cpu.Workers = workersFor(cpu.Workers, len(keys))
-	if len(keys) < 2 || sortIfPresorted(cpu.Workers, keys, o) {
+	if sortIfPresorted(cpu.Workers, keys, o) {
 		return
 	}
 	// Many workers beat the serial scan. But it orders NaNs and zeros in its own way, which must not depend on their number.
@@ -53,8 +57,7 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 
 func sortUnordered[K Key](cpu dev.CPU, keys []K, o Order) {
 	switch codec := losslessCodec[K](o); {
-	case len(keys) <= uncheckedInsertionMax,
-		len(keys) <= insertionMax && (mem.SizeOf[K]() < 4 || !hasQuicksort(cpu.ISA, len(keys)*mem.SizeOf[K]())):
+	case len(keys) <= insertionMax:
 		insertKeys(keys, o)
 	case mem.SizeOf[K]() == 4 && prefersQuicksort(cpu, 4*len(keys)):
 		parallelQuicksort(cpu.ISA, cpu.Workers, mem.Cast[uint32](keys), &codec)

@@ -97,6 +97,29 @@ func TestLengths(t *testing.T) {
 	checkAll(t, wide, false)
 }
 
+// testNetworks has lengths on both sides of each network's size. Floats go to a network only without NaNs.
+func testNetworks[K sort.Key](t *testing.T) {
+	r := testkit.Rand(t)
+	testkit.CPUs(t, func(t *testing.T, b *backend.Backend) {
+		for _, n := range []int{7, 8, 15, 16, 17, 33, 64, 65, 100, 256, 257, 512} {
+			for _, o := range orders {
+				numbers := slices.DeleteFunc(awkward[K](r, 4*n+64), func(key K) bool { return key != key })[:n]
+				newProblem("awkward", awkward[K](r, n), o).check(t, b, testkit.Misaligned)
+				newProblem("ordered awkward", numbers, o).check(t, b, testkit.Misaligned)
+			}
+		}
+	})
+}
+
+func TestNetworks(t *testing.T) {
+	t.Run("float32", testNetworks[celsius])
+	t.Run("float64", testNetworks[float64])
+	t.Run("int32", testNetworks[int32])
+	t.Run("uint64", testNetworks[uint64])
+	t.Run("int8", testNetworks[int8])
+	t.Run("uint16", testNetworks[uint16])
+}
+
 // The plain form takes a short cut for short slices.
 func TestPlainKeys(t *testing.T) {
 	if testkit.Simulated(backend.Default()) {

@@ -98,13 +98,18 @@ func (t *Tree[K]) LowerBound(query K) (int, error) {
 	// The commonest query is written out, since each further call costs as much as a layer of the tree.
 	if _, short := dev.ShortCall(t.backend); short && unsafe.Sizeof(query) >= 4 {
 		if nodes := t.host.Load(); nodes != nil {
-			first, starts := unsafe.Pointer(unsafe.SliceData(*nodes)), t.shape.starts[:t.shape.layers]
+			starts, bits := t.shape.starts[:t.shape.layers], unsafe.Pointer(&query)
+			word := uint64(query) ^ t.codec.Bias ^ t.codec.Flip // for an integer, the codec at most inverts the sign
 			if unsafe.Sizeof(query) == 4 {
-				word := kernel.WordOf(&t.codec, *(*uint32)(unsafe.Pointer(&query)))
-				return kernel.Locate(t.isa, unsafe.Slice((*uint32)(first), len(*nodes)), starts, word), nil
+				if K(1)/2 != 0 {
+					word = uint64(kernel.WordOf(&t.codec, *(*uint32)(bits)))
+				}
+				return kernel.Locate(t.isa, *(*[]uint32)(unsafe.Pointer(nodes)), starts, uint32(word)), nil
 			}
-			word := kernel.WordOf(&t.codec, *(*uint64)(unsafe.Pointer(&query)))
-			return kernel.Locate(t.isa, unsafe.Slice((*uint64)(first), len(*nodes)), starts, word), nil
+			if K(1)/2 != 0 {
+				word = kernel.WordOf(&t.codec, *(*uint64)(bits))
+			}
+			return kernel.Locate(t.isa, *(*[]uint64)(unsafe.Pointer(nodes)), starts, word), nil
 		}
 	}
 	return t.one("sort.Tree.LowerBound", lowerBound, query, query)

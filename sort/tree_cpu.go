@@ -6,13 +6,12 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
-	"github.com/throughput/throughput/internal/scratch"
 )
 
 const (
-	// groupLen is the number of queries that descend the tree together, a layer at a time. It is large enough that a
-	// query's prefetched node arrives before it is needed, and small enough that the nodes fit the L1 cache.
-	groupLen = 128
+	// groupLen is the number of queries that are encoded and searched at once. It is several times what the kernel's
+	// pipeline holds, and leaves most of the L1 cache to the tree.
+	groupLen = 512
 
 	// taskLen is the number of queries in one task, and the number that justifies one more worker.
 	taskLen = 8 << 10
@@ -213,14 +212,9 @@ func (x index[W]) markAbsent(positions []int32, words []W) {
 
 // descend sets dst to the number of keys below each word.
 func (x index[W]) descend(dst []int32, words []W) {
-	scratch.Clear(dst)
-	leaves := x.shape.layers - 1
-	for layer := range leaves {
-		below := x.layer(layer + 1)
-		if len(below) <= machine.Caches().L1/mem.SizeOf[W]() {
-			below = nil // not worth prefetching
-		}
-		kernel.DescendAny(x.isa, dst, words, x.layer(layer), below, fanOut)
+	cached := x.shape.layers
+	for len(x.layer(cached-1)) > machine.Caches().L1/mem.SizeOf[W]() {
+		cached--
 	}
-	kernel.DescendAny(x.isa, dst, words, x.layer(leaves), nil, kernel.NodeKeys)
+	kernel.LocateAllAny(x.isa, dst, words, x.nodes, x.shape.starts[:x.shape.layers], cached)
 }

@@ -12,7 +12,7 @@ type wideWord interface{ ~uint32 | ~uint64 }
 // sortKeys sorts src, which fits the cache, into dst, which may be the same slice. It overwrites src. It prefers
 // binSort, because a bucket's words are mostly uniform and binSort moves them to dst at no extra cost.
 func sortKeys[W wideWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
-	if quicksortBeatsBins[W](isa) {
+	if quicksortBeatsBins(isa) {
 		copy(dst, src)
 		quicksort(isa, dst, codec)
 		return

@@ -21,8 +21,9 @@ func sortSeries() []Series {
 	for _, d := range keygen.Distributions[1:] {
 		all = append(all, sorting[uint32](d, sparingly(4<<20), nil))
 	}
-	return append(all, searching[uint32](sizes(4, 16<<20), []int{4096, 16 << 20}), searching[float64](sparingly(16<<20), []int{1 << 20}),
-		searchingSingly([]int{16, 4096, 1 << 20}, []int{4096}))
+	batches, singly := searching[uint32](sizes(4, 16<<20), []int{4096, 16 << 20}), searchingSingly([]int{16, 4096, 1 << 20}, []int{4096})
+	batches.Gain.One, singly.Gain.One = 1.3, 2.5
+	return append(all, batches, searching[float64](sparingly(16<<20), []int{1 << 20}), singly)
 }
 
 // sorting gives a run many short slices, so that the processor cannot learn a sort's branches.

@@ -10,6 +10,6 @@ var words = []simd.Elem{simd.U32, simd.U64}
 
 func main() {
 	simd.Generate("../../../internal/kernel/sort",
-		encode, decode, bounds, digits, count, scatter, distribute, partition, sortWindow, sortShort, descend, locate,
-		minima, between)
+		encode, decode, bounds, digits, count, scatter, distribute, partition, sortWindow, sortShort, sortShortFloats,
+		locate, locateAll, minima, between)
 }

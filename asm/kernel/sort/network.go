@@ -11,16 +11,16 @@ var sortWindow = simd.Kernel{
 	Name:  "SortWindow",
 	Doc:   "sets the first Window words of dst to those of src, sorted. They may be the same slice.",
 	Types: words,
+	Only:  []simd.Target{simd.AVX2, simd.NEON}, // AVX-512 always takes the quicksort
 	Body: func(b *simd.Builder) {
 		dst, src := b.Slice("dst"), b.Slice("src")
-		// Half the registers hold words; with AVX-512's wide ones, a quarter is enough.
-		rows := make([]simd.Vec, max(8, 256/b.Target.Bytes()))
+		rows := make([]simd.Vec, b.Target.Registers()/2)
 		b.Export("Window", "is the number of words that SortWindow sorts.", len(rows)*b.Lanes())
 		for r := range rows {
-			rows[r] = src.AtVector(r).Load()
+			rows[r] = src.AtVector(r).Load().ToSortable()
 		}
 		for r, row := range sorted(b, rows) {
-			dst.AtVector(r).Store(row)
+			dst.AtVector(r).Store(row.FromSortable(b.T))
 		}
 	},
 }
@@ -31,16 +31,52 @@ var sortWindow = simd.Kernel{
 // differ in one bit. Some bits of the place number the rows, and the others the lanes. A step on a
 // row bit is a minimum and a maximum of whole vectors, so a lane bit first trades with a row bit.
 type network struct {
-	rows              []simd.Vec
+	rows              []*row
 	rowBits, laneBits []int // the bit of the place that each bit of a row's or lane's number stands for
+	sample            simd.Vec
+}
+
+// A row is a vector of the network, and the steps that wait for it. A step is emitted as soon as its inputs are, so the
+// code stays with a few rows for long, and seldom has to spill one.
+type row struct {
+	vec     *simd.Vec
+	waiting []func()
+}
+
+func (r *row) set(v simd.Vec) {
+	r.vec = &v
+	for _, step := range r.waiting {
+		step()
+	}
+}
+
+// combine replaces rows i and j by a function of both.
+func (n *network) combine(i, j int, f func(x, y simd.Vec) (simd.Vec, simd.Vec)) {
+	x, y, first, second := n.rows[i], n.rows[j], new(row), new(row)
+	step := func() {
+		if x.vec != nil && y.vec != nil && first.vec == nil {
+			u, v := f(*x.vec, *y.vec)
+			first.set(u)
+			second.set(v)
+		}
+	}
+	x.waiting, y.waiting = append(x.waiting, step), append(y.waiting, step)
+	n.rows[i], n.rows[j] = first, second
+}
+
+func (r *row) permuted(source func(lane int) int) *row {
+	result := new(row)
+	r.waiting = append(r.waiting, func() { result.set(r.vec.Permute(source)) })
+	return result
 }
 
 // sorted returns the words of rows in order.
 func sorted(b *simd.Builder, rows []simd.Vec) []simd.Vec {
-	var n network
-	for _, row := range rows {
-		n.rows = append(n.rows, row.ToSortable())
+	n := network{sample: rows[0]}
+	for range rows {
+		n.rows = append(n.rows, new(row))
 	}
+	inputs := slices.Clone(n.rows)
 	low, all := log2(len(rows)), log2(len(rows)*b.Lanes())
 	n.rowBits, n.laneBits = sequence(0, low), sequence(low, all)
 	n.sortColumns()
@@ -63,15 +99,20 @@ func sorted(b *simd.Builder, rows []simd.Vec) []simd.Vec {
 	for _, bit := range inMemory {
 		n.bringToRows(bit, inMemory)
 	}
+	for r, row := range n.rows {
+		n.rows[r] = row.permuted(func(place int) int { return pick(place, n.laneBits) })
+	}
+	for r, row := range inputs {
+		row.set(rows[r])
+	}
 	result := make([]simd.Vec, len(rows))
 	for r, row := range n.rows {
-		inOrder := row.Permute(func(place int) int { return pick(place, n.laneBits) })
-		result[spread(r, n.rowBits)/b.Lanes()] = inOrder.FromSortable(b.T)
+		result[spread(r, n.rowBits)/b.Lanes()] = *row.vec
 	}
 	return result
 }
 
-func (n *network) exchange(i, j int) { n.rows[i], n.rows[j] = simd.MinMax(n.rows[i], n.rows[j]) }
+func (n *network) exchange(i, j int) { n.combine(i, j, simd.Exchange) }
 
 // pairs calls f for every two rows whose numbers differ in the given bit alone.
 func (n *network) pairs(bit int, f func(i, j int)) {
@@ -105,8 +146,14 @@ func (n *network) bringToRows(bit int, toCome []int) {
 	}
 	wait := func(bit int) int { return slices.Index(append(slices.Clip(toCome), bit), bit) }
 	leaving := slices.MaxFunc(n.rowBits, func(x, y int) int { return wait(x) - wait(y) })
-	at, to := slices.Index(n.rowBits, leaving), 0
-	n.pairs(at, func(i, j int) { n.rows[i], n.rows[j], to = simd.Unzip(n.rows[i], n.rows[j], from) })
+	at := slices.Index(n.rowBits, leaving)
+	_, _, to := simd.Unzip(n.sample, n.sample, from) // results that are not used cost no code
+	n.pairs(at, func(i, j int) {
+		n.combine(i, j, func(x, y simd.Vec) (simd.Vec, simd.Vec) {
+			x, y, _ = simd.Unzip(x, y, from)
+			return x, y
+		})
+	})
 	n.rowBits[at], n.laneBits = bit, slices.Insert(slices.Delete(n.laneBits, from, from+1), to, leaving)
 }
 
@@ -115,7 +162,7 @@ func (n *network) reverseUpperRuns(top int) {
 	rowFlip, laneFlip := pick(1<<top-1, n.rowBits), pick(1<<top-1, n.laneBits)
 	before := slices.Clone(n.rows)
 	n.pairs(slices.Index(n.rowBits, top), func(_, upper int) {
-		n.rows[upper] = before[upper^rowFlip].Permute(func(lane int) int { return lane ^ laneFlip })
+		n.rows[upper] = before[upper^rowFlip].permuted(func(lane int) int { return lane ^ laneFlip })
 	})
 }
 

@@ -250,10 +250,6 @@ func SortWindow[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 		sortWindowU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		sortWindowU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)))
-	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		sortWindowU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)))
-	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		sortWindowU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)))
 	default:
 		sortWindowGo[T](dst, src)
 	}
@@ -265,12 +261,6 @@ func sortWindowU32AVX2(dst unsafe.Pointer, src unsafe.Pointer)
 //go:noescape
 func sortWindowU64AVX2(dst unsafe.Pointer, src unsafe.Pointer)
 
-//go:noescape
-func sortWindowU32AVX512(dst unsafe.Pointer, src unsafe.Pointer)
-
-//go:noescape
-func sortWindowU64AVX512(dst unsafe.Pointer, src unsafe.Pointer)
-
 // Window is the number of words that SortWindow sorts.
 func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 	switch {
@@ -278,43 +268,39 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 		return 64
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		return 32
-	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return 128
-	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return 64
 	default:
 		return windowGo
 	}
 }
 
-// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
-// are, it may read Reach words of src and overwrite as many of dst.
-func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. The order is that of
+// word ^ flip.
+func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, flip T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		sortShortU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+		sortShortU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint32(flip))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		sortShortU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+		sortShortU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint64(flip))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		sortShortU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+		sortShortU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint32(flip))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		sortShortU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+		sortShortU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint64(flip))
 	default:
-		sortShortGo[T](dst, src)
+		sortShortGo[T](dst, src, flip)
 	}
 }
 
 //go:noescape
-func sortShortU32AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+func sortShortU32AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, flip uint32)
 
 //go:noescape
-func sortShortU64AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+func sortShortU64AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, flip uint64)
 
 //go:noescape
-func sortShortU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+func sortShortU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, flip uint32)
 
 //go:noescape
-func sortShortU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+func sortShortU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, flip uint64)
 
 // MaxShort is the most words that SortShort sorts.
 func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
@@ -324,86 +310,100 @@ func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		return 64
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return 256
+		return 512
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return 128
+		return 256
 	default:
 		return maxShortGo
 	}
 }
 
-// Reach is the words that SortShort may touch even if it sorts fewer.
-func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
+// SortShortFloats is SortShort in the order of the floats whose bits are word + offset, and returns 1. If one of them is
+// a NaN, it writes nothing and returns 0.
+func SortShortFloats[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, offset T) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		return 128
+		return int(sortShortFloatsU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint32(offset)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		return 64
+		return int(sortShortFloatsU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint64(offset)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return 0
+		return int(sortShortFloatsU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint32(offset)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return 0
+		return int(sortShortFloatsU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint64(offset)))
 	default:
-		return reachGo
-	}
-}
-
-// Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of
-// below. The rank is the number of the node's words that are less than the query, with a sign.
-func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, layer []T, below []T, fan int) {
-	switch {
-	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		descendU32AVX2(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
-	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		descendU64AVX2(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
-	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		descendU32AVX512(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
-	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		descendU64AVX512(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
-	default:
-		descendGo[T](nodes, queries, layer, below, fan)
+		return int(sortShortFloatsGo[T](dst, src, offset))
 	}
 }
 
 //go:noescape
-func descendU32AVX2(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
+func sortShortFloatsU32AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, offset uint32) int
 
 //go:noescape
-func descendU64AVX2(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
+func sortShortFloatsU64AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, offset uint64) int
 
 //go:noescape
-func descendU32AVX512(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
+func sortShortFloatsU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, offset uint32) int
 
 //go:noescape
-func descendU64AVX512(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
+func sortShortFloatsU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, offset uint64) int
 
-// Locate returns the number of words below query in a tree whose layers start at the given nodes, root first.
+// Locate returns the number of words below query, with a sign, in a tree whose layers start at the given nodes,
+// root first. It has at least one node.
 func Locate[T ~uint32 | ~uint64](isa machine.ISA, tree []T, starts []int32, query T) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		return int(locateU32AVX2(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), uint32(query), len(starts)))
+		return int(locateU32AVX2(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), uint32(query)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		return int(locateU64AVX2(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), uint64(query), len(starts)))
+		return int(locateU64AVX2(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), uint64(query)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return int(locateU32AVX512(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), uint32(query), len(starts)))
+		return int(locateU32AVX512(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), uint32(query)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return int(locateU64AVX512(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), uint64(query), len(starts)))
+		return int(locateU64AVX512(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), uint64(query)))
 	default:
 		return int(locateGo[T](tree, starts, query))
 	}
 }
 
 //go:noescape
-func locateU32AVX2(tree unsafe.Pointer, starts unsafe.Pointer, query uint32, startsLen int) int
+func locateU32AVX2(tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, query uint32) int
 
 //go:noescape
-func locateU64AVX2(tree unsafe.Pointer, starts unsafe.Pointer, query uint64, startsLen int) int
+func locateU64AVX2(tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, query uint64) int
 
 //go:noescape
-func locateU32AVX512(tree unsafe.Pointer, starts unsafe.Pointer, query uint32, startsLen int) int
+func locateU32AVX512(tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, query uint32) int
 
 //go:noescape
-func locateU64AVX512(tree unsafe.Pointer, starts unsafe.Pointer, query uint64, startsLen int) int
+func locateU64AVX512(tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, query uint64) int
+
+// LocateAll sets dst to what Locate returns for each of the queries, whose number is a multiple of SearchBatch. It
+// prefetches the nodes of all but the first cached layers.
+func LocateAll[T ~uint32 | ~uint64](isa machine.ISA, dst []uint32, queries []T, tree []T, starts []int32, cached int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		locateAllU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), cached, len(queries))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		locateAllU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), cached, len(queries))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		locateAllU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), cached, len(queries))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		locateAllU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), cached, len(queries))
+	default:
+		locateAllGo[T](dst, queries, tree, starts, cached)
+	}
+}
+
+//go:noescape
+func locateAllU32AVX2(dst unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, cached int, queriesLen int)
+
+//go:noescape
+func locateAllU64AVX2(dst unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, cached int, queriesLen int)
+
+//go:noescape
+func locateAllU32AVX512(dst unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, cached int, queriesLen int)
+
+//go:noescape
+func locateAllU64AVX512(dst unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, cached int, queriesLen int)
 
 // Minima sets each element of dst to the key with the least word in a block of keys. The length of a block is a
 // multiple of MinVector, and the codec can decode.

@@ -193,24 +193,24 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 	}
 }
 
-// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
-// are, it may read Reach words of src and overwrite as many of dst.
-func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. The order is that of
+// word ^ flip.
+func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, flip T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		sortShortU32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+		sortShortU32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint32(flip))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		sortShortU64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+		sortShortU64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint64(flip))
 	default:
-		sortShortGo[T](dst, src)
+		sortShortGo[T](dst, src, flip)
 	}
 }
 
 //go:noescape
-func sortShortU32NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+func sortShortU32NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, flip uint32)
 
 //go:noescape
-func sortShortU64NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+func sortShortU64NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, flip uint64)
 
 // MaxShort is the most words that SortShort sorts.
 func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
@@ -224,54 +224,62 @@ func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
 	}
 }
 
-// Reach is the words that SortShort may touch even if it sorts fewer.
-func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
+// SortShortFloats is SortShort in the order of the floats whose bits are word + offset, and returns 1. If one of them is
+// a NaN, it writes nothing and returns 0.
+func SortShortFloats[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, offset T) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		return 64
+		return int(sortShortFloatsU32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint32(offset)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		return 32
+		return int(sortShortFloatsU64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src), uint64(offset)))
 	default:
-		return reachGo
-	}
-}
-
-// Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of
-// below. The rank is the number of the node's words that are less than the query, with a sign.
-func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, layer []T, below []T, fan int) {
-	switch {
-	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		descendU32NEON(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
-	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		descendU64NEON(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
-	default:
-		descendGo[T](nodes, queries, layer, below, fan)
+		return int(sortShortFloatsGo[T](dst, src, offset))
 	}
 }
 
 //go:noescape
-func descendU32NEON(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
+func sortShortFloatsU32NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, offset uint32) int
 
 //go:noescape
-func descendU64NEON(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
+func sortShortFloatsU64NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int, offset uint64) int
 
-// Locate returns the number of words below query in a tree whose layers start at the given nodes, root first.
+// Locate returns the number of words below query, with a sign, in a tree whose layers start at the given nodes,
+// root first. It has at least one node.
 func Locate[T ~uint32 | ~uint64](isa machine.ISA, tree []T, starts []int32, query T) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		return int(locateU32NEON(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), uint32(query), len(starts)))
+		return int(locateU32NEON(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), uint32(query)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		return int(locateU64NEON(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), uint64(query), len(starts)))
+		return int(locateU64NEON(unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), uint64(query)))
 	default:
 		return int(locateGo[T](tree, starts, query))
 	}
 }
 
 //go:noescape
-func locateU32NEON(tree unsafe.Pointer, starts unsafe.Pointer, query uint32, startsLen int) int
+func locateU32NEON(tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, query uint32) int
 
 //go:noescape
-func locateU64NEON(tree unsafe.Pointer, starts unsafe.Pointer, query uint64, startsLen int) int
+func locateU64NEON(tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, query uint64) int
+
+// LocateAll sets dst to what Locate returns for each of the queries, whose number is a multiple of SearchBatch. It
+// prefetches the nodes of all but the first cached layers.
+func LocateAll[T ~uint32 | ~uint64](isa machine.ISA, dst []uint32, queries []T, tree []T, starts []int32, cached int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		locateAllU32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), cached, len(queries))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		locateAllU64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), cached, len(queries))
+	default:
+		locateAllGo[T](dst, queries, tree, starts, cached)
+	}
+}
+
+//go:noescape
+func locateAllU32NEON(dst unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, cached int, queriesLen int)
+
+//go:noescape
+func locateAllU64NEON(dst unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, startsLen int, cached int, queriesLen int)
 
 // Minima sets each element of dst to the key with the least word in a block of keys. The length of a block is a
 // multiple of MinVector, and the codec can decode.

@@ -7,30 +7,24 @@
 TEXT ·locateU32NEON(SB), $0-40
 	MOVD tree+0(FP), R0
 	MOVD starts+8(FP), R1
-	FMOVS query+16(FP), F0
+	FMOVS query+24(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD $0, R5
-	MOVD R5, R2
-	MOVD $0, R5
-	MOVD R5, R3
-	MOVD startsLen+24(FP), R5
-	MOVD R5, R4
-	CMP $+1, R4
-	BLT endif1
-	PCALIGN $32
-loop2:
-	LSL $0x04, R2, R5
-	MOVW 0(R1), R6
-	ADD R2, R6, R6
-	LSL $0x06, R6, R6
-	ADD R6<<0, R0, R6
-	FMOVQ 0(R6), F1
+	MOVD startsLen+16(FP), R3
+	SUB $+1, R3, R3
+	ADD R3<<2, R1, R2
+	CMP $+0, R3
+	BNE else1
+	MOVD $0, R1
+	MOVD R1, R3
+	JMP endif2
+else1:
+	FMOVQ 0(R0), F1
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 16(R6), F2
+	FMOVQ 16(R0), F2
 	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	FMOVQ 32(R6), F3
+	FMOVQ 32(R0), F3
 	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	FMOVQ 48(R6), F4
+	FMOVQ 48(R0), F4
 	WORD $0x4ea43404 // cmgt v4.4s, v0.4s, v4.4s
 	VMOVI $0, V5.B16
 	WORD $0x6ea184a1 // sub v1.4s, v5.4s, v1.4s
@@ -38,52 +32,92 @@ loop2:
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
 	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
 	WORD $0x4eb1b821 // addv s1, v1.4s
-	WORD $0x0e043c26 // umov w6, v1.s[0]
-	ADD R6, R5, R3
-	ADD R2, R3, R2
+	WORD $0x0e043c24 // umov w4, v1.s[0]
+	LSL $0x03, R4, R3
 	ADD $+4, R1, R1
-	SUB $+1, R4, R4
-	CMP $+1, R4
-	BGE loop2
-endif1:
-	MOVD R3, ret+32(FP)
+	CMP R2, R1
+	BGE endif3
+	PCALIGN $32
+loop4:
+	MOVW 0(R1), R4
+	LSL $0x06, R4, R4
+	ADD R4<<0, R0, R4
+	ADD R3<<3, R4, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R4), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R4), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R4), F4
+	WORD $0x4ea43404 // cmgt v4.4s, v0.4s, v4.4s
+	VMOVI $0, V5.B16
+	WORD $0x6ea184a1 // sub v1.4s, v5.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
+	WORD $0x4eb1b821 // addv s1, v1.4s
+	WORD $0x0e043c24 // umov w4, v1.s[0]
+	MOVD $17, R5
+	MUL R5, R3, R5
+	ADD R4<<3, R5, R3
+	ADD $+4, R1, R1
+	CMP R2, R1
+	BLT loop4
+endif3:
+endif2:
+	MOVW 0(R2), R1
+	LSL $0x06, R1, R1
+	ADD R1<<0, R0, R0
+	ADD R3<<3, R0, R0
+	FMOVQ 0(R0), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R0), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R0), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R0), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	VMOVI $0, V4.B16
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c00 // umov w0, v0.s[0]
+	ADD R3<<1, R0, R0
+	MOVD R0, ret+32(FP)
 	RET
 
 TEXT ·locateU64NEON(SB), $0-40
 	MOVD tree+0(FP), R0
 	MOVD starts+8(FP), R1
-	FMOVD query+16(FP), F0
+	FMOVD query+24(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	MOVD $0, R5
-	MOVD R5, R2
-	MOVD $0, R5
-	MOVD R5, R3
-	MOVD startsLen+24(FP), R5
-	MOVD R5, R4
-	CMP $+1, R4
-	BLT endif1
-	PCALIGN $32
-loop2:
-	LSL $0x04, R2, R5
-	MOVW 0(R1), R6
-	ADD R2, R6, R6
-	LSL $0x07, R6, R6
-	ADD R6<<0, R0, R6
-	FMOVQ 0(R6), F1
+	MOVD startsLen+16(FP), R3
+	SUB $+1, R3, R3
+	ADD R3<<2, R1, R2
+	CMP $+0, R3
+	BNE else1
+	MOVD $0, R1
+	MOVD R1, R3
+	JMP endif2
+else1:
+	FMOVQ 0(R0), F1
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 16(R6), F2
+	FMOVQ 16(R0), F2
 	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	FMOVQ 32(R6), F3
+	FMOVQ 32(R0), F3
 	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 48(R6), F4
+	FMOVQ 48(R0), F4
 	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 64(R6), F5
+	FMOVQ 64(R0), F5
 	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	FMOVQ 80(R6), F6
+	FMOVQ 80(R0), F6
 	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	FMOVQ 96(R6), F7
+	FMOVQ 96(R0), F7
 	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 112(R6), F8
+	FMOVQ 112(R0), F8
 	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
 	VMOVI $0, V9.B16
 	WORD $0x6ee18521 // sub v1.2d, v9.2d, v1.2d
@@ -95,13 +129,84 @@ loop2:
 	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
 	WORD $0x6ee88421 // sub v1.2d, v1.2d, v8.2d
 	WORD $0x4eb1b821 // addv s1, v1.4s
-	WORD $0x0e043c26 // umov w6, v1.s[0]
-	ADD R6, R5, R3
-	ADD R2, R3, R2
+	WORD $0x0e043c24 // umov w4, v1.s[0]
+	LSL $0x04, R4, R3
 	ADD $+4, R1, R1
-	SUB $+1, R4, R4
-	CMP $+1, R4
-	BGE loop2
-endif1:
-	MOVD R3, ret+32(FP)
+	CMP R2, R1
+	BGE endif3
+	PCALIGN $32
+loop4:
+	MOVW 0(R1), R4
+	LSL $0x07, R4, R4
+	ADD R4<<0, R0, R4
+	ADD R3<<3, R4, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R4), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R4), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R4), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R4), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R4), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R4), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R4), F8
+	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
+	VMOVI $0, V9.B16
+	WORD $0x6ee18521 // sub v1.2d, v9.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee88421 // sub v1.2d, v1.2d, v8.2d
+	WORD $0x4eb1b821 // addv s1, v1.4s
+	WORD $0x0e043c24 // umov w4, v1.s[0]
+	MOVD $17, R5
+	MUL R5, R3, R5
+	LSL $0x04, R4, R4
+	ADD R4, R5, R3
+	ADD $+4, R1, R1
+	CMP R2, R1
+	BLT loop4
+endif3:
+endif2:
+	MOVW 0(R2), R1
+	LSL $0x07, R1, R1
+	ADD R1<<0, R0, R0
+	ADD R3<<3, R0, R0
+	FMOVQ 0(R0), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R0), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R0), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R0), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R0), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R0), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R0), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R0), F8
+	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
+	VMOVI $0, V8.B16
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c00 // umov w0, v0.s[0]
+	ADD R3, R0, R0
+	MOVD R0, ret+32(FP)
 	RET

@@ -67,10 +67,10 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 	return windowGo
 }
 
-// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
-// are, it may read Reach words of src and overwrite as many of dst.
-func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
-	sortShortGo[T](dst, src)
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. The order is that of
+// word ^ flip.
+func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, flip T) {
+	sortShortGo[T](dst, src, flip)
 }
 
 // MaxShort is the most words that SortShort sorts.
@@ -78,20 +78,22 @@ func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
 	return maxShortGo
 }
 
-// Reach is the words that SortShort may touch even if it sorts fewer.
-func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
-	return reachGo
+// SortShortFloats is SortShort in the order of the floats whose bits are word + offset, and returns 1. If one of them is
+// a NaN, it writes nothing and returns 0.
+func SortShortFloats[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, offset T) int {
+	return int(sortShortFloatsGo[T](dst, src, offset))
 }
 
-// Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of
-// below. The rank is the number of the node's words that are less than the query, with a sign.
-func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, layer []T, below []T, fan int) {
-	descendGo[T](nodes, queries, layer, below, fan)
-}
-
-// Locate returns the number of words below query in a tree whose layers start at the given nodes, root first.
+// Locate returns the number of words below query, with a sign, in a tree whose layers start at the given nodes,
+// root first. It has at least one node.
 func Locate[T ~uint32 | ~uint64](isa machine.ISA, tree []T, starts []int32, query T) int {
 	return int(locateGo[T](tree, starts, query))
+}
+
+// LocateAll sets dst to what Locate returns for each of the queries, whose number is a multiple of SearchBatch. It
+// prefetches the nodes of all but the first cached layers.
+func LocateAll[T ~uint32 | ~uint64](isa machine.ISA, dst []uint32, queries []T, tree []T, starts []int32, cached int) {
+	locateAllGo[T](dst, queries, tree, starts, cached)
 }
 
 // Minima sets each element of dst to the key with the least word in a block of keys. The length of a block is a

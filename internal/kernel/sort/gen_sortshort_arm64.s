@@ -4,1719 +4,2531 @@
 
 #include "textflag.h"
 
-TEXT ·sortShortU32NEON(SB), $0-24
+TEXT ·sortShortU32NEON(SB), $0-28
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD srcLen+16(FP), R2
-	CMP $+32, R2
-	BLE else1
-	WORD $0x4e040c40 // dup v0.4s, w2
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FLDPQ 64(R1), (F5, F6)
-	FLDPQ 96(R1), (F7, F8)
-	FMOVQ 0(R17), F9
-	WORD $0x4ea03529 // cmgt v9.4s, v9.4s, v0.4s
-	FMOVQ 128(R1), F10
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 16(R17), F10
-	WORD $0x4ea0354a // cmgt v10.4s, v10.4s, v0.4s
-	FMOVQ 144(R1), F11
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R17), F11
-	WORD $0x4ea0356b // cmgt v11.4s, v11.4s, v0.4s
-	FMOVQ 160(R1), F12
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 48(R17), F12
-	WORD $0x4ea0358c // cmgt v12.4s, v12.4s, v0.4s
-	FMOVQ 176(R1), F13
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 64(R17), F13
-	WORD $0x4ea035ad // cmgt v13.4s, v13.4s, v0.4s
-	FMOVQ 192(R1), F14
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ 80(R17), F14
-	WORD $0x4ea035ce // cmgt v14.4s, v14.4s, v0.4s
-	FMOVQ 208(R1), F15
-	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 96(R17), F15
-	WORD $0x4ea035ef // cmgt v15.4s, v15.4s, v0.4s
-	FMOVQ 224(R1), F16
-	WORD $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 112(R17), F16
-	WORD $0x4ea03600 // cmgt v0.4s, v16.4s, v0.4s
-	FMOVQ 240(R1), F16
-	WORD $0x4eb01c00 // orr v0.16b, v0.16b, v16.16b
-	WORD $0x6ea26c30 // umin v16.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x6ea46c62 // umin v2.4s, v3.4s, v4.4s
-	WORD $0x6ea46463 // umax v3.4s, v3.4s, v4.4s
-	WORD $0x6ea66ca4 // umin v4.4s, v5.4s, v6.4s
-	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
-	WORD $0x6ea86ce6 // umin v6.4s, v7.4s, v8.4s
-	WORD $0x6ea864e7 // umax v7.4s, v7.4s, v8.4s
-	WORD $0x6eaa6d28 // umin v8.4s, v9.4s, v10.4s
-	WORD $0x6eaa6529 // umax v9.4s, v9.4s, v10.4s
-	WORD $0x6eac6d6a // umin v10.4s, v11.4s, v12.4s
-	WORD $0x6eac656b // umax v11.4s, v11.4s, v12.4s
-	WORD $0x6eae6dac // umin v12.4s, v13.4s, v14.4s
-	WORD $0x6eae65ad // umax v13.4s, v13.4s, v14.4s
-	WORD $0x6ea06dee // umin v14.4s, v15.4s, v0.4s
-	WORD $0x6ea065e0 // umax v0.4s, v15.4s, v0.4s
-	WORD $0x6ea26e0f // umin v15.4s, v16.4s, v2.4s
-	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
-	WORD $0x6ea36c30 // umin v16.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ea66c83 // umin v3.4s, v4.4s, v6.4s
-	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
-	WORD $0x6ea76ca6 // umin v6.4s, v5.4s, v7.4s
-	WORD $0x6ea764a5 // umax v5.4s, v5.4s, v7.4s
-	WORD $0x6eaa6d07 // umin v7.4s, v8.4s, v10.4s
-	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
-	WORD $0x6eab6d2a // umin v10.4s, v9.4s, v11.4s
-	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
-	WORD $0x6eae6d8b // umin v11.4s, v12.4s, v14.4s
-	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
-	WORD $0x6ea06dae // umin v14.4s, v13.4s, v0.4s
-	WORD $0x6ea065a0 // umax v0.4s, v13.4s, v0.4s
-	WORD $0x6ea26e0d // umin v13.4s, v16.4s, v2.4s
-	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
-	WORD $0x6ea46cd0 // umin v16.4s, v6.4s, v4.4s
-	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6ea86d46 // umin v6.4s, v10.4s, v8.4s
-	WORD $0x6ea86548 // umax v8.4s, v10.4s, v8.4s
-	WORD $0x6eac6dca // umin v10.4s, v14.4s, v12.4s
-	WORD $0x6eac65cc // umax v12.4s, v14.4s, v12.4s
-	WORD $0x6ea36dee // umin v14.4s, v15.4s, v3.4s
-	WORD $0x6ea365e3 // umax v3.4s, v15.4s, v3.4s
-	WORD $0x6eb06daf // umin v15.4s, v13.4s, v16.4s
-	WORD $0x6eb065ad // umax v13.4s, v13.4s, v16.4s
-	WORD $0x6ea46c50 // umin v16.4s, v2.4s, v4.4s
-	WORD $0x6ea46442 // umax v2.4s, v2.4s, v4.4s
-	WORD $0x6ea56c24 // umin v4.4s, v1.4s, v5.4s
-	WORD $0x6ea56421 // umax v1.4s, v1.4s, v5.4s
-	WORD $0x6eab6ce5 // umin v5.4s, v7.4s, v11.4s
-	WORD $0x6eab64e7 // umax v7.4s, v7.4s, v11.4s
-	WORD $0x6eaa6ccb // umin v11.4s, v6.4s, v10.4s
-	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
-	WORD $0x6eac6d0a // umin v10.4s, v8.4s, v12.4s
-	WORD $0x6eac6508 // umax v8.4s, v8.4s, v12.4s
-	WORD $0x6ea06d2c // umin v12.4s, v9.4s, v0.4s
-	WORD $0x6ea06520 // umax v0.4s, v9.4s, v0.4s
-	WORD $0x6ea36e09 // umin v9.4s, v16.4s, v3.4s
-	WORD $0x6ea36603 // umax v3.4s, v16.4s, v3.4s
-	WORD $0x6ead6c90 // umin v16.4s, v4.4s, v13.4s
-	WORD $0x6ead6484 // umax v4.4s, v4.4s, v13.4s
-	WORD $0x6ea76d4d // umin v13.4s, v10.4s, v7.4s
-	WORD $0x6ea76547 // umax v7.4s, v10.4s, v7.4s
-	WORD $0x6ea66d8a // umin v10.4s, v12.4s, v6.4s
-	WORD $0x6ea66586 // umax v6.4s, v12.4s, v6.4s
-	WORD $0x6ea96dec // umin v12.4s, v15.4s, v9.4s
-	WORD $0x6ea965e9 // umax v9.4s, v15.4s, v9.4s
-	WORD $0x6ea36e0f // umin v15.4s, v16.4s, v3.4s
-	WORD $0x6ea36603 // umax v3.4s, v16.4s, v3.4s
-	WORD $0x6ea26c90 // umin v16.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6ead6d64 // umin v4.4s, v11.4s, v13.4s
-	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
-	WORD $0x6ea76d4d // umin v13.4s, v10.4s, v7.4s
-	WORD $0x6ea76547 // umax v7.4s, v10.4s, v7.4s
-	WORD $0x6ea86cca // umin v10.4s, v6.4s, v8.4s
-	WORD $0x6ea864c6 // umax v6.4s, v6.4s, v8.4s
-	WORD $0x6ea56dc8 // umin v8.4s, v14.4s, v5.4s
-	WORD $0x6ea565c5 // umax v5.4s, v14.4s, v5.4s
-	WORD $0x6ea46d8e // umin v14.4s, v12.4s, v4.4s
-	WORD $0x6ea46584 // umax v4.4s, v12.4s, v4.4s
-	WORD $0x6eab6d2c // umin v12.4s, v9.4s, v11.4s
-	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
-	WORD $0x6ead6deb // umin v11.4s, v15.4s, v13.4s
-	WORD $0x6ead65ed // umax v13.4s, v15.4s, v13.4s
-	WORD $0x6ea76c6f // umin v15.4s, v3.4s, v7.4s
-	WORD $0x6ea76463 // umax v3.4s, v3.4s, v7.4s
-	WORD $0x6eaa6e07 // umin v7.4s, v16.4s, v10.4s
-	WORD $0x6eaa660a // umax v10.4s, v16.4s, v10.4s
-	WORD $0x6ea66c50 // umin v16.4s, v2.4s, v6.4s
-	WORD $0x6ea66442 // umax v2.4s, v2.4s, v6.4s
-	WORD $0x6ea06c26 // umin v6.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x6ea56de1 // umin v1.4s, v15.4s, v5.4s
-	WORD $0x6ea565e5 // umax v5.4s, v15.4s, v5.4s
-	WORD $0x6ea46cef // umin v15.4s, v7.4s, v4.4s
-	WORD $0x6ea464e4 // umax v4.4s, v7.4s, v4.4s
-	WORD $0x6ea96e07 // umin v7.4s, v16.4s, v9.4s
-	WORD $0x6ea96609 // umax v9.4s, v16.4s, v9.4s
-	WORD $0x6ead6cd0 // umin v16.4s, v6.4s, v13.4s
-	WORD $0x6ead64c6 // umax v6.4s, v6.4s, v13.4s
-	WORD $0x6ea16d8d // umin v13.4s, v12.4s, v1.4s
-	WORD $0x6ea16581 // umax v1.4s, v12.4s, v1.4s
-	WORD $0x6eaf6d6c // umin v12.4s, v11.4s, v15.4s
-	WORD $0x6eaf656b // umax v11.4s, v11.4s, v15.4s
-	WORD $0x6ea56cef // umin v15.4s, v7.4s, v5.4s
-	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
-	WORD $0x6ea46e07 // umin v7.4s, v16.4s, v4.4s
-	WORD $0x6ea46604 // umax v4.4s, v16.4s, v4.4s
-	WORD $0x6ea36d30 // umin v16.4s, v9.4s, v3.4s
-	WORD $0x6ea36523 // umax v3.4s, v9.4s, v3.4s
-	WORD $0x6eaa6cc9 // umin v9.4s, v6.4s, v10.4s
-	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
-	WORD $0x6ead6dca // umin v10.4s, v14.4s, v13.4s
-	WORD $0x6ead65cd // umax v13.4s, v14.4s, v13.4s
-	WORD $0x6ea16d8e // umin v14.4s, v12.4s, v1.4s
-	WORD $0x6ea16581 // umax v1.4s, v12.4s, v1.4s
-	WORD $0x6eaf6d6c // umin v12.4s, v11.4s, v15.4s
-	WORD $0x6eaf656b // umax v11.4s, v11.4s, v15.4s
-	WORD $0x6ea56cef // umin v15.4s, v7.4s, v5.4s
-	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
-	WORD $0x6eb06c87 // umin v7.4s, v4.4s, v16.4s
-	WORD $0x6eb06484 // umax v4.4s, v4.4s, v16.4s
-	WORD $0x6ea36d30 // umin v16.4s, v9.4s, v3.4s
-	WORD $0x6ea36523 // umax v3.4s, v9.4s, v3.4s
-	WORD $0x6ea26cc9 // umin v9.4s, v6.4s, v2.4s
-	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
-	WORD $0x4e8a1906 // uzp1 v6.4s, v8.4s, v10.4s
-	WORD $0x4e8a5908 // uzp2 v8.4s, v8.4s, v10.4s
-	WORD $0x4e8e19aa // uzp1 v10.4s, v13.4s, v14.4s
-	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e8c182e // uzp1 v14.4s, v1.4s, v12.4s
-	WORD $0x4e8c5821 // uzp2 v1.4s, v1.4s, v12.4s
-	WORD $0x4e8f196c // uzp1 v12.4s, v11.4s, v15.4s
-	WORD $0x4e8f596b // uzp2 v11.4s, v11.4s, v15.4s
-	WORD $0x4e8718af // uzp1 v15.4s, v5.4s, v7.4s
-	WORD $0x4e8758a5 // uzp2 v5.4s, v5.4s, v7.4s
-	WORD $0x4e901887 // uzp1 v7.4s, v4.4s, v16.4s
-	WORD $0x4e905884 // uzp2 v4.4s, v4.4s, v16.4s
-	WORD $0x4e891870 // uzp1 v16.4s, v3.4s, v9.4s
-	WORD $0x4e895863 // uzp2 v3.4s, v3.4s, v9.4s
-	WORD $0x4e801849 // uzp1 v9.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
-	WORD $0x6e044083 // ext v3.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a4 // ext v4.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0b4165 // ext v5.16b, v11.16b, v11.16b, #8
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6e0d41ab // ext v11.16b, v13.16b, v13.16b, #8
-	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
-	WORD $0x6ea06ccd // umin v13.4s, v6.4s, v0.4s
-	WORD $0x6ea064c0 // umax v0.4s, v6.4s, v0.4s
-	WORD $0x6ea26d46 // umin v6.4s, v10.4s, v2.4s
-	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
-	WORD $0x6ea36dca // umin v10.4s, v14.4s, v3.4s
-	WORD $0x6ea365c3 // umax v3.4s, v14.4s, v3.4s
-	WORD $0x6ea46d8e // umin v14.4s, v12.4s, v4.4s
-	WORD $0x6ea46584 // umax v4.4s, v12.4s, v4.4s
-	WORD $0x6ea56dec // umin v12.4s, v15.4s, v5.4s
-	WORD $0x6ea565e5 // umax v5.4s, v15.4s, v5.4s
-	WORD $0x6ea16cef // umin v15.4s, v7.4s, v1.4s
-	WORD $0x6ea164e1 // umax v1.4s, v7.4s, v1.4s
-	WORD $0x6eab6e07 // umin v7.4s, v16.4s, v11.4s
-	WORD $0x6eab660b // umax v11.4s, v16.4s, v11.4s
-	WORD $0x6ea86d30 // umin v16.4s, v9.4s, v8.4s
-	WORD $0x6ea86528 // umax v8.4s, v9.4s, v8.4s
-	WORD $0x6eac6da9 // umin v9.4s, v13.4s, v12.4s
-	WORD $0x6eac65ac // umax v12.4s, v13.4s, v12.4s
-	WORD $0x6ea56c0d // umin v13.4s, v0.4s, v5.4s
-	WORD $0x6ea56400 // umax v0.4s, v0.4s, v5.4s
-	WORD $0x6eaf6cc5 // umin v5.4s, v6.4s, v15.4s
-	WORD $0x6eaf64c6 // umax v6.4s, v6.4s, v15.4s
-	WORD $0x6ea16c4f // umin v15.4s, v2.4s, v1.4s
-	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
-	WORD $0x6ea76d42 // umin v2.4s, v10.4s, v7.4s
-	WORD $0x6ea76547 // umax v7.4s, v10.4s, v7.4s
-	WORD $0x6eab6c6a // umin v10.4s, v3.4s, v11.4s
-	WORD $0x6eab6463 // umax v3.4s, v3.4s, v11.4s
-	WORD $0x6eb06dcb // umin v11.4s, v14.4s, v16.4s
-	WORD $0x6eb065ce // umax v14.4s, v14.4s, v16.4s
-	WORD $0x6ea86c90 // umin v16.4s, v4.4s, v8.4s
-	WORD $0x6ea86484 // umax v4.4s, v4.4s, v8.4s
-	WORD $0x6ea26d28 // umin v8.4s, v9.4s, v2.4s
-	WORD $0x6ea26522 // umax v2.4s, v9.4s, v2.4s
-	WORD $0x6eaa6da9 // umin v9.4s, v13.4s, v10.4s
-	WORD $0x6eaa65aa // umax v10.4s, v13.4s, v10.4s
-	WORD $0x6eab6cad // umin v13.4s, v5.4s, v11.4s
-	WORD $0x6eab64a5 // umax v5.4s, v5.4s, v11.4s
-	WORD $0x6eb06deb // umin v11.4s, v15.4s, v16.4s
-	WORD $0x6eb065ef // umax v15.4s, v15.4s, v16.4s
-	WORD $0x6ea76d90 // umin v16.4s, v12.4s, v7.4s
-	WORD $0x6ea76587 // umax v7.4s, v12.4s, v7.4s
-	WORD $0x6ea36c0c // umin v12.4s, v0.4s, v3.4s
-	WORD $0x6ea36400 // umax v0.4s, v0.4s, v3.4s
-	WORD $0x6eae6cc3 // umin v3.4s, v6.4s, v14.4s
-	WORD $0x6eae64c6 // umax v6.4s, v6.4s, v14.4s
-	WORD $0x6ea46c2e // umin v14.4s, v1.4s, v4.4s
-	WORD $0x6ea46421 // umax v1.4s, v1.4s, v4.4s
-	WORD $0x6ead6d04 // umin v4.4s, v8.4s, v13.4s
-	WORD $0x6ead6508 // umax v8.4s, v8.4s, v13.4s
-	WORD $0x6eab6d2d // umin v13.4s, v9.4s, v11.4s
-	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
-	WORD $0x6ea56c4b // umin v11.4s, v2.4s, v5.4s
-	WORD $0x6ea56442 // umax v2.4s, v2.4s, v5.4s
-	WORD $0x6eaf6d45 // umin v5.4s, v10.4s, v15.4s
-	WORD $0x6eaf654a // umax v10.4s, v10.4s, v15.4s
-	WORD $0x6ea36e0f // umin v15.4s, v16.4s, v3.4s
-	WORD $0x6ea36603 // umax v3.4s, v16.4s, v3.4s
-	WORD $0x6eae6d90 // umin v16.4s, v12.4s, v14.4s
-	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
-	WORD $0x6ea66cee // umin v14.4s, v7.4s, v6.4s
-	WORD $0x6ea664e6 // umax v6.4s, v7.4s, v6.4s
-	WORD $0x6ea16c07 // umin v7.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4ec83881 // zip1 v1.2d, v4.2d, v8.2d
-	WORD $0x4ec87884 // zip2 v4.2d, v4.2d, v8.2d
-	WORD $0x4ec939a8 // zip1 v8.2d, v13.2d, v9.2d
-	WORD $0x4ec979a9 // zip2 v9.2d, v13.2d, v9.2d
-	WORD $0x4ec2396d // zip1 v13.2d, v11.2d, v2.2d
-	WORD $0x4ec27962 // zip2 v2.2d, v11.2d, v2.2d
-	WORD $0x4eca38ab // zip1 v11.2d, v5.2d, v10.2d
-	WORD $0x4eca78a5 // zip2 v5.2d, v5.2d, v10.2d
-	WORD $0x4ec339ea // zip1 v10.2d, v15.2d, v3.2d
-	WORD $0x4ec379e3 // zip2 v3.2d, v15.2d, v3.2d
-	WORD $0x4ecc3a0f // zip1 v15.2d, v16.2d, v12.2d
-	WORD $0x4ecc7a0c // zip2 v12.2d, v16.2d, v12.2d
-	WORD $0x4ec639d0 // zip1 v16.2d, v14.2d, v6.2d
-	WORD $0x4ec679c6 // zip2 v6.2d, v14.2d, v6.2d
-	WORD $0x4ec038ee // zip1 v14.2d, v7.2d, v0.2d
-	WORD $0x4ec078e0 // zip2 v0.2d, v7.2d, v0.2d
-	WORD $0x6ea46c27 // umin v7.4s, v1.4s, v4.4s
-	WORD $0x6ea46421 // umax v1.4s, v1.4s, v4.4s
-	WORD $0x6ea96d04 // umin v4.4s, v8.4s, v9.4s
-	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
-	WORD $0x6ea26da9 // umin v9.4s, v13.4s, v2.4s
-	WORD $0x6ea265a2 // umax v2.4s, v13.4s, v2.4s
-	WORD $0x6ea56d6d // umin v13.4s, v11.4s, v5.4s
-	WORD $0x6ea56565 // umax v5.4s, v11.4s, v5.4s
-	WORD $0x6ea36d4b // umin v11.4s, v10.4s, v3.4s
-	WORD $0x6ea36543 // umax v3.4s, v10.4s, v3.4s
-	WORD $0x6eac6dea // umin v10.4s, v15.4s, v12.4s
-	WORD $0x6eac65ec // umax v12.4s, v15.4s, v12.4s
-	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
-	WORD $0x6ea66606 // umax v6.4s, v16.4s, v6.4s
-	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
-	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
-	WORD $0x4e8118ee // uzp1 v14.4s, v7.4s, v1.4s
-	WORD $0x4e8158e1 // uzp2 v1.4s, v7.4s, v1.4s
-	WORD $0x4e881887 // uzp1 v7.4s, v4.4s, v8.4s
-	WORD $0x4e885884 // uzp2 v4.4s, v4.4s, v8.4s
-	WORD $0x4e821928 // uzp1 v8.4s, v9.4s, v2.4s
-	WORD $0x4e825922 // uzp2 v2.4s, v9.4s, v2.4s
-	WORD $0x4e8519a9 // uzp1 v9.4s, v13.4s, v5.4s
-	WORD $0x4e8559a5 // uzp2 v5.4s, v13.4s, v5.4s
-	WORD $0x4e83196d // uzp1 v13.4s, v11.4s, v3.4s
-	WORD $0x4e835963 // uzp2 v3.4s, v11.4s, v3.4s
-	WORD $0x4e8c194b // uzp1 v11.4s, v10.4s, v12.4s
-	WORD $0x4e8c594a // uzp2 v10.4s, v10.4s, v12.4s
-	WORD $0x4e8619ec // uzp1 v12.4s, v15.4s, v6.4s
-	WORD $0x4e8659e6 // uzp2 v6.4s, v15.4s, v6.4s
-	WORD $0x4e801a0f // uzp1 v15.4s, v16.4s, v0.4s
-	WORD $0x4e805a00 // uzp2 v0.4s, v16.4s, v0.4s
-	FMOVQ 128(R17), F16
-	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
-	WORD $0x4e1000c6 // tbl v6.16b, {v6.16b}, v16.16b
-	WORD $0x4e10014a // tbl v10.16b, {v10.16b}, v16.16b
-	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
-	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
-	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
-	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
-	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
-	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
-	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
-	WORD $0x6ea66cee // umin v14.4s, v7.4s, v6.4s
-	WORD $0x6ea664e6 // umax v6.4s, v7.4s, v6.4s
-	WORD $0x6eaa6d07 // umin v7.4s, v8.4s, v10.4s
-	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
-	WORD $0x6ea36d2a // umin v10.4s, v9.4s, v3.4s
-	WORD $0x6ea36523 // umax v3.4s, v9.4s, v3.4s
-	WORD $0x6ea56da9 // umin v9.4s, v13.4s, v5.4s
-	WORD $0x6ea565a5 // umax v5.4s, v13.4s, v5.4s
-	WORD $0x6ea26d6d // umin v13.4s, v11.4s, v2.4s
-	WORD $0x6ea26562 // umax v2.4s, v11.4s, v2.4s
-	WORD $0x6ea46d8b // umin v11.4s, v12.4s, v4.4s
-	WORD $0x6ea46584 // umax v4.4s, v12.4s, v4.4s
-	WORD $0x6ea16dec // umin v12.4s, v15.4s, v1.4s
-	WORD $0x6ea165e1 // umax v1.4s, v15.4s, v1.4s
-	WORD $0x6eae6e0f // umin v15.4s, v16.4s, v14.4s
-	WORD $0x6eae660e // umax v14.4s, v16.4s, v14.4s
-	WORD $0x6ea66c10 // umin v16.4s, v0.4s, v6.4s
-	WORD $0x6ea66400 // umax v0.4s, v0.4s, v6.4s
-	WORD $0x6eaa6ce6 // umin v6.4s, v7.4s, v10.4s
-	WORD $0x6eaa64e7 // umax v7.4s, v7.4s, v10.4s
-	WORD $0x6ea36d0a // umin v10.4s, v8.4s, v3.4s
-	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
-	WORD $0x6ead6d28 // umin v8.4s, v9.4s, v13.4s
-	WORD $0x6ead6529 // umax v9.4s, v9.4s, v13.4s
-	WORD $0x6ea26cad // umin v13.4s, v5.4s, v2.4s
-	WORD $0x6ea264a2 // umax v2.4s, v5.4s, v2.4s
-	WORD $0x6eac6d65 // umin v5.4s, v11.4s, v12.4s
-	WORD $0x6eac656b // umax v11.4s, v11.4s, v12.4s
-	WORD $0x6ea16c8c // umin v12.4s, v4.4s, v1.4s
-	WORD $0x6ea16481 // umax v1.4s, v4.4s, v1.4s
-	WORD $0x6ea86de4 // umin v4.4s, v15.4s, v8.4s
-	WORD $0x6ea865e8 // umax v8.4s, v15.4s, v8.4s
-	WORD $0x6ea96dcf // umin v15.4s, v14.4s, v9.4s
-	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
-	WORD $0x6ead6e0e // umin v14.4s, v16.4s, v13.4s
-	WORD $0x6ead660d // umax v13.4s, v16.4s, v13.4s
-	WORD $0x6ea26c10 // umin v16.4s, v0.4s, v2.4s
-	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
-	WORD $0x6ea56cc2 // umin v2.4s, v6.4s, v5.4s
-	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
-	WORD $0x6eab6ce6 // umin v6.4s, v7.4s, v11.4s
-	WORD $0x6eab64e7 // umax v7.4s, v7.4s, v11.4s
-	WORD $0x6eac6d4b // umin v11.4s, v10.4s, v12.4s
+	FMOVS flip+24(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	CMP $+33, R2
+	BLT else1
+	WORD $0x4e040c49 // dup v9.4s, w2
+	SUB $+4, R2, R3
+	FMOVQ 0(R1), F10
+	WORD $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	FMOVQ 16(R1), F11
+	WORD $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
+	FMOVQ 32(R1), F12
+	WORD $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
+	FMOVQ 48(R1), F13
+	WORD $0x6e201dad // eor v13.16b, v13.16b, v0.16b
+	FMOVQ 64(R1), F14
+	WORD $0x6e201dce // eor v14.16b, v14.16b, v0.16b
+	FMOVQ 80(R1), F15
+	WORD $0x6e201def // eor v15.16b, v15.16b, v0.16b
+	FMOVQ 96(R1), F16
+	WORD $0x6e201e10 // eor v16.16b, v16.16b, v0.16b
+	FMOVQ 112(R1), F17
+	WORD $0x6e201e31 // eor v17.16b, v17.16b, v0.16b
+	MOVD $32, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F18
+	WORD $0x6e201e52 // eor v18.16b, v18.16b, v0.16b
+	FMOVQ 0(R17), F19
+	WORD $0x4ea93673 // cmgt v19.4s, v19.4s, v9.4s
+	WORD $0x4eb21e72 // orr v18.16b, v19.16b, v18.16b
+	MOVD $36, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F19
+	WORD $0x6e201e73 // eor v19.16b, v19.16b, v0.16b
+	FMOVQ 16(R17), F20
+	WORD $0x4ea93694 // cmgt v20.4s, v20.4s, v9.4s
+	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
+	MOVD $40, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F20
+	WORD $0x6e201e94 // eor v20.16b, v20.16b, v0.16b
+	FMOVQ 32(R17), F21
+	WORD $0x4ea936b5 // cmgt v21.4s, v21.4s, v9.4s
+	WORD $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
+	MOVD $44, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F21
+	WORD $0x6e201eb5 // eor v21.16b, v21.16b, v0.16b
+	FMOVQ 48(R17), F22
+	WORD $0x4ea936d6 // cmgt v22.4s, v22.4s, v9.4s
+	WORD $0x4eb51ed5 // orr v21.16b, v22.16b, v21.16b
+	MOVD $48, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F22
+	WORD $0x6e201ed6 // eor v22.16b, v22.16b, v0.16b
+	FMOVQ 64(R17), F23
+	WORD $0x4ea936f7 // cmgt v23.4s, v23.4s, v9.4s
+	WORD $0x4eb61ef6 // orr v22.16b, v23.16b, v22.16b
+	MOVD $52, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F23
+	WORD $0x6e201ef7 // eor v23.16b, v23.16b, v0.16b
+	FMOVQ 80(R17), F24
+	WORD $0x4ea93718 // cmgt v24.4s, v24.4s, v9.4s
+	WORD $0x4eb71f17 // orr v23.16b, v24.16b, v23.16b
+	MOVD $56, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F24
+	WORD $0x6e201f18 // eor v24.16b, v24.16b, v0.16b
+	FMOVQ 96(R17), F25
+	WORD $0x4ea93739 // cmgt v25.4s, v25.4s, v9.4s
+	WORD $0x4eb81f38 // orr v24.16b, v25.16b, v24.16b
+	MOVD $60, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F25
+	WORD $0x6e201f39 // eor v25.16b, v25.16b, v0.16b
+	FMOVQ 112(R17), F26
+	WORD $0x4ea93749 // cmgt v9.4s, v26.4s, v9.4s
+	WORD $0x4eb91d29 // orr v9.16b, v9.16b, v25.16b
+	WORD $0x6eab6d59 // umin v25.4s, v10.4s, v11.4s
+	WORD $0x6eab654a // umax v10.4s, v10.4s, v11.4s
+	WORD $0x6ead6d8b // umin v11.4s, v12.4s, v13.4s
+	WORD $0x6ead658c // umax v12.4s, v12.4s, v13.4s
+	WORD $0x6eab6f2d // umin v13.4s, v25.4s, v11.4s
+	WORD $0x6eab672b // umax v11.4s, v25.4s, v11.4s
+	WORD $0x6eac6d59 // umin v25.4s, v10.4s, v12.4s
 	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
-	WORD $0x6ea16c6c // umin v12.4s, v3.4s, v1.4s
-	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
-	WORD $0x6ea26c83 // umin v3.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6ea66de4 // umin v4.4s, v15.4s, v6.4s
-	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
-	WORD $0x6eab6dcf // umin v15.4s, v14.4s, v11.4s
+	WORD $0x6eab6f2c // umin v12.4s, v25.4s, v11.4s
+	WORD $0x6eab672b // umax v11.4s, v25.4s, v11.4s
+	WORD $0x6eaf6dd9 // umin v25.4s, v14.4s, v15.4s
+	WORD $0x6eaf65ce // umax v14.4s, v14.4s, v15.4s
+	WORD $0x6eb16e0f // umin v15.4s, v16.4s, v17.4s
+	WORD $0x6eb16610 // umax v16.4s, v16.4s, v17.4s
+	WORD $0x6eaf6f31 // umin v17.4s, v25.4s, v15.4s
+	WORD $0x6eaf672f // umax v15.4s, v25.4s, v15.4s
+	WORD $0x6eb16db9 // umin v25.4s, v13.4s, v17.4s
+	WORD $0x6eb165ad // umax v13.4s, v13.4s, v17.4s
+	WORD $0x6eb06dd1 // umin v17.4s, v14.4s, v16.4s
+	WORD $0x6eb065ce // umax v14.4s, v14.4s, v16.4s
+	WORD $0x6eaf6e30 // umin v16.4s, v17.4s, v15.4s
+	WORD $0x6eaf662f // umax v15.4s, v17.4s, v15.4s
+	WORD $0x6eb06d91 // umin v17.4s, v12.4s, v16.4s
+	WORD $0x6eb0658c // umax v12.4s, v12.4s, v16.4s
+	WORD $0x6eaf6d70 // umin v16.4s, v11.4s, v15.4s
+	WORD $0x6eaf656b // umax v11.4s, v11.4s, v15.4s
+	WORD $0x6ead6e0f // umin v15.4s, v16.4s, v13.4s
+	WORD $0x6ead660d // umax v13.4s, v16.4s, v13.4s
+	WORD $0x6eaf6e30 // umin v16.4s, v17.4s, v15.4s
+	WORD $0x6eaf662f // umax v15.4s, v17.4s, v15.4s
+	WORD $0x6eae6d51 // umin v17.4s, v10.4s, v14.4s
+	WORD $0x6eae654a // umax v10.4s, v10.4s, v14.4s
+	WORD $0x6eac6e2e // umin v14.4s, v17.4s, v12.4s
+	WORD $0x6eac662c // umax v12.4s, v17.4s, v12.4s
+	WORD $0x6ead6dd1 // umin v17.4s, v14.4s, v13.4s
+	WORD $0x6ead65cd // umax v13.4s, v14.4s, v13.4s
+	WORD $0x6eab6d8e // umin v14.4s, v12.4s, v11.4s
+	WORD $0x6eab658b // umax v11.4s, v12.4s, v11.4s
+	WORD $0x6eb36e4c // umin v12.4s, v18.4s, v19.4s
+	WORD $0x6eb36652 // umax v18.4s, v18.4s, v19.4s
+	WORD $0x6eb56e93 // umin v19.4s, v20.4s, v21.4s
+	WORD $0x6eb56694 // umax v20.4s, v20.4s, v21.4s
+	WORD $0x6eb36d95 // umin v21.4s, v12.4s, v19.4s
+	WORD $0x6eb3658c // umax v12.4s, v12.4s, v19.4s
+	WORD $0x6eb46e53 // umin v19.4s, v18.4s, v20.4s
+	WORD $0x6eb46652 // umax v18.4s, v18.4s, v20.4s
+	WORD $0x6eac6e74 // umin v20.4s, v19.4s, v12.4s
+	WORD $0x6eac666c // umax v12.4s, v19.4s, v12.4s
+	WORD $0x6eb76ed3 // umin v19.4s, v22.4s, v23.4s
+	WORD $0x6eb766d6 // umax v22.4s, v22.4s, v23.4s
+	WORD $0x6ea96f17 // umin v23.4s, v24.4s, v9.4s
+	WORD $0x6ea96709 // umax v9.4s, v24.4s, v9.4s
+	WORD $0x6eb76e78 // umin v24.4s, v19.4s, v23.4s
+	WORD $0x6eb76673 // umax v19.4s, v19.4s, v23.4s
+	WORD $0x6eb86eb7 // umin v23.4s, v21.4s, v24.4s
+	WORD $0x6eb866b5 // umax v21.4s, v21.4s, v24.4s
+	WORD $0x6eb76f38 // umin v24.4s, v25.4s, v23.4s
+	WORD $0x6eb76737 // umax v23.4s, v25.4s, v23.4s
+	WORD $0x6ea96ed9 // umin v25.4s, v22.4s, v9.4s
+	WORD $0x6ea966c9 // umax v9.4s, v22.4s, v9.4s
+	WORD $0x6eb36f36 // umin v22.4s, v25.4s, v19.4s
+	WORD $0x6eb36733 // umax v19.4s, v25.4s, v19.4s
+	WORD $0x6eb66e99 // umin v25.4s, v20.4s, v22.4s
+	WORD $0x6eb66694 // umax v20.4s, v20.4s, v22.4s
+	WORD $0x6eb36d96 // umin v22.4s, v12.4s, v19.4s
+	WORD $0x6eb3658c // umax v12.4s, v12.4s, v19.4s
+	WORD $0x6eb56ed3 // umin v19.4s, v22.4s, v21.4s
+	WORD $0x6eb566d5 // umax v21.4s, v22.4s, v21.4s
+	WORD $0x6eb36f36 // umin v22.4s, v25.4s, v19.4s
+	WORD $0x6eb36733 // umax v19.4s, v25.4s, v19.4s
+	WORD $0x6eb66e19 // umin v25.4s, v16.4s, v22.4s
+	WORD $0x6eb66610 // umax v16.4s, v16.4s, v22.4s
+	WORD $0x6eb36df6 // umin v22.4s, v15.4s, v19.4s
+	WORD $0x6eb365ef // umax v15.4s, v15.4s, v19.4s
+	WORD $0x6ea96e53 // umin v19.4s, v18.4s, v9.4s
+	WORD $0x6ea96649 // umax v9.4s, v18.4s, v9.4s
+	WORD $0x6eb46e72 // umin v18.4s, v19.4s, v20.4s
+	WORD $0x6eb46673 // umax v19.4s, v19.4s, v20.4s
+	WORD $0x6eb56e54 // umin v20.4s, v18.4s, v21.4s
+	WORD $0x6eb56652 // umax v18.4s, v18.4s, v21.4s
+	WORD $0x6eb46e35 // umin v21.4s, v17.4s, v20.4s
+	WORD $0x6eb46631 // umax v17.4s, v17.4s, v20.4s
+	WORD $0x6eb26db4 // umin v20.4s, v13.4s, v18.4s
+	WORD $0x6eb265ad // umax v13.4s, v13.4s, v18.4s
+	WORD $0x6eb76e92 // umin v18.4s, v20.4s, v23.4s
+	WORD $0x6eb76694 // umax v20.4s, v20.4s, v23.4s
+	WORD $0x6eb26ed7 // umin v23.4s, v22.4s, v18.4s
+	WORD $0x6eb266d2 // umax v18.4s, v22.4s, v18.4s
+	WORD $0x6eb76f36 // umin v22.4s, v25.4s, v23.4s
+	WORD $0x6eb76737 // umax v23.4s, v25.4s, v23.4s
+	WORD $0x4e961b19 // uzp1 v25.4s, v24.4s, v22.4s
+	WORD $0x4e965b16 // uzp2 v22.4s, v24.4s, v22.4s
+	WORD $0x6e1642d6 // ext v22.16b, v22.16b, v22.16b, #8
+	WORD $0x6eac6e78 // umin v24.4s, v19.4s, v12.4s
+	WORD $0x6eac666c // umax v12.4s, v19.4s, v12.4s
+	WORD $0x6eb86dd3 // umin v19.4s, v14.4s, v24.4s
+	WORD $0x6eb865ce // umax v14.4s, v14.4s, v24.4s
+	WORD $0x6eb06e78 // umin v24.4s, v19.4s, v16.4s
+	WORD $0x6eb06670 // umax v16.4s, v19.4s, v16.4s
+	WORD $0x6eb86eb3 // umin v19.4s, v21.4s, v24.4s
+	WORD $0x6eb866b5 // umax v21.4s, v21.4s, v24.4s
+	WORD $0x6eb26e78 // umin v24.4s, v19.4s, v18.4s
+	WORD $0x6eb26672 // umax v18.4s, v19.4s, v18.4s
+	WORD $0x4e981af3 // uzp1 v19.4s, v23.4s, v24.4s
+	WORD $0x4e985af7 // uzp2 v23.4s, v23.4s, v24.4s
+	WORD $0x6e1742f7 // ext v23.16b, v23.16b, v23.16b, #8
+	WORD $0x6eac6d78 // umin v24.4s, v11.4s, v12.4s
+	WORD $0x6eac656b // umax v11.4s, v11.4s, v12.4s
+	WORD $0x6eaf6f0c // umin v12.4s, v24.4s, v15.4s
+	WORD $0x6eaf670f // umax v15.4s, v24.4s, v15.4s
+	WORD $0x6eb46d98 // umin v24.4s, v12.4s, v20.4s
+	WORD $0x6eb4658c // umax v12.4s, v12.4s, v20.4s
+	WORD $0x6eb86eb4 // umin v20.4s, v21.4s, v24.4s
+	WORD $0x6eb866b5 // umax v21.4s, v21.4s, v24.4s
+	WORD $0x4e941a58 // uzp1 v24.4s, v18.4s, v20.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
+	WORD $0x6ead6df4 // umin v20.4s, v15.4s, v13.4s
+	WORD $0x6ead65ed // umax v13.4s, v15.4s, v13.4s
+	WORD $0x6ea96d4f // umin v15.4s, v10.4s, v9.4s
+	WORD $0x6ea96549 // umax v9.4s, v10.4s, v9.4s
+	WORD $0x6eb16dea // umin v10.4s, v15.4s, v17.4s
+	WORD $0x6eb165ef // umax v15.4s, v15.4s, v17.4s
+	WORD $0x6eb06d51 // umin v17.4s, v10.4s, v16.4s
+	WORD $0x6eb0654a // umax v10.4s, v10.4s, v16.4s
+	WORD $0x6eac6e30 // umin v16.4s, v17.4s, v12.4s
+	WORD $0x6eac662c // umax v12.4s, v17.4s, v12.4s
+	WORD $0x4e901ab1 // uzp1 v17.4s, v21.4s, v16.4s
+	WORD $0x4e905ab0 // uzp2 v16.4s, v21.4s, v16.4s
+	WORD $0x6e104210 // ext v16.16b, v16.16b, v16.16b, #8
+	WORD $0x6eb46d55 // umin v21.4s, v10.4s, v20.4s
+	WORD $0x6eb4654a // umax v10.4s, v10.4s, v20.4s
+	WORD $0x4e951994 // uzp1 v20.4s, v12.4s, v21.4s
+	WORD $0x4e95598c // uzp2 v12.4s, v12.4s, v21.4s
+	WORD $0x6eb06e95 // umin v21.4s, v20.4s, v16.4s
+	WORD $0x6eb06690 // umax v16.4s, v20.4s, v16.4s
+	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
+	WORD $0x6eac6e34 // umin v20.4s, v17.4s, v12.4s
+	WORD $0x6eac662c // umax v12.4s, v17.4s, v12.4s
+	WORD $0x6eae6df1 // umin v17.4s, v15.4s, v14.4s
+	WORD $0x6eae65ee // umax v14.4s, v15.4s, v14.4s
+	WORD $0x6ead6e2f // umin v15.4s, v17.4s, v13.4s
+	WORD $0x6ead662d // umax v13.4s, v17.4s, v13.4s
+	WORD $0x4e8f1951 // uzp1 v17.4s, v10.4s, v15.4s
+	WORD $0x4e8f594a // uzp2 v10.4s, v10.4s, v15.4s
+	WORD $0x6eb26e2f // umin v15.4s, v17.4s, v18.4s
+	WORD $0x6eb26631 // umax v17.4s, v17.4s, v18.4s
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	WORD $0x6eaa6f12 // umin v18.4s, v24.4s, v10.4s
+	WORD $0x6eaa670a // umax v10.4s, v24.4s, v10.4s
+	WORD $0x6eab6dd8 // umin v24.4s, v14.4s, v11.4s
 	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
-	WORD $0x6eac6e0e // umin v14.4s, v16.4s, v12.4s
-	WORD $0x6eac660c // umax v12.4s, v16.4s, v12.4s
-	WORD $0x6ea56d10 // umin v16.4s, v8.4s, v5.4s
-	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
-	WORD $0x6ea76d28 // umin v8.4s, v9.4s, v7.4s
-	WORD $0x6ea76527 // umax v7.4s, v9.4s, v7.4s
-	WORD $0x6eaa6da9 // umin v9.4s, v13.4s, v10.4s
-	WORD $0x6eaa65aa // umax v10.4s, v13.4s, v10.4s
-	WORD $0x6ea16c0d // umin v13.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4e8f1861 // uzp1 v1.4s, v3.4s, v15.4s
-	WORD $0x4e8f5863 // uzp2 v3.4s, v3.4s, v15.4s
-	WORD $0x4e8e188f // uzp1 v15.4s, v4.4s, v14.4s
-	WORD $0x4e8e5884 // uzp2 v4.4s, v4.4s, v14.4s
-	WORD $0x4e8b184e // uzp1 v14.4s, v2.4s, v11.4s
-	WORD $0x4e8b5842 // uzp2 v2.4s, v2.4s, v11.4s
-	WORD $0x4e8c18cb // uzp1 v11.4s, v6.4s, v12.4s
-	WORD $0x4e8c58c6 // uzp2 v6.4s, v6.4s, v12.4s
-	WORD $0x4e891a0c // uzp1 v12.4s, v16.4s, v9.4s
-	WORD $0x4e895a09 // uzp2 v9.4s, v16.4s, v9.4s
-	WORD $0x4e8d1910 // uzp1 v16.4s, v8.4s, v13.4s
-	WORD $0x4e8d5908 // uzp2 v8.4s, v8.4s, v13.4s
-	WORD $0x4e8a18ad // uzp1 v13.4s, v5.4s, v10.4s
-	WORD $0x4e8a58a5 // uzp2 v5.4s, v5.4s, v10.4s
-	WORD $0x4e8018ea // uzp1 v10.4s, v7.4s, v0.4s
-	WORD $0x4e8058e0 // uzp2 v0.4s, v7.4s, v0.4s
-	WORD $0x6ea36c27 // umin v7.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ea46de3 // umin v3.4s, v15.4s, v4.4s
-	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
-	WORD $0x6ea26dcf // umin v15.4s, v14.4s, v2.4s
-	WORD $0x6ea265c2 // umax v2.4s, v14.4s, v2.4s
-	WORD $0x6ea66d6e // umin v14.4s, v11.4s, v6.4s
-	WORD $0x6ea66566 // umax v6.4s, v11.4s, v6.4s
-	WORD $0x6ea96d8b // umin v11.4s, v12.4s, v9.4s
-	WORD $0x6ea96589 // umax v9.4s, v12.4s, v9.4s
-	WORD $0x6ea86e0c // umin v12.4s, v16.4s, v8.4s
-	WORD $0x6ea86608 // umax v8.4s, v16.4s, v8.4s
-	WORD $0x6ea56db0 // umin v16.4s, v13.4s, v5.4s
-	WORD $0x6ea565a5 // umax v5.4s, v13.4s, v5.4s
-	WORD $0x6ea06d4d // umin v13.4s, v10.4s, v0.4s
-	WORD $0x6ea06540 // umax v0.4s, v10.4s, v0.4s
-	WORD $0x4e8118ea // uzp1 v10.4s, v7.4s, v1.4s
-	WORD $0x4e8158e1 // uzp2 v1.4s, v7.4s, v1.4s
-	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8219e4 // uzp1 v4.4s, v15.4s, v2.4s
-	WORD $0x4e8259e2 // uzp2 v2.4s, v15.4s, v2.4s
-	WORD $0x4e8619cf // uzp1 v15.4s, v14.4s, v6.4s
-	WORD $0x4e8659c6 // uzp2 v6.4s, v14.4s, v6.4s
-	WORD $0x4e89196e // uzp1 v14.4s, v11.4s, v9.4s
+	WORD $0x4e9819ae // uzp1 v14.4s, v13.4s, v24.4s
+	WORD $0x4e9859ad // uzp2 v13.4s, v13.4s, v24.4s
+	WORD $0x6eb76dd8 // umin v24.4s, v14.4s, v23.4s
+	WORD $0x6eb765ce // umax v14.4s, v14.4s, v23.4s
+	WORD $0x6eb86e57 // umin v23.4s, v18.4s, v24.4s
+	WORD $0x6eb86652 // umax v18.4s, v18.4s, v24.4s
+	WORD $0x6eae6d58 // umin v24.4s, v10.4s, v14.4s
+	WORD $0x6eae654a // umax v10.4s, v10.4s, v14.4s
+	WORD $0x6e0d41ad // ext v13.16b, v13.16b, v13.16b, #8
+	WORD $0x6ead6e6e // umin v14.4s, v19.4s, v13.4s
+	WORD $0x6ead666d // umax v13.4s, v19.4s, v13.4s
+	WORD $0x6eaf6dd3 // umin v19.4s, v14.4s, v15.4s
+	WORD $0x6eaf65ce // umax v14.4s, v14.4s, v15.4s
+	WORD $0x6eb16daf // umin v15.4s, v13.4s, v17.4s
+	WORD $0x6eb165ad // umax v13.4s, v13.4s, v17.4s
+	WORD $0x4e891971 // uzp1 v17.4s, v11.4s, v9.4s
 	WORD $0x4e895969 // uzp2 v9.4s, v11.4s, v9.4s
-	WORD $0x4e88198b // uzp1 v11.4s, v12.4s, v8.4s
-	WORD $0x4e885988 // uzp2 v8.4s, v12.4s, v8.4s
-	WORD $0x4e851a0c // uzp1 v12.4s, v16.4s, v5.4s
-	WORD $0x4e855a05 // uzp2 v5.4s, v16.4s, v5.4s
-	WORD $0x4e8019b0 // uzp1 v16.4s, v13.4s, v0.4s
-	WORD $0x4e8059a0 // uzp2 v0.4s, v13.4s, v0.4s
-	WORD $0x6ea16d4d // umin v13.4s, v10.4s, v1.4s
-	WORD $0x6ea16541 // umax v1.4s, v10.4s, v1.4s
-	WORD $0x6ea36cea // umin v10.4s, v7.4s, v3.4s
-	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
-	WORD $0x6ea26c87 // umin v7.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6ea66de4 // umin v4.4s, v15.4s, v6.4s
-	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
-	WORD $0x6ea96dcf // umin v15.4s, v14.4s, v9.4s
-	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
-	WORD $0x6ea86d6e // umin v14.4s, v11.4s, v8.4s
-	WORD $0x6ea86568 // umax v8.4s, v11.4s, v8.4s
+	WORD $0x6eb66e2b // umin v11.4s, v17.4s, v22.4s
+	WORD $0x6eb66631 // umax v17.4s, v17.4s, v22.4s
+	WORD $0x6eab6e96 // umin v22.4s, v20.4s, v11.4s
+	WORD $0x6eab668b // umax v11.4s, v20.4s, v11.4s
+	WORD $0x6eb66e74 // umin v20.4s, v19.4s, v22.4s
+	WORD $0x6eb66673 // umax v19.4s, v19.4s, v22.4s
+	WORD $0x6eab6dd6 // umin v22.4s, v14.4s, v11.4s
+	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
+	WORD $0x6eb16d8e // umin v14.4s, v12.4s, v17.4s
+	WORD $0x6eb1658c // umax v12.4s, v12.4s, v17.4s
+	WORD $0x6eae6df1 // umin v17.4s, v15.4s, v14.4s
+	WORD $0x6eae65ee // umax v14.4s, v15.4s, v14.4s
+	WORD $0x6eac6daf // umin v15.4s, v13.4s, v12.4s
+	WORD $0x6eac65ac // umax v12.4s, v13.4s, v12.4s
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	WORD $0x6ea96f2d // umin v13.4s, v25.4s, v9.4s
+	WORD $0x6ea96729 // umax v9.4s, v25.4s, v9.4s
+	WORD $0x6eb56db9 // umin v25.4s, v13.4s, v21.4s
+	WORD $0x6eb565ad // umax v13.4s, v13.4s, v21.4s
+	WORD $0x6eb76f35 // umin v21.4s, v25.4s, v23.4s
+	WORD $0x6eb76737 // umax v23.4s, v25.4s, v23.4s
+	WORD $0x6eb46eb9 // umin v25.4s, v21.4s, v20.4s
+	WORD $0x6eb466b4 // umax v20.4s, v21.4s, v20.4s
+	WORD $0x4ed43b35 // zip1 v21.2d, v25.2d, v20.2d
+	WORD $0x4ed47b34 // zip2 v20.2d, v25.2d, v20.2d
+	WORD $0x6eb46eb9 // umin v25.4s, v21.4s, v20.4s
+	WORD $0x6eb466b4 // umax v20.4s, v21.4s, v20.4s
+	WORD $0x4e941b35 // uzp1 v21.4s, v25.4s, v20.4s
+	WORD $0x4e945b34 // uzp2 v20.4s, v25.4s, v20.4s
+	FMOVQ 128(R17), F25
+	WORD $0x4e190294 // tbl v20.16b, {v20.16b}, v25.16b
+	WORD $0x6eb36efa // umin v26.4s, v23.4s, v19.4s
+	WORD $0x6eb366f3 // umax v19.4s, v23.4s, v19.4s
+	WORD $0x4ed33b57 // zip1 v23.2d, v26.2d, v19.2d
+	WORD $0x4ed37b53 // zip2 v19.2d, v26.2d, v19.2d
+	WORD $0x6eb36efa // umin v26.4s, v23.4s, v19.4s
+	WORD $0x6eb366f3 // umax v19.4s, v23.4s, v19.4s
+	WORD $0x4e931b57 // uzp1 v23.4s, v26.4s, v19.4s
+	WORD $0x4e935b53 // uzp2 v19.4s, v26.4s, v19.4s
+	WORD $0x4e190273 // tbl v19.16b, {v19.16b}, v25.16b
+	WORD $0x6eb26dba // umin v26.4s, v13.4s, v18.4s
+	WORD $0x6eb265ad // umax v13.4s, v13.4s, v18.4s
+	WORD $0x6eb66f52 // umin v18.4s, v26.4s, v22.4s
+	WORD $0x6eb66756 // umax v22.4s, v26.4s, v22.4s
+	WORD $0x4ed63a5a // zip1 v26.2d, v18.2d, v22.2d
+	WORD $0x4ed67a52 // zip2 v18.2d, v18.2d, v22.2d
+	WORD $0x6eb26f56 // umin v22.4s, v26.4s, v18.4s
+	WORD $0x6eb26752 // umax v18.4s, v26.4s, v18.4s
+	WORD $0x4e921ada // uzp1 v26.4s, v22.4s, v18.4s
+	WORD $0x4e925ad2 // uzp2 v18.4s, v22.4s, v18.4s
+	WORD $0x4e190252 // tbl v18.16b, {v18.16b}, v25.16b
+	WORD $0x6eab6db6 // umin v22.4s, v13.4s, v11.4s
+	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
+	WORD $0x4ecb3acd // zip1 v13.2d, v22.2d, v11.2d
+	WORD $0x4ecb7acb // zip2 v11.2d, v22.2d, v11.2d
+	WORD $0x6eab6db6 // umin v22.4s, v13.4s, v11.4s
+	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
+	WORD $0x4e8b1acd // uzp1 v13.4s, v22.4s, v11.4s
+	WORD $0x4e8b5acb // uzp2 v11.4s, v22.4s, v11.4s
+	WORD $0x4e19016b // tbl v11.16b, {v11.16b}, v25.16b
+	WORD $0x6eb06d36 // umin v22.4s, v9.4s, v16.4s
+	WORD $0x6eb06529 // umax v9.4s, v9.4s, v16.4s
+	WORD $0x6eb86ed0 // umin v16.4s, v22.4s, v24.4s
+	WORD $0x6eb866d6 // umax v22.4s, v22.4s, v24.4s
+	WORD $0x6eb16e18 // umin v24.4s, v16.4s, v17.4s
+	WORD $0x6eb16610 // umax v16.4s, v16.4s, v17.4s
+	WORD $0x4ed03b11 // zip1 v17.2d, v24.2d, v16.2d
+	WORD $0x4ed07b10 // zip2 v16.2d, v24.2d, v16.2d
+	WORD $0x6eb06e38 // umin v24.4s, v17.4s, v16.4s
+	WORD $0x6eb06630 // umax v16.4s, v17.4s, v16.4s
+	WORD $0x4e901b11 // uzp1 v17.4s, v24.4s, v16.4s
+	WORD $0x4e905b10 // uzp2 v16.4s, v24.4s, v16.4s
+	WORD $0x6eab6e38 // umin v24.4s, v17.4s, v11.4s
+	WORD $0x6eab662b // umax v11.4s, v17.4s, v11.4s
+	WORD $0x4e190210 // tbl v16.16b, {v16.16b}, v25.16b
+	WORD $0x6eb06db1 // umin v17.4s, v13.4s, v16.4s
+	WORD $0x6eb065ad // umax v13.4s, v13.4s, v16.4s
+	WORD $0x6eae6ed0 // umin v16.4s, v22.4s, v14.4s
+	WORD $0x6eae66ce // umax v14.4s, v22.4s, v14.4s
+	WORD $0x4ece3a16 // zip1 v22.2d, v16.2d, v14.2d
+	WORD $0x4ece7a0e // zip2 v14.2d, v16.2d, v14.2d
+	WORD $0x6eae6ed0 // umin v16.4s, v22.4s, v14.4s
+	WORD $0x6eae66ce // umax v14.4s, v22.4s, v14.4s
+	WORD $0x4e8e1a16 // uzp1 v22.4s, v16.4s, v14.4s
+	WORD $0x4e8e5a0e // uzp2 v14.4s, v16.4s, v14.4s
+	WORD $0x6eb26ed0 // umin v16.4s, v22.4s, v18.4s
+	WORD $0x6eb266d2 // umax v18.4s, v22.4s, v18.4s
+	WORD $0x4e1901ce // tbl v14.16b, {v14.16b}, v25.16b
+	WORD $0x6eae6f56 // umin v22.4s, v26.4s, v14.4s
+	WORD $0x6eae674e // umax v14.4s, v26.4s, v14.4s
+	WORD $0x6eaa6d3a // umin v26.4s, v9.4s, v10.4s
+	WORD $0x6eaa6529 // umax v9.4s, v9.4s, v10.4s
+	WORD $0x6eaf6f4a // umin v10.4s, v26.4s, v15.4s
+	WORD $0x6eaf674f // umax v15.4s, v26.4s, v15.4s
+	WORD $0x4ecf395a // zip1 v26.2d, v10.2d, v15.2d
+	WORD $0x4ecf794a // zip2 v10.2d, v10.2d, v15.2d
+	WORD $0x6eaa6f4f // umin v15.4s, v26.4s, v10.4s
+	WORD $0x6eaa674a // umax v10.4s, v26.4s, v10.4s
+	WORD $0x4e8a19fa // uzp1 v26.4s, v15.4s, v10.4s
+	WORD $0x4e8a59ea // uzp2 v10.4s, v15.4s, v10.4s
+	WORD $0x6eb36f4f // umin v15.4s, v26.4s, v19.4s
+	WORD $0x6eb36753 // umax v19.4s, v26.4s, v19.4s
+	WORD $0x6eaf6eda // umin v26.4s, v22.4s, v15.4s
+	WORD $0x6eaf66cf // umax v15.4s, v22.4s, v15.4s
+	WORD $0x6eb36dd6 // umin v22.4s, v14.4s, v19.4s
+	WORD $0x6eb365ce // umax v14.4s, v14.4s, v19.4s
+	WORD $0x4e19014a // tbl v10.16b, {v10.16b}, v25.16b
+	WORD $0x6eaa6ef3 // umin v19.4s, v23.4s, v10.4s
+	WORD $0x6eaa66ea // umax v10.4s, v23.4s, v10.4s
+	WORD $0x6eb06e77 // umin v23.4s, v19.4s, v16.4s
+	WORD $0x6eb06670 // umax v16.4s, v19.4s, v16.4s
+	WORD $0x6eb26d53 // umin v19.4s, v10.4s, v18.4s
+	WORD $0x6eb2654a // umax v10.4s, v10.4s, v18.4s
+	WORD $0x6eac6d32 // umin v18.4s, v9.4s, v12.4s
+	WORD $0x6eac6529 // umax v9.4s, v9.4s, v12.4s
+	WORD $0x4ec93a4c // zip1 v12.2d, v18.2d, v9.2d
+	WORD $0x4ec97a49 // zip2 v9.2d, v18.2d, v9.2d
+	WORD $0x6ea96d92 // umin v18.4s, v12.4s, v9.4s
+	WORD $0x6ea96589 // umax v9.4s, v12.4s, v9.4s
+	WORD $0x4e891a4c // uzp1 v12.4s, v18.4s, v9.4s
+	WORD $0x4e895a49 // uzp2 v9.4s, v18.4s, v9.4s
+	WORD $0x6eb46d92 // umin v18.4s, v12.4s, v20.4s
+	WORD $0x6eb4658c // umax v12.4s, v12.4s, v20.4s
+	WORD $0x6eb26e34 // umin v20.4s, v17.4s, v18.4s
+	WORD $0x6eb26631 // umax v17.4s, v17.4s, v18.4s
+	WORD $0x6eb46ef2 // umin v18.4s, v23.4s, v20.4s
+	WORD $0x6eb466f4 // umax v20.4s, v23.4s, v20.4s
+	WORD $0x6eb16e17 // umin v23.4s, v16.4s, v17.4s
+	WORD $0x6eb16610 // umax v16.4s, v16.4s, v17.4s
+	WORD $0x6eac6db1 // umin v17.4s, v13.4s, v12.4s
+	WORD $0x6eac65ac // umax v12.4s, v13.4s, v12.4s
+	WORD $0x6eb16e6d // umin v13.4s, v19.4s, v17.4s
+	WORD $0x6eb16671 // umax v17.4s, v19.4s, v17.4s
+	WORD $0x6eac6d53 // umin v19.4s, v10.4s, v12.4s
+	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
+	WORD $0x4e190129 // tbl v9.16b, {v9.16b}, v25.16b
+	WORD $0x6ea96eac // umin v12.4s, v21.4s, v9.4s
+	WORD $0x6ea966a9 // umax v9.4s, v21.4s, v9.4s
+	WORD $0x6eb86d95 // umin v21.4s, v12.4s, v24.4s
+	WORD $0x6eb8658c // umax v12.4s, v12.4s, v24.4s
+	WORD $0x6eba6eb8 // umin v24.4s, v21.4s, v26.4s
+	WORD $0x6eba66b5 // umax v21.4s, v21.4s, v26.4s
+	WORD $0x6eb26f19 // umin v25.4s, v24.4s, v18.4s
+	WORD $0x6eb26712 // umax v18.4s, v24.4s, v18.4s
+	WORD $0x6eb46eb8 // umin v24.4s, v21.4s, v20.4s
+	WORD $0x6eb466b4 // umax v20.4s, v21.4s, v20.4s
+	WORD $0x6eaf6d95 // umin v21.4s, v12.4s, v15.4s
+	WORD $0x6eaf658c // umax v12.4s, v12.4s, v15.4s
+	WORD $0x6eb76eaf // umin v15.4s, v21.4s, v23.4s
+	WORD $0x6eb766b5 // umax v21.4s, v21.4s, v23.4s
+	WORD $0x6eb06d97 // umin v23.4s, v12.4s, v16.4s
+	WORD $0x6eb0658c // umax v12.4s, v12.4s, v16.4s
+	WORD $0x6eab6d30 // umin v16.4s, v9.4s, v11.4s
+	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
+	WORD $0x6eb66e0b // umin v11.4s, v16.4s, v22.4s
+	WORD $0x6eb66610 // umax v16.4s, v16.4s, v22.4s
+	WORD $0x6ead6d76 // umin v22.4s, v11.4s, v13.4s
+	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
+	WORD $0x4e961b2d // uzp1 v13.4s, v25.4s, v22.4s
+	WORD $0x4e965b36 // uzp2 v22.4s, v25.4s, v22.4s
+	WORD $0x6eb66db9 // umin v25.4s, v13.4s, v22.4s
+	WORD $0x6eb665ad // umax v13.4s, v13.4s, v22.4s
+	WORD $0x4e8d1b36 // uzp1 v22.4s, v25.4s, v13.4s
+	WORD $0x4e8d5b2d // uzp2 v13.4s, v25.4s, v13.4s
+	WORD $0x6ead6ed9 // umin v25.4s, v22.4s, v13.4s
+	WORD $0x6ead66cd // umax v13.4s, v22.4s, v13.4s
+	WORD $0x4e8d1b36 // uzp1 v22.4s, v25.4s, v13.4s
+	WORD $0x4e8d5b2d // uzp2 v13.4s, v25.4s, v13.4s
+	FMOVQ 144(R17), F25
+	WORD $0x4e1902d6 // tbl v22.16b, {v22.16b}, v25.16b
+	WORD $0x4e1901ad // tbl v13.16b, {v13.16b}, v25.16b
+	WORD $0x4e8b1a5a // uzp1 v26.4s, v18.4s, v11.4s
+	WORD $0x4e8b5a4b // uzp2 v11.4s, v18.4s, v11.4s
+	WORD $0x6eab6f52 // umin v18.4s, v26.4s, v11.4s
+	WORD $0x6eab674b // umax v11.4s, v26.4s, v11.4s
+	WORD $0x4e8b1a5a // uzp1 v26.4s, v18.4s, v11.4s
+	WORD $0x4e8b5a4b // uzp2 v11.4s, v18.4s, v11.4s
+	WORD $0x6eab6f52 // umin v18.4s, v26.4s, v11.4s
+	WORD $0x6eab674b // umax v11.4s, v26.4s, v11.4s
+	WORD $0x4e8b1a5a // uzp1 v26.4s, v18.4s, v11.4s
+	WORD $0x4e8b5a4b // uzp2 v11.4s, v18.4s, v11.4s
+	WORD $0x4e190352 // tbl v18.16b, {v26.16b}, v25.16b
+	WORD $0x4e19016b // tbl v11.16b, {v11.16b}, v25.16b
+	WORD $0x6eb16e1a // umin v26.4s, v16.4s, v17.4s
+	WORD $0x6eb16610 // umax v16.4s, v16.4s, v17.4s
+	WORD $0x4e9a1b11 // uzp1 v17.4s, v24.4s, v26.4s
+	WORD $0x4e9a5b18 // uzp2 v24.4s, v24.4s, v26.4s
+	WORD $0x6eb86e3a // umin v26.4s, v17.4s, v24.4s
+	WORD $0x6eb86631 // umax v17.4s, v17.4s, v24.4s
+	WORD $0x4e911b58 // uzp1 v24.4s, v26.4s, v17.4s
+	WORD $0x4e915b51 // uzp2 v17.4s, v26.4s, v17.4s
+	WORD $0x6eb16f1a // umin v26.4s, v24.4s, v17.4s
+	WORD $0x6eb16711 // umax v17.4s, v24.4s, v17.4s
+	WORD $0x4e911b58 // uzp1 v24.4s, v26.4s, v17.4s
+	WORD $0x4e915b51 // uzp2 v17.4s, v26.4s, v17.4s
+	WORD $0x4e190318 // tbl v24.16b, {v24.16b}, v25.16b
+	WORD $0x4e190231 // tbl v17.16b, {v17.16b}, v25.16b
+	WORD $0x4e901a9a // uzp1 v26.4s, v20.4s, v16.4s
+	WORD $0x4e905a90 // uzp2 v16.4s, v20.4s, v16.4s
+	WORD $0x6eb06f54 // umin v20.4s, v26.4s, v16.4s
+	WORD $0x6eb06750 // umax v16.4s, v26.4s, v16.4s
+	WORD $0x4e901a9a // uzp1 v26.4s, v20.4s, v16.4s
+	WORD $0x4e905a90 // uzp2 v16.4s, v20.4s, v16.4s
+	WORD $0x6eb06f54 // umin v20.4s, v26.4s, v16.4s
+	WORD $0x6eb06750 // umax v16.4s, v26.4s, v16.4s
+	WORD $0x4e901a9a // uzp1 v26.4s, v20.4s, v16.4s
+	WORD $0x4e905a90 // uzp2 v16.4s, v20.4s, v16.4s
+	WORD $0x4e190354 // tbl v20.16b, {v26.16b}, v25.16b
+	WORD $0x4e190210 // tbl v16.16b, {v16.16b}, v25.16b
+	WORD $0x6eae6d3a // umin v26.4s, v9.4s, v14.4s
+	WORD $0x6eae6529 // umax v9.4s, v9.4s, v14.4s
+	WORD $0x6eb36f4e // umin v14.4s, v26.4s, v19.4s
+	WORD $0x6eb36753 // umax v19.4s, v26.4s, v19.4s
+	WORD $0x4e8e19fa // uzp1 v26.4s, v15.4s, v14.4s
+	WORD $0x4e8e59ee // uzp2 v14.4s, v15.4s, v14.4s
+	WORD $0x6eae6f4f // umin v15.4s, v26.4s, v14.4s
+	WORD $0x6eae674e // umax v14.4s, v26.4s, v14.4s
+	WORD $0x4e8e19fa // uzp1 v26.4s, v15.4s, v14.4s
+	WORD $0x4e8e59ee // uzp2 v14.4s, v15.4s, v14.4s
+	WORD $0x6eae6f4f // umin v15.4s, v26.4s, v14.4s
+	WORD $0x6eae674e // umax v14.4s, v26.4s, v14.4s
+	WORD $0x4e8e19fa // uzp1 v26.4s, v15.4s, v14.4s
+	WORD $0x4e8e59ee // uzp2 v14.4s, v15.4s, v14.4s
+	WORD $0x4e19034f // tbl v15.16b, {v26.16b}, v25.16b
+	WORD $0x4e1901ce // tbl v14.16b, {v14.16b}, v25.16b
+	WORD $0x4e931aba // uzp1 v26.4s, v21.4s, v19.4s
+	WORD $0x4e935ab3 // uzp2 v19.4s, v21.4s, v19.4s
+	WORD $0x6eb36f55 // umin v21.4s, v26.4s, v19.4s
+	WORD $0x6eb36753 // umax v19.4s, v26.4s, v19.4s
+	WORD $0x4e931aba // uzp1 v26.4s, v21.4s, v19.4s
+	WORD $0x4e935ab3 // uzp2 v19.4s, v21.4s, v19.4s
+	WORD $0x6eb36f55 // umin v21.4s, v26.4s, v19.4s
+	WORD $0x6eb36753 // umax v19.4s, v26.4s, v19.4s
+	WORD $0x4e931aba // uzp1 v26.4s, v21.4s, v19.4s
+	WORD $0x4e935ab3 // uzp2 v19.4s, v21.4s, v19.4s
+	WORD $0x4e190355 // tbl v21.16b, {v26.16b}, v25.16b
+	WORD $0x4e190273 // tbl v19.16b, {v19.16b}, v25.16b
+	WORD $0x6eaa6d3a // umin v26.4s, v9.4s, v10.4s
+	WORD $0x6eaa6529 // umax v9.4s, v9.4s, v10.4s
+	WORD $0x4e9a1aea // uzp1 v10.4s, v23.4s, v26.4s
+	WORD $0x4e9a5af7 // uzp2 v23.4s, v23.4s, v26.4s
+	WORD $0x6eb76d5a // umin v26.4s, v10.4s, v23.4s
+	WORD $0x6eb7654a // umax v10.4s, v10.4s, v23.4s
+	WORD $0x4e8a1b57 // uzp1 v23.4s, v26.4s, v10.4s
+	WORD $0x4e8a5b4a // uzp2 v10.4s, v26.4s, v10.4s
+	WORD $0x6eaa6efa // umin v26.4s, v23.4s, v10.4s
+	WORD $0x6eaa66ea // umax v10.4s, v23.4s, v10.4s
+	WORD $0x4e8a1b57 // uzp1 v23.4s, v26.4s, v10.4s
+	WORD $0x4e8a5b4a // uzp2 v10.4s, v26.4s, v10.4s
+	WORD $0x4e1902f7 // tbl v23.16b, {v23.16b}, v25.16b
+	WORD $0x4e19014a // tbl v10.16b, {v10.16b}, v25.16b
+	WORD $0x4e89199a // uzp1 v26.4s, v12.4s, v9.4s
+	WORD $0x4e895989 // uzp2 v9.4s, v12.4s, v9.4s
+	WORD $0x6ea96f4c // umin v12.4s, v26.4s, v9.4s
+	WORD $0x6ea96749 // umax v9.4s, v26.4s, v9.4s
+	WORD $0x4e89199a // uzp1 v26.4s, v12.4s, v9.4s
+	WORD $0x4e895989 // uzp2 v9.4s, v12.4s, v9.4s
+	WORD $0x6ea96f4c // umin v12.4s, v26.4s, v9.4s
+	WORD $0x6ea96749 // umax v9.4s, v26.4s, v9.4s
+	WORD $0x4e89199a // uzp1 v26.4s, v12.4s, v9.4s
+	WORD $0x4e895989 // uzp2 v9.4s, v12.4s, v9.4s
+	WORD $0x4e19034c // tbl v12.16b, {v26.16b}, v25.16b
+	WORD $0x4e190129 // tbl v9.16b, {v9.16b}, v25.16b
+	WORD $0x6e201ed6 // eor v22.16b, v22.16b, v0.16b
+	WORD $0x6e201e52 // eor v18.16b, v18.16b, v0.16b
+	WORD $0x6e201f18 // eor v24.16b, v24.16b, v0.16b
+	WORD $0x6e201e94 // eor v20.16b, v20.16b, v0.16b
+	WORD $0x6e201def // eor v15.16b, v15.16b, v0.16b
+	WORD $0x6e201eb5 // eor v21.16b, v21.16b, v0.16b
+	WORD $0x6e201ef7 // eor v23.16b, v23.16b, v0.16b
+	WORD $0x6e201d81 // eor v1.16b, v12.16b, v0.16b
+	WORD $0x6e201da2 // eor v2.16b, v13.16b, v0.16b
+	WORD $0x6e201d63 // eor v3.16b, v11.16b, v0.16b
+	WORD $0x6e201e24 // eor v4.16b, v17.16b, v0.16b
+	WORD $0x6e201e05 // eor v5.16b, v16.16b, v0.16b
+	WORD $0x6e201dc6 // eor v6.16b, v14.16b, v0.16b
+	WORD $0x6e201e67 // eor v7.16b, v19.16b, v0.16b
+	WORD $0x6e201d48 // eor v8.16b, v10.16b, v0.16b
+	WORD $0x6e201d20 // eor v0.16b, v9.16b, v0.16b
+	FSTPQ (F22, F18), 0(R0)
+	FSTPQ (F24, F20), 32(R0)
+	FSTPQ (F15, F21), 64(R0)
+	FMOVQ F23, 96(R0)
+	ASR $0x02, R2, R1
+	CMP $+12, R1
+	BLE else3
+	CMP $+14, R1
+	BLE else5
+	CMP $+15, R1
+	BLE else7
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+	FSTPQ (F7, F8), 208(R0)
+	FMOVQ F0, 240(R0)
+	JMP endif8
+else7:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e090000 // tbl v0.16b, {v0.16b}, v9.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+	FSTPQ (F7, F8), 208(R0)
+endif8:
+	JMP endif6
+else5:
+	CMP $+13, R1
+	BLE else9
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000100 // tbl v0.16b, {v8.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+	FMOVQ F7, 208(R0)
+	JMP endif10
+else9:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e0000e0 // tbl v0.16b, {v7.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+endif10:
+endif6:
+	JMP endif4
+else3:
+	CMP $+10, R1
+	BLE else11
+	CMP $+11, R1
+	BLE else13
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e0000c0 // tbl v0.16b, {v6.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FMOVQ F5, 176(R0)
+	JMP endif14
+else13:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e0000a0 // tbl v0.16b, {v5.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+endif14:
+	JMP endif12
+else11:
+	CMP $+9, R1
+	BLE else15
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000080 // tbl v0.16b, {v4.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FMOVQ F3, 144(R0)
+	JMP endif16
+else15:
+	CMP $+8, R1
+	BLE else17
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000060 // tbl v0.16b, {v3.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	JMP endif18
+else17:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 112(R0)
+endif18:
+endif16:
+endif12:
+endif4:
+	JMP endif2
+else1:
+	CMP $+17, R2
+	BLT else19
+	WORD $0x4e040c45 // dup v5.4s, w2
+	SUB $+4, R2, R3
+	FMOVQ 0(R1), F6
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	FMOVQ 16(R1), F7
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	FMOVQ 32(R1), F8
+	WORD $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	FMOVQ 48(R1), F9
+	WORD $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
+	MOVD $16, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F10
+	WORD $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	FMOVQ 192(R17), F11
+	WORD $0x4ea5356b // cmgt v11.4s, v11.4s, v5.4s
+	WORD $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	MOVD $20, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F11
+	WORD $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
+	FMOVQ 208(R17), F12
+	WORD $0x4ea5358c // cmgt v12.4s, v12.4s, v5.4s
+	WORD $0x4eab1d8b // orr v11.16b, v12.16b, v11.16b
+	MOVD $24, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F12
+	WORD $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
+	FMOVQ 224(R17), F13
+	WORD $0x4ea535ad // cmgt v13.4s, v13.4s, v5.4s
+	WORD $0x4eac1dac // orr v12.16b, v13.16b, v12.16b
+	MOVD $28, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F13
+	WORD $0x6e201dad // eor v13.16b, v13.16b, v0.16b
+	FMOVQ 240(R17), F14
+	WORD $0x4ea535c5 // cmgt v5.4s, v14.4s, v5.4s
+	WORD $0x4ead1ca5 // orr v5.16b, v5.16b, v13.16b
+	WORD $0x6ea76ccd // umin v13.4s, v6.4s, v7.4s
+	WORD $0x6ea764c6 // umax v6.4s, v6.4s, v7.4s
+	WORD $0x6ea96d07 // umin v7.4s, v8.4s, v9.4s
+	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
+	WORD $0x6ea76da9 // umin v9.4s, v13.4s, v7.4s
+	WORD $0x6ea765a7 // umax v7.4s, v13.4s, v7.4s
+	WORD $0x6ea86ccd // umin v13.4s, v6.4s, v8.4s
+	WORD $0x6ea864c6 // umax v6.4s, v6.4s, v8.4s
+	WORD $0x6ea76da8 // umin v8.4s, v13.4s, v7.4s
+	WORD $0x6ea765a7 // umax v7.4s, v13.4s, v7.4s
+	WORD $0x6eab6d4d // umin v13.4s, v10.4s, v11.4s
+	WORD $0x6eab654a // umax v10.4s, v10.4s, v11.4s
 	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
 	WORD $0x6ea56585 // umax v5.4s, v12.4s, v5.4s
-	WORD $0x6ea06e0c // umin v12.4s, v16.4s, v0.4s
-	WORD $0x6ea06600 // umax v0.4s, v16.4s, v0.4s
-	WORD $0x4e8119b0 // uzp1 v16.4s, v13.4s, v1.4s
-	WORD $0x4e8159a1 // uzp2 v1.4s, v13.4s, v1.4s
-	WORD $0x4e83194d // uzp1 v13.4s, v10.4s, v3.4s
-	WORD $0x4e835943 // uzp2 v3.4s, v10.4s, v3.4s
-	WORD $0x4e8218ea // uzp1 v10.4s, v7.4s, v2.4s
-	WORD $0x4e8258e2 // uzp2 v2.4s, v7.4s, v2.4s
-	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
-	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
-	WORD $0x4e8919e6 // uzp1 v6.4s, v15.4s, v9.4s
-	WORD $0x4e8959e9 // uzp2 v9.4s, v15.4s, v9.4s
-	WORD $0x4e8819cf // uzp1 v15.4s, v14.4s, v8.4s
-	WORD $0x4e8859c8 // uzp2 v8.4s, v14.4s, v8.4s
-	WORD $0x4e85196e // uzp1 v14.4s, v11.4s, v5.4s
-	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
-	WORD $0x4e80198b // uzp1 v11.4s, v12.4s, v0.4s
-	WORD $0x4e805980 // uzp2 v0.4s, v12.4s, v0.4s
-	FMOVQ 144(R17), F12
-	WORD $0x4e0c0210 // tbl v16.16b, {v16.16b}, v12.16b
-	WORD $0x4e0c01ad // tbl v13.16b, {v13.16b}, v12.16b
-	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
-	WORD $0x4e0c0063 // tbl v3.16b, {v3.16b}, v12.16b
-	WORD $0x4e0c014a // tbl v10.16b, {v10.16b}, v12.16b
-	WORD $0x4e0c00e7 // tbl v7.16b, {v7.16b}, v12.16b
-	WORD $0x4e0c0042 // tbl v2.16b, {v2.16b}, v12.16b
-	WORD $0x4e0c0084 // tbl v4.16b, {v4.16b}, v12.16b
-	WORD $0x4e0c00c6 // tbl v6.16b, {v6.16b}, v12.16b
-	WORD $0x4e0c01ef // tbl v15.16b, {v15.16b}, v12.16b
-	WORD $0x4e0c0129 // tbl v9.16b, {v9.16b}, v12.16b
-	WORD $0x4e0c0108 // tbl v8.16b, {v8.16b}, v12.16b
-	WORD $0x4e0c01ce // tbl v14.16b, {v14.16b}, v12.16b
-	WORD $0x4e0c016b // tbl v11.16b, {v11.16b}, v12.16b
-	WORD $0x4e0c00a5 // tbl v5.16b, {v5.16b}, v12.16b
-	WORD $0x4e0c0000 // tbl v0.16b, {v0.16b}, v12.16b
-	FSTPQ (F16, F10), 0(R0)
-	FSTPQ (F6, F14), 32(R0)
-	FSTPQ (F13, F7), 64(R0)
-	FSTPQ (F15, F11), 96(R0)
-	FSTPQ (F1, F2), 128(R0)
-	FSTPQ (F9, F5), 160(R0)
-	FSTPQ (F3, F4), 192(R0)
-	FSTPQ (F8, F0), 224(R0)
-	JMP endif2
-else1:
-	CMP $+16, R2
-	BLE else3
-	WORD $0x4e040c40 // dup v0.4s, w2
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FMOVQ 160(R17), F5
-	WORD $0x4ea034a5 // cmgt v5.4s, v5.4s, v0.4s
-	FMOVQ 64(R1), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 176(R17), F6
-	WORD $0x4ea034c6 // cmgt v6.4s, v6.4s, v0.4s
-	FMOVQ 80(R1), F7
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 192(R17), F7
-	WORD $0x4ea034e7 // cmgt v7.4s, v7.4s, v0.4s
-	FMOVQ 96(R1), F8
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ 208(R17), F8
-	WORD $0x4ea03500 // cmgt v0.4s, v8.4s, v0.4s
-	FMOVQ 112(R1), F8
-	WORD $0x4ea81c00 // orr v0.16b, v0.16b, v8.16b
-	WORD $0x6ea26c28 // umin v8.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x6ea46c62 // umin v2.4s, v3.4s, v4.4s
-	WORD $0x6ea46463 // umax v3.4s, v3.4s, v4.4s
-	WORD $0x6ea66ca4 // umin v4.4s, v5.4s, v6.4s
+	WORD $0x6eab6dac // umin v12.4s, v13.4s, v11.4s
+	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
+	WORD $0x6eac6d2d // umin v13.4s, v9.4s, v12.4s
+	WORD $0x6eac6529 // umax v9.4s, v9.4s, v12.4s
+	WORD $0x6ea56d4c // umin v12.4s, v10.4s, v5.4s
+	WORD $0x6ea56545 // umax v5.4s, v10.4s, v5.4s
+	WORD $0x6eab6d8a // umin v10.4s, v12.4s, v11.4s
+	WORD $0x6eab658b // umax v11.4s, v12.4s, v11.4s
+	WORD $0x6eaa6d0c // umin v12.4s, v8.4s, v10.4s
+	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
+	WORD $0x6eab6cea // umin v10.4s, v7.4s, v11.4s
+	WORD $0x6eab64e7 // umax v7.4s, v7.4s, v11.4s
+	WORD $0x6ea96d4b // umin v11.4s, v10.4s, v9.4s
+	WORD $0x6ea96549 // umax v9.4s, v10.4s, v9.4s
+	WORD $0x6eab6d8a // umin v10.4s, v12.4s, v11.4s
+	WORD $0x6eab658b // umax v11.4s, v12.4s, v11.4s
+	WORD $0x4e8a19ac // uzp1 v12.4s, v13.4s, v10.4s
+	WORD $0x4e8a59aa // uzp2 v10.4s, v13.4s, v10.4s
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	WORD $0x6ea56ccd // umin v13.4s, v6.4s, v5.4s
+	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
+	WORD $0x6ea86da6 // umin v6.4s, v13.4s, v8.4s
+	WORD $0x6ea865a8 // umax v8.4s, v13.4s, v8.4s
+	WORD $0x6ea96ccd // umin v13.4s, v6.4s, v9.4s
+	WORD $0x6ea964c6 // umax v6.4s, v6.4s, v9.4s
+	WORD $0x4e8d1969 // uzp1 v9.4s, v11.4s, v13.4s
+	WORD $0x4e8d596b // uzp2 v11.4s, v11.4s, v13.4s
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	WORD $0x6ea76d0d // umin v13.4s, v8.4s, v7.4s
+	WORD $0x6ea76507 // umax v7.4s, v8.4s, v7.4s
+	WORD $0x4e8d18c8 // uzp1 v8.4s, v6.4s, v13.4s
+	WORD $0x4e8d58c6 // uzp2 v6.4s, v6.4s, v13.4s
+	WORD $0x6eab6d0d // umin v13.4s, v8.4s, v11.4s
+	WORD $0x6eab6508 // umax v8.4s, v8.4s, v11.4s
+	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
+	WORD $0x6ea66d2b // umin v11.4s, v9.4s, v6.4s
+	WORD $0x6ea66526 // umax v6.4s, v9.4s, v6.4s
+	WORD $0x4e8518e9 // uzp1 v9.4s, v7.4s, v5.4s
+	WORD $0x4e8558e5 // uzp2 v5.4s, v7.4s, v5.4s
+	WORD $0x6eaa6d27 // umin v7.4s, v9.4s, v10.4s
+	WORD $0x6eaa6529 // umax v9.4s, v9.4s, v10.4s
+	WORD $0x6ea76d6a // umin v10.4s, v11.4s, v7.4s
+	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
+	WORD $0x6ea96ccb // umin v11.4s, v6.4s, v9.4s
+	WORD $0x6ea964c6 // umax v6.4s, v6.4s, v9.4s
+	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
+	WORD $0x6ea56d89 // umin v9.4s, v12.4s, v5.4s
+	WORD $0x6ea56585 // umax v5.4s, v12.4s, v5.4s
+	WORD $0x6ead6d2c // umin v12.4s, v9.4s, v13.4s
+	WORD $0x6ead6529 // umax v9.4s, v9.4s, v13.4s
+	WORD $0x6eaa6d8d // umin v13.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
+	WORD $0x4eca39ac // zip1 v12.2d, v13.2d, v10.2d
+	WORD $0x4eca79aa // zip2 v10.2d, v13.2d, v10.2d
+	WORD $0x6eaa6d8d // umin v13.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
+	WORD $0x4e8a19ac // uzp1 v12.4s, v13.4s, v10.4s
+	WORD $0x4e8a59aa // uzp2 v10.4s, v13.4s, v10.4s
+	FMOVQ 128(R17), F13
+	WORD $0x4e0d014a // tbl v10.16b, {v10.16b}, v13.16b
+	WORD $0x6ea76d2e // umin v14.4s, v9.4s, v7.4s
+	WORD $0x6ea76527 // umax v7.4s, v9.4s, v7.4s
+	WORD $0x4ec739c9 // zip1 v9.2d, v14.2d, v7.2d
+	WORD $0x4ec779c7 // zip2 v7.2d, v14.2d, v7.2d
+	WORD $0x6ea76d2e // umin v14.4s, v9.4s, v7.4s
+	WORD $0x6ea76527 // umax v7.4s, v9.4s, v7.4s
+	WORD $0x4e8719c9 // uzp1 v9.4s, v14.4s, v7.4s
+	WORD $0x4e8759c7 // uzp2 v7.4s, v14.4s, v7.4s
+	WORD $0x4e0d00e7 // tbl v7.16b, {v7.16b}, v13.16b
+	WORD $0x6ea86cae // umin v14.4s, v5.4s, v8.4s
+	WORD $0x6ea864a5 // umax v5.4s, v5.4s, v8.4s
+	WORD $0x6eab6dc8 // umin v8.4s, v14.4s, v11.4s
+	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
+	WORD $0x4ecb390e // zip1 v14.2d, v8.2d, v11.2d
+	WORD $0x4ecb7908 // zip2 v8.2d, v8.2d, v11.2d
+	WORD $0x6ea86dcb // umin v11.4s, v14.4s, v8.4s
+	WORD $0x6ea865c8 // umax v8.4s, v14.4s, v8.4s
+	WORD $0x4e88196e // uzp1 v14.4s, v11.4s, v8.4s
+	WORD $0x4e885968 // uzp2 v8.4s, v11.4s, v8.4s
+	WORD $0x6ea76dcb // umin v11.4s, v14.4s, v7.4s
+	WORD $0x6ea765c7 // umax v7.4s, v14.4s, v7.4s
+	WORD $0x4e0d0108 // tbl v8.16b, {v8.16b}, v13.16b
+	WORD $0x6ea86d2e // umin v14.4s, v9.4s, v8.4s
+	WORD $0x6ea86528 // umax v8.4s, v9.4s, v8.4s
+	WORD $0x6ea66ca9 // umin v9.4s, v5.4s, v6.4s
 	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
-	WORD $0x6ea06ce6 // umin v6.4s, v7.4s, v0.4s
-	WORD $0x6ea064e0 // umax v0.4s, v7.4s, v0.4s
-	WORD $0x6ea26d07 // umin v7.4s, v8.4s, v2.4s
-	WORD $0x6ea26502 // umax v2.4s, v8.4s, v2.4s
-	WORD $0x6ea36c28 // umin v8.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ea66c83 // umin v3.4s, v4.4s, v6.4s
-	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
-	WORD $0x6ea06ca6 // umin v6.4s, v5.4s, v0.4s
-	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
-	WORD $0x6ea26d05 // umin v5.4s, v8.4s, v2.4s
-	WORD $0x6ea26502 // umax v2.4s, v8.4s, v2.4s
-	WORD $0x6ea46cc8 // umin v8.4s, v6.4s, v4.4s
+	WORD $0x4ec53926 // zip1 v6.2d, v9.2d, v5.2d
+	WORD $0x4ec57925 // zip2 v5.2d, v9.2d, v5.2d
+	WORD $0x6ea56cc9 // umin v9.4s, v6.4s, v5.4s
+	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
+	WORD $0x4e851926 // uzp1 v6.4s, v9.4s, v5.4s
+	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
+	WORD $0x6eaa6cc9 // umin v9.4s, v6.4s, v10.4s
+	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
+	WORD $0x6ea96dca // umin v10.4s, v14.4s, v9.4s
+	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
+	WORD $0x6ea66d0e // umin v14.4s, v8.4s, v6.4s
+	WORD $0x6ea66506 // umax v6.4s, v8.4s, v6.4s
+	WORD $0x4e0d00a5 // tbl v5.16b, {v5.16b}, v13.16b
+	WORD $0x6ea56d88 // umin v8.4s, v12.4s, v5.4s
+	WORD $0x6ea56585 // umax v5.4s, v12.4s, v5.4s
+	WORD $0x6eab6d0c // umin v12.4s, v8.4s, v11.4s
+	WORD $0x6eab6508 // umax v8.4s, v8.4s, v11.4s
+	WORD $0x6eaa6d8b // umin v11.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
+	WORD $0x6ea96d0c // umin v12.4s, v8.4s, v9.4s
+	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
+	WORD $0x6ea76ca9 // umin v9.4s, v5.4s, v7.4s
+	WORD $0x6ea764a5 // umax v5.4s, v5.4s, v7.4s
+	WORD $0x6eae6d27 // umin v7.4s, v9.4s, v14.4s
+	WORD $0x6eae6529 // umax v9.4s, v9.4s, v14.4s
+	WORD $0x4e87196d // uzp1 v13.4s, v11.4s, v7.4s
+	WORD $0x4e875967 // uzp2 v7.4s, v11.4s, v7.4s
+	WORD $0x6ea76dab // umin v11.4s, v13.4s, v7.4s
+	WORD $0x6ea765a7 // umax v7.4s, v13.4s, v7.4s
+	WORD $0x4e87196d // uzp1 v13.4s, v11.4s, v7.4s
+	WORD $0x4e875967 // uzp2 v7.4s, v11.4s, v7.4s
+	WORD $0x6ea76dab // umin v11.4s, v13.4s, v7.4s
+	WORD $0x6ea765a7 // umax v7.4s, v13.4s, v7.4s
+	WORD $0x4e87196d // uzp1 v13.4s, v11.4s, v7.4s
+	WORD $0x4e875967 // uzp2 v7.4s, v11.4s, v7.4s
+	FMOVQ 144(R17), F11
+	WORD $0x4e0b01ad // tbl v13.16b, {v13.16b}, v11.16b
+	WORD $0x4e0b00e7 // tbl v7.16b, {v7.16b}, v11.16b
+	WORD $0x4e89194e // uzp1 v14.4s, v10.4s, v9.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x6ea96dca // umin v10.4s, v14.4s, v9.4s
+	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
+	WORD $0x4e89194e // uzp1 v14.4s, v10.4s, v9.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x6ea96dca // umin v10.4s, v14.4s, v9.4s
+	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
+	WORD $0x4e89194e // uzp1 v14.4s, v10.4s, v9.4s
+	WORD $0x4e895949 // uzp2 v9.4s, v10.4s, v9.4s
+	WORD $0x4e0b01ca // tbl v10.16b, {v14.16b}, v11.16b
+	WORD $0x4e0b0129 // tbl v9.16b, {v9.16b}, v11.16b
+	WORD $0x6ea66cae // umin v14.4s, v5.4s, v6.4s
+	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
+	WORD $0x4e8e1986 // uzp1 v6.4s, v12.4s, v14.4s
+	WORD $0x4e8e598c // uzp2 v12.4s, v12.4s, v14.4s
+	WORD $0x6eac6cce // umin v14.4s, v6.4s, v12.4s
+	WORD $0x6eac64c6 // umax v6.4s, v6.4s, v12.4s
+	WORD $0x4e8619cc // uzp1 v12.4s, v14.4s, v6.4s
+	WORD $0x4e8659c6 // uzp2 v6.4s, v14.4s, v6.4s
+	WORD $0x6ea66d8e // umin v14.4s, v12.4s, v6.4s
+	WORD $0x6ea66586 // umax v6.4s, v12.4s, v6.4s
+	WORD $0x4e8619cc // uzp1 v12.4s, v14.4s, v6.4s
+	WORD $0x4e8659c6 // uzp2 v6.4s, v14.4s, v6.4s
+	WORD $0x4e0b018c // tbl v12.16b, {v12.16b}, v11.16b
+	WORD $0x4e0b00c6 // tbl v6.16b, {v6.16b}, v11.16b
+	WORD $0x4e85190e // uzp1 v14.4s, v8.4s, v5.4s
+	WORD $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD $0x6ea56dc8 // umin v8.4s, v14.4s, v5.4s
+	WORD $0x6ea565c5 // umax v5.4s, v14.4s, v5.4s
+	WORD $0x4e85190e // uzp1 v14.4s, v8.4s, v5.4s
+	WORD $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD $0x6ea56dc8 // umin v8.4s, v14.4s, v5.4s
+	WORD $0x6ea565c5 // umax v5.4s, v14.4s, v5.4s
+	WORD $0x4e85190e // uzp1 v14.4s, v8.4s, v5.4s
+	WORD $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD $0x4e0b01c8 // tbl v8.16b, {v14.16b}, v11.16b
+	WORD $0x4e0b00a5 // tbl v5.16b, {v5.16b}, v11.16b
+	WORD $0x6e201dab // eor v11.16b, v13.16b, v0.16b
+	WORD $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	WORD $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
+	WORD $0x6e201d01 // eor v1.16b, v8.16b, v0.16b
+	WORD $0x6e201ce2 // eor v2.16b, v7.16b, v0.16b
+	WORD $0x6e201d23 // eor v3.16b, v9.16b, v0.16b
+	WORD $0x6e201cc4 // eor v4.16b, v6.16b, v0.16b
+	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	FSTPQ (F11, F10), 0(R0)
+	FMOVQ F12, 32(R0)
+	ASR $0x02, R2, R1
+	CMP $+6, R1
+	BLE else21
+	CMP $+7, R1
+	BLE else23
+	FSTPQ (F1, F2), 48(R0)
+	FSTPQ (F3, F4), 80(R0)
+	FMOVQ F0, 112(R0)
+	JMP endif24
+else23:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e050000 // tbl v0.16b, {v0.16b}, v5.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 48(R0)
+	FSTPQ (F3, F4), 80(R0)
+endif24:
+	JMP endif22
+else21:
+	CMP $+5, R1
+	BLE else25
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000080 // tbl v0.16b, {v4.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 48(R0)
+	FMOVQ F3, 80(R0)
+	JMP endif26
+else25:
+	CMP $+4, R1
+	BLE else27
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000060 // tbl v0.16b, {v3.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 48(R0)
+	JMP endif28
+else27:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 48(R0)
+endif28:
+endif26:
+endif22:
+	JMP endif20
+else19:
+	CMP $+9, R2
+	BLT else29
+	WORD $0x4e040c43 // dup v3.4s, w2
+	SUB $+4, R2, R3
+	FMOVQ 0(R1), F4
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	FMOVQ 16(R1), F5
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	MOVD $8, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F6
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	FMOVQ 256(R17), F7
+	WORD $0x4ea334e7 // cmgt v7.4s, v7.4s, v3.4s
+	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
+	MOVD $12, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R4
+	FMOVQ 0(R4), F7
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	FMOVQ 272(R17), F8
+	WORD $0x4ea33503 // cmgt v3.4s, v8.4s, v3.4s
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x6ea56c87 // umin v7.4s, v4.4s, v5.4s
+	WORD $0x6ea56484 // umax v4.4s, v4.4s, v5.4s
+	WORD $0x6ea36cc5 // umin v5.4s, v6.4s, v3.4s
+	WORD $0x6ea364c3 // umax v3.4s, v6.4s, v3.4s
+	WORD $0x6ea56ce6 // umin v6.4s, v7.4s, v5.4s
+	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
+	WORD $0x6ea36c87 // umin v7.4s, v4.4s, v3.4s
+	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
+	WORD $0x6ea56ce4 // umin v4.4s, v7.4s, v5.4s
+	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
+	WORD $0x4e8418c7 // uzp1 v7.4s, v6.4s, v4.4s
+	WORD $0x4e8458c4 // uzp2 v4.4s, v6.4s, v4.4s
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	WORD $0x4e8318a6 // uzp1 v6.4s, v5.4s, v3.4s
+	WORD $0x4e8358a3 // uzp2 v3.4s, v5.4s, v3.4s
+	WORD $0x6ea46cc5 // umin v5.4s, v6.4s, v4.4s
 	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
+	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
 	WORD $0x6ea36ce6 // umin v6.4s, v7.4s, v3.4s
 	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
-	WORD $0x6ea86ca7 // umin v7.4s, v5.4s, v8.4s
-	WORD $0x6ea864a5 // umax v5.4s, v5.4s, v8.4s
-	WORD $0x6ea46c48 // umin v8.4s, v2.4s, v4.4s
-	WORD $0x6ea46442 // umax v2.4s, v2.4s, v4.4s
-	WORD $0x6ea06c24 // umin v4.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x6ea36d01 // umin v1.4s, v8.4s, v3.4s
-	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
+	WORD $0x6ea56cc7 // umin v7.4s, v6.4s, v5.4s
+	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
+	WORD $0x4ec538e6 // zip1 v6.2d, v7.2d, v5.2d
+	WORD $0x4ec578e5 // zip2 v5.2d, v7.2d, v5.2d
+	WORD $0x6ea56cc7 // umin v7.4s, v6.4s, v5.4s
+	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
+	WORD $0x4e8518e6 // uzp1 v6.4s, v7.4s, v5.4s
+	WORD $0x4e8558e5 // uzp2 v5.4s, v7.4s, v5.4s
+	FMOVQ 128(R17), F7
+	WORD $0x4e0700a5 // tbl v5.16b, {v5.16b}, v7.16b
+	WORD $0x6ea46c68 // umin v8.4s, v3.4s, v4.4s
+	WORD $0x6ea46463 // umax v3.4s, v3.4s, v4.4s
+	WORD $0x4ec33904 // zip1 v4.2d, v8.2d, v3.2d
+	WORD $0x4ec37903 // zip2 v3.2d, v8.2d, v3.2d
+	WORD $0x6ea36c88 // umin v8.4s, v4.4s, v3.4s
+	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
+	WORD $0x4e831904 // uzp1 v4.4s, v8.4s, v3.4s
+	WORD $0x4e835903 // uzp2 v3.4s, v8.4s, v3.4s
 	WORD $0x6ea56c88 // umin v8.4s, v4.4s, v5.4s
 	WORD $0x6ea56484 // umax v4.4s, v4.4s, v5.4s
-	WORD $0x6ea16ce5 // umin v5.4s, v7.4s, v1.4s
-	WORD $0x6ea164e1 // umax v1.4s, v7.4s, v1.4s
-	WORD $0x6ea36d07 // umin v7.4s, v8.4s, v3.4s
-	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
-	WORD $0x6ea26c88 // umin v8.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x4e8518c4 // uzp1 v4.4s, v6.4s, v5.4s
-	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
-	WORD $0x4e871826 // uzp1 v6.4s, v1.4s, v7.4s
-	WORD $0x4e875821 // uzp2 v1.4s, v1.4s, v7.4s
-	WORD $0x4e881867 // uzp1 v7.4s, v3.4s, v8.4s
-	WORD $0x4e885863 // uzp2 v3.4s, v3.4s, v8.4s
-	WORD $0x4e801848 // uzp1 v8.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6e0540a3 // ext v3.16b, v5.16b, v5.16b, #8
-	WORD $0x6ea06c85 // umin v5.4s, v4.4s, v0.4s
-	WORD $0x6ea06480 // umax v0.4s, v4.4s, v0.4s
-	WORD $0x6ea26cc4 // umin v4.4s, v6.4s, v2.4s
-	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
-	WORD $0x6ea16ce6 // umin v6.4s, v7.4s, v1.4s
-	WORD $0x6ea164e1 // umax v1.4s, v7.4s, v1.4s
-	WORD $0x6ea36d07 // umin v7.4s, v8.4s, v3.4s
-	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
-	WORD $0x6ea66ca8 // umin v8.4s, v5.4s, v6.4s
-	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
-	WORD $0x6ea16c06 // umin v6.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x6ea76c81 // umin v1.4s, v4.4s, v7.4s
-	WORD $0x6ea76484 // umax v4.4s, v4.4s, v7.4s
-	WORD $0x6ea36c47 // umin v7.4s, v2.4s, v3.4s
-	WORD $0x6ea36442 // umax v2.4s, v2.4s, v3.4s
-	WORD $0x6ea16d03 // umin v3.4s, v8.4s, v1.4s
-	WORD $0x6ea16501 // umax v1.4s, v8.4s, v1.4s
-	WORD $0x6ea76cc8 // umin v8.4s, v6.4s, v7.4s
-	WORD $0x6ea764c6 // umax v6.4s, v6.4s, v7.4s
-	WORD $0x6ea46ca7 // umin v7.4s, v5.4s, v4.4s
-	WORD $0x6ea464a4 // umax v4.4s, v5.4s, v4.4s
-	WORD $0x6ea26c05 // umin v5.4s, v0.4s, v2.4s
-	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
-	WORD $0x4ec13862 // zip1 v2.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
-	WORD $0x4ec63903 // zip1 v3.2d, v8.2d, v6.2d
-	WORD $0x4ec67906 // zip2 v6.2d, v8.2d, v6.2d
-	WORD $0x4ec438e8 // zip1 v8.2d, v7.2d, v4.2d
-	WORD $0x4ec478e4 // zip2 v4.2d, v7.2d, v4.2d
-	WORD $0x4ec038a7 // zip1 v7.2d, v5.2d, v0.2d
-	WORD $0x4ec078a0 // zip2 v0.2d, v5.2d, v0.2d
-	WORD $0x6ea16c45 // umin v5.4s, v2.4s, v1.4s
-	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
-	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
-	WORD $0x6ea66463 // umax v3.4s, v3.4s, v6.4s
-	WORD $0x6ea46d06 // umin v6.4s, v8.4s, v4.4s
-	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	WORD $0x6ea06ce8 // umin v8.4s, v7.4s, v0.4s
-	WORD $0x6ea064e0 // umax v0.4s, v7.4s, v0.4s
-	WORD $0x4e8118a7 // uzp1 v7.4s, v5.4s, v1.4s
-	WORD $0x4e8158a1 // uzp2 v1.4s, v5.4s, v1.4s
-	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e8418c3 // uzp1 v3.4s, v6.4s, v4.4s
-	WORD $0x4e8458c4 // uzp2 v4.4s, v6.4s, v4.4s
-	WORD $0x4e801906 // uzp1 v6.4s, v8.4s, v0.4s
-	WORD $0x4e805900 // uzp2 v0.4s, v8.4s, v0.4s
-	FMOVQ 128(R17), F8
-	WORD $0x4e080000 // tbl v0.16b, {v0.16b}, v8.16b
-	WORD $0x4e080084 // tbl v4.16b, {v4.16b}, v8.16b
-	WORD $0x4e080042 // tbl v2.16b, {v2.16b}, v8.16b
-	WORD $0x4e080021 // tbl v1.16b, {v1.16b}, v8.16b
-	WORD $0x6ea06ce8 // umin v8.4s, v7.4s, v0.4s
-	WORD $0x6ea064e0 // umax v0.4s, v7.4s, v0.4s
-	WORD $0x6ea46ca7 // umin v7.4s, v5.4s, v4.4s
-	WORD $0x6ea464a4 // umax v4.4s, v5.4s, v4.4s
-	WORD $0x6ea26c65 // umin v5.4s, v3.4s, v2.4s
-	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
-	WORD $0x6ea16cc3 // umin v3.4s, v6.4s, v1.4s
-	WORD $0x6ea164c1 // umax v1.4s, v6.4s, v1.4s
-	WORD $0x6ea76d06 // umin v6.4s, v8.4s, v7.4s
-	WORD $0x6ea76507 // umax v7.4s, v8.4s, v7.4s
-	WORD $0x6ea46c08 // umin v8.4s, v0.4s, v4.4s
-	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
-	WORD $0x6ea36ca4 // umin v4.4s, v5.4s, v3.4s
-	WORD $0x6ea364a3 // umax v3.4s, v5.4s, v3.4s
-	WORD $0x6ea16c45 // umin v5.4s, v2.4s, v1.4s
-	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
-	WORD $0x6ea46cc2 // umin v2.4s, v6.4s, v4.4s
-	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6ea36ce6 // umin v6.4s, v7.4s, v3.4s
-	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
-	WORD $0x6ea56d07 // umin v7.4s, v8.4s, v5.4s
-	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
-	WORD $0x6ea16c08 // umin v8.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4e871841 // uzp1 v1.4s, v2.4s, v7.4s
-	WORD $0x4e875842 // uzp2 v2.4s, v2.4s, v7.4s
-	WORD $0x4e8818c7 // uzp1 v7.4s, v6.4s, v8.4s
-	WORD $0x4e8858c6 // uzp2 v6.4s, v6.4s, v8.4s
-	WORD $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e801865 // uzp1 v5.4s, v3.4s, v0.4s
-	WORD $0x4e805860 // uzp2 v0.4s, v3.4s, v0.4s
-	WORD $0x6ea26c23 // umin v3.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x6ea66ce2 // umin v2.4s, v7.4s, v6.4s
-	WORD $0x6ea664e6 // umax v6.4s, v7.4s, v6.4s
-	WORD $0x6ea46d07 // umin v7.4s, v8.4s, v4.4s
-	WORD $0x6ea46504 // umax v4.4s, v8.4s, v4.4s
-	WORD $0x6ea06ca8 // umin v8.4s, v5.4s, v0.4s
-	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
-	WORD $0x4e811865 // uzp1 v5.4s, v3.4s, v1.4s
-	WORD $0x4e815861 // uzp2 v1.4s, v3.4s, v1.4s
-	WORD $0x4e861843 // uzp1 v3.4s, v2.4s, v6.4s
-	WORD $0x4e865842 // uzp2 v2.4s, v2.4s, v6.4s
+	WORD $0x4e070063 // tbl v3.16b, {v3.16b}, v7.16b
+	WORD $0x6ea36cc5 // umin v5.4s, v6.4s, v3.4s
+	WORD $0x6ea364c3 // umax v3.4s, v6.4s, v3.4s
+	WORD $0x6ea86ca6 // umin v6.4s, v5.4s, v8.4s
+	WORD $0x6ea864a5 // umax v5.4s, v5.4s, v8.4s
+	WORD $0x6ea46c67 // umin v7.4s, v3.4s, v4.4s
+	WORD $0x6ea46463 // umax v3.4s, v3.4s, v4.4s
+	WORD $0x4e8718c4 // uzp1 v4.4s, v6.4s, v7.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x6ea66c87 // umin v7.4s, v4.4s, v6.4s
+	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
 	WORD $0x4e8418e6 // uzp1 v6.4s, v7.4s, v4.4s
 	WORD $0x4e8458e4 // uzp2 v4.4s, v7.4s, v4.4s
-	WORD $0x4e801907 // uzp1 v7.4s, v8.4s, v0.4s
-	WORD $0x4e805900 // uzp2 v0.4s, v8.4s, v0.4s
-	WORD $0x6ea16ca8 // umin v8.4s, v5.4s, v1.4s
-	WORD $0x6ea164a1 // umax v1.4s, v5.4s, v1.4s
-	WORD $0x6ea26c65 // umin v5.4s, v3.4s, v2.4s
-	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
-	WORD $0x6ea46cc3 // umin v3.4s, v6.4s, v4.4s
+	WORD $0x6ea46cc7 // umin v7.4s, v6.4s, v4.4s
 	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6ea06ce6 // umin v6.4s, v7.4s, v0.4s
-	WORD $0x6ea064e0 // umax v0.4s, v7.4s, v0.4s
-	WORD $0x4e811907 // uzp1 v7.4s, v8.4s, v1.4s
-	WORD $0x4e815901 // uzp2 v1.4s, v8.4s, v1.4s
-	WORD $0x4e8218a8 // uzp1 v8.4s, v5.4s, v2.4s
-	WORD $0x4e8258a2 // uzp2 v2.4s, v5.4s, v2.4s
-	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
-	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
-	WORD $0x4e8018c4 // uzp1 v4.4s, v6.4s, v0.4s
-	WORD $0x4e8058c0 // uzp2 v0.4s, v6.4s, v0.4s
-	FMOVQ 144(R17), F6
-	WORD $0x4e0600e7 // tbl v7.16b, {v7.16b}, v6.16b
-	WORD $0x4e060108 // tbl v8.16b, {v8.16b}, v6.16b
-	WORD $0x4e060021 // tbl v1.16b, {v1.16b}, v6.16b
-	WORD $0x4e060042 // tbl v2.16b, {v2.16b}, v6.16b
-	WORD $0x4e0600a5 // tbl v5.16b, {v5.16b}, v6.16b
-	WORD $0x4e060084 // tbl v4.16b, {v4.16b}, v6.16b
-	WORD $0x4e060063 // tbl v3.16b, {v3.16b}, v6.16b
-	WORD $0x4e060000 // tbl v0.16b, {v0.16b}, v6.16b
-	FSTPQ (F7, F5), 0(R0)
-	FSTPQ (F8, F4), 32(R0)
-	FSTPQ (F1, F3), 64(R0)
-	FSTPQ (F2, F0), 96(R0)
-	JMP endif4
-else3:
-	CMP $+8, R2
-	BLE else5
-	WORD $0x4e040c40 // dup v0.4s, w2
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 224(R17), F3
-	WORD $0x4ea03463 // cmgt v3.4s, v3.4s, v0.4s
-	FMOVQ 32(R1), F4
-	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 240(R17), F4
-	WORD $0x4ea03480 // cmgt v0.4s, v4.4s, v0.4s
-	FMOVQ 48(R1), F4
-	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
-	WORD $0x6ea26c24 // umin v4.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x6ea06c62 // umin v2.4s, v3.4s, v0.4s
-	WORD $0x6ea06460 // umax v0.4s, v3.4s, v0.4s
-	WORD $0x6ea26c83 // umin v3.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6ea06c24 // umin v4.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x6ea26c81 // umin v1.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x4e811864 // uzp1 v4.4s, v3.4s, v1.4s
-	WORD $0x4e815861 // uzp2 v1.4s, v3.4s, v1.4s
-	WORD $0x4e801843 // uzp1 v3.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6ea06c82 // umin v2.4s, v4.4s, v0.4s
-	WORD $0x6ea06480 // umax v0.4s, v4.4s, v0.4s
-	WORD $0x6ea16c64 // umin v4.4s, v3.4s, v1.4s
-	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
-	WORD $0x6ea46c43 // umin v3.4s, v2.4s, v4.4s
-	WORD $0x6ea46442 // umax v2.4s, v2.4s, v4.4s
-	WORD $0x6ea16c04 // umin v4.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4ec23861 // zip1 v1.2d, v3.2d, v2.2d
-	WORD $0x4ec27862 // zip2 v2.2d, v3.2d, v2.2d
-	WORD $0x4ec03883 // zip1 v3.2d, v4.2d, v0.2d
-	WORD $0x4ec07880 // zip2 v0.2d, v4.2d, v0.2d
-	WORD $0x6ea26c24 // umin v4.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x6ea06c62 // umin v2.4s, v3.4s, v0.4s
-	WORD $0x6ea06460 // umax v0.4s, v3.4s, v0.4s
-	WORD $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
-	WORD $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
-	WORD $0x4e801844 // uzp1 v4.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	FMOVQ 128(R17), F2
-	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
-	WORD $0x4e020021 // tbl v1.16b, {v1.16b}, v2.16b
-	WORD $0x6ea06c62 // umin v2.4s, v3.4s, v0.4s
-	WORD $0x6ea06460 // umax v0.4s, v3.4s, v0.4s
-	WORD $0x6ea16c83 // umin v3.4s, v4.4s, v1.4s
-	WORD $0x6ea16481 // umax v1.4s, v4.4s, v1.4s
-	WORD $0x6ea36c44 // umin v4.4s, v2.4s, v3.4s
-	WORD $0x6ea36442 // umax v2.4s, v2.4s, v3.4s
-	WORD $0x6ea16c03 // umin v3.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4e831881 // uzp1 v1.4s, v4.4s, v3.4s
-	WORD $0x4e835883 // uzp2 v3.4s, v4.4s, v3.4s
-	WORD $0x4e801844 // uzp1 v4.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6ea36c22 // umin v2.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ea06c83 // umin v3.4s, v4.4s, v0.4s
-	WORD $0x6ea06480 // umax v0.4s, v4.4s, v0.4s
-	WORD $0x4e811844 // uzp1 v4.4s, v2.4s, v1.4s
-	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
-	WORD $0x4e801862 // uzp1 v2.4s, v3.4s, v0.4s
-	WORD $0x4e805860 // uzp2 v0.4s, v3.4s, v0.4s
-	WORD $0x6ea16c83 // umin v3.4s, v4.4s, v1.4s
-	WORD $0x6ea16481 // umax v1.4s, v4.4s, v1.4s
-	WORD $0x6ea06c44 // umin v4.4s, v2.4s, v0.4s
-	WORD $0x6ea06440 // umax v0.4s, v2.4s, v0.4s
-	WORD $0x4e811862 // uzp1 v2.4s, v3.4s, v1.4s
-	WORD $0x4e815861 // uzp2 v1.4s, v3.4s, v1.4s
-	WORD $0x4e801883 // uzp1 v3.4s, v4.4s, v0.4s
-	WORD $0x4e805880 // uzp2 v0.4s, v4.4s, v0.4s
-	FMOVQ 144(R17), F4
+	WORD $0x4e8418e6 // uzp1 v6.4s, v7.4s, v4.4s
+	WORD $0x4e8458e4 // uzp2 v4.4s, v7.4s, v4.4s
+	FMOVQ 144(R17), F7
+	WORD $0x4e0700c6 // tbl v6.16b, {v6.16b}, v7.16b
+	WORD $0x4e070084 // tbl v4.16b, {v4.16b}, v7.16b
+	WORD $0x4e8318a8 // uzp1 v8.4s, v5.4s, v3.4s
+	WORD $0x4e8358a3 // uzp2 v3.4s, v5.4s, v3.4s
+	WORD $0x6ea36d05 // umin v5.4s, v8.4s, v3.4s
+	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
+	WORD $0x4e8318a8 // uzp1 v8.4s, v5.4s, v3.4s
+	WORD $0x4e8358a3 // uzp2 v3.4s, v5.4s, v3.4s
+	WORD $0x6ea36d05 // umin v5.4s, v8.4s, v3.4s
+	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
+	WORD $0x4e8318a8 // uzp1 v8.4s, v5.4s, v3.4s
+	WORD $0x4e8358a3 // uzp2 v3.4s, v5.4s, v3.4s
+	WORD $0x4e070105 // tbl v5.16b, {v8.16b}, v7.16b
+	WORD $0x4e070063 // tbl v3.16b, {v3.16b}, v7.16b
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD $0x6e201ca1 // eor v1.16b, v5.16b, v0.16b
+	WORD $0x6e201c82 // eor v2.16b, v4.16b, v0.16b
+	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
+	FMOVQ F6, 0(R0)
+	ASR $0x02, R2, R1
+	CMP $+3, R1
+	BLE else31
+	FSTPQ (F1, F2), 16(R0)
+	FMOVQ F0, 48(R0)
+	JMP endif32
+else31:
+	CMP $+2, R1
+	BLE else33
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F3
+	WORD $0x4e030000 // tbl v0.16b, {v0.16b}, v3.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 16(R0)
+	JMP endif34
+else33:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R0)
+endif34:
+endif32:
+	JMP endif30
+else29:
+	CMP $+4, R2
+	BLT else35
+	WORD $0x4e040c42 // dup v2.4s, w2
+	SUB $+4, R2, R3
+	FMOVQ 0(R1), F3
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	MOVD $4, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<2, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	FMOVQ 288(R17), F5
+	WORD $0x4ea234a2 // cmgt v2.4s, v5.4s, v2.4s
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x6ea26c64 // umin v4.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x4e821883 // uzp1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e825882 // uzp2 v2.4s, v4.4s, v2.4s
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	WORD $0x6ea26c64 // umin v4.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x4ec23883 // zip1 v3.2d, v4.2d, v2.2d
+	WORD $0x4ec27882 // zip2 v2.2d, v4.2d, v2.2d
+	WORD $0x6ea26c64 // umin v4.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x4e821883 // uzp1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e825882 // uzp2 v2.4s, v4.4s, v2.4s
+	FMOVQ 128(R17), F4
 	WORD $0x4e040042 // tbl v2.16b, {v2.16b}, v4.16b
+	WORD $0x6ea26c64 // umin v4.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x4e821883 // uzp1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e825882 // uzp2 v2.4s, v4.4s, v2.4s
+	WORD $0x6ea26c64 // umin v4.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x4e821883 // uzp1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e825882 // uzp2 v2.4s, v4.4s, v2.4s
+	WORD $0x6ea26c64 // umin v4.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x4e821883 // uzp1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e825882 // uzp2 v2.4s, v4.4s, v2.4s
+	FMOVQ 144(R17), F4
 	WORD $0x4e040063 // tbl v3.16b, {v3.16b}, v4.16b
-	WORD $0x4e040021 // tbl v1.16b, {v1.16b}, v4.16b
-	WORD $0x4e040000 // tbl v0.16b, {v0.16b}, v4.16b
-	FSTPQ (F2, F3), 0(R0)
-	FSTPQ (F1, F0), 32(R0)
-	JMP endif6
-else5:
-	WORD $0x4e040c40 // dup v0.4s, w2
-	FMOVQ 256(R17), F1
-	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
+	WORD $0x4e040042 // tbl v2.16b, {v2.16b}, v4.16b
+	WORD $0x6e201c61 // eor v1.16b, v3.16b, v0.16b
+	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
+	ASR $0x02, R2, R1
+	CMP $+1, R1
+	BLE else37
+	FSTPQ (F1, F0), 0(R0)
+	JMP endif38
+else37:
+	AND $+3, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<2, R2, R1
 	FMOVQ 0(R1), F2
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	FMOVQ 272(R17), F2
-	WORD $0x4ea03440 // cmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 16(R1), F2
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x6ea06c22 // umin v2.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4e801841 // uzp1 v1.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6ea06c22 // umin v2.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4ec03841 // zip1 v1.2d, v2.2d, v0.2d
-	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
-	WORD $0x6ea06c22 // umin v2.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4e801841 // uzp1 v1.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	FMOVQ 128(R17), F2
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
-	WORD $0x6ea06c22 // umin v2.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4e801841 // uzp1 v1.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6ea06c22 // umin v2.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4e801841 // uzp1 v1.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
-	WORD $0x6ea06c22 // umin v2.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4e801841 // uzp1 v1.4s, v2.4s, v0.4s
-	WORD $0x4e805840 // uzp2 v0.4s, v2.4s, v0.4s
+	ADD R3<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 0(R0)
+endif38:
+	JMP endif36
+else35:
+	MOVD R2, R3
+	WORD $0x4e040c41 // dup v1.4s, w2
+	VMOVI $0, V2.B16
+	MOVD R1, R16
+	CMP $0, R3
+	BLE 11(PC)
+	VLD1.P 4(R16), V2.S[0]
+	CMP $1, R3
+	BLE 8(PC)
+	VLD1.P 4(R16), V2.S[1]
+	CMP $2, R3
+	BLE 5(PC)
+	VLD1.P 4(R16), V2.S[2]
+	CMP $3, R3
+	BLE 2(PC)
+	VLD1.P 4(R16), V2.S[3]
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	FMOVQ 304(R17), F3
+	WORD $0x4ea13463 // cmgt v3.4s, v3.4s, v1.4s
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x6ea18c21 // cmeq v1.4s, v1.4s, v1.4s
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x6ea16c62 // umin v2.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4e811843 // uzp1 v3.4s, v2.4s, v1.4s
+	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	WORD $0x6ea16c62 // umin v2.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4ec13843 // zip1 v3.2d, v2.2d, v1.2d
+	WORD $0x4ec17841 // zip2 v1.2d, v2.2d, v1.2d
+	WORD $0x6ea16c62 // umin v2.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4e811843 // uzp1 v3.4s, v2.4s, v1.4s
+	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
+	FMOVQ 128(R17), F2
+	WORD $0x4e020021 // tbl v1.16b, {v1.16b}, v2.16b
+	WORD $0x6ea16c62 // umin v2.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4e811843 // uzp1 v3.4s, v2.4s, v1.4s
+	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
+	WORD $0x6ea16c62 // umin v2.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4e811843 // uzp1 v3.4s, v2.4s, v1.4s
+	WORD $0x4e815841 // uzp2 v1.4s, v2.4s, v1.4s
+	WORD $0x6ea16c62 // umin v2.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
 	FMOVQ 144(R17), F2
 	WORD $0x4e020021 // tbl v1.16b, {v1.16b}, v2.16b
-	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
-	FSTPQ (F1, F0), 0(R0)
-endif6:
-endif4:
+	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
+	MOVD R0, R16
+	CMP $0, R3
+	BLE 11(PC)
+	VST1.P V0.S[0], 4(R16)
+	CMP $1, R3
+	BLE 8(PC)
+	VST1.P V0.S[1], 4(R16)
+	CMP $2, R3
+	BLE 5(PC)
+	VST1.P V0.S[2], 4(R16)
+	CMP $3, R3
+	BLE 2(PC)
+	VST1.P V0.S[3], 4(R16)
+endif36:
+endif30:
+endif20:
 endif2:
 	RET
 
-TEXT ·sortShortU64NEON(SB), $0-24
+TEXT ·sortShortU64NEON(SB), $0-32
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD srcLen+16(FP), R2
-	CMP $+16, R2
-	BLE else1
-	WORD $0x4e080c40 // dup v0.2d, x2
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FLDPQ 64(R1), (F5, F6)
-	FLDPQ 96(R1), (F7, F8)
-	FMOVQ 288(R17), F9
-	WORD $0x4ee03529 // cmgt v9.2d, v9.2d, v0.2d
-	FMOVQ 128(R1), F10
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 304(R17), F10
-	WORD $0x4ee0354a // cmgt v10.2d, v10.2d, v0.2d
-	FMOVQ 144(R1), F11
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ 320(R17), F11
-	WORD $0x4ee0356b // cmgt v11.2d, v11.2d, v0.2d
-	FMOVQ 160(R1), F12
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 336(R17), F12
-	WORD $0x4ee0358c // cmgt v12.2d, v12.2d, v0.2d
-	FMOVQ 176(R1), F13
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 352(R17), F13
-	WORD $0x4ee035ad // cmgt v13.2d, v13.2d, v0.2d
-	FMOVQ 192(R1), F14
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ 368(R17), F14
-	WORD $0x4ee035ce // cmgt v14.2d, v14.2d, v0.2d
-	FMOVQ 208(R1), F15
-	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 384(R17), F15
-	WORD $0x4ee035ef // cmgt v15.2d, v15.2d, v0.2d
-	FMOVQ 224(R1), F16
-	WORD $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 400(R17), F16
-	WORD $0x4ee03600 // cmgt v0.2d, v16.2d, v0.2d
-	FMOVQ 240(R1), F16
-	WORD $0x4eb01c00 // orr v0.16b, v0.16b, v16.16b
-	WORD $0x6ee13450 // cmhi v16.2d, v2.2d, v1.2d
-	VMOV V2.B16, V17.B16
-	WORD $0x6eb01c31 // bit v17.16b, v1.16b, v16.16b
-	WORD $0x6eb01c41 // bit v1.16b, v2.16b, v16.16b
-	WORD $0x6ee33482 // cmhi v2.2d, v4.2d, v3.2d
-	VMOV V4.B16, V16.B16
-	WORD $0x6ea21c70 // bit v16.16b, v3.16b, v2.16b
-	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
-	WORD $0x6ee534c2 // cmhi v2.2d, v6.2d, v5.2d
-	VMOV V6.B16, V4.B16
-	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
-	WORD $0x6ea21cc5 // bit v5.16b, v6.16b, v2.16b
-	WORD $0x6ee73502 // cmhi v2.2d, v8.2d, v7.2d
-	VMOV V8.B16, V6.B16
-	WORD $0x6ea21ce6 // bit v6.16b, v7.16b, v2.16b
-	WORD $0x6ea21d07 // bit v7.16b, v8.16b, v2.16b
-	WORD $0x6ee93542 // cmhi v2.2d, v10.2d, v9.2d
-	VMOV V10.B16, V8.B16
-	WORD $0x6ea21d28 // bit v8.16b, v9.16b, v2.16b
-	WORD $0x6ea21d49 // bit v9.16b, v10.16b, v2.16b
-	WORD $0x6eeb3582 // cmhi v2.2d, v12.2d, v11.2d
-	VMOV V12.B16, V10.B16
-	WORD $0x6ea21d6a // bit v10.16b, v11.16b, v2.16b
-	WORD $0x6ea21d8b // bit v11.16b, v12.16b, v2.16b
-	WORD $0x6eed35c2 // cmhi v2.2d, v14.2d, v13.2d
-	VMOV V14.B16, V12.B16
-	WORD $0x6ea21dac // bit v12.16b, v13.16b, v2.16b
-	WORD $0x6ea21dcd // bit v13.16b, v14.16b, v2.16b
-	WORD $0x6eef3402 // cmhi v2.2d, v0.2d, v15.2d
-	VMOV V0.B16, V14.B16
-	WORD $0x6ea21dee // bit v14.16b, v15.16b, v2.16b
-	WORD $0x6ea21c0f // bit v15.16b, v0.16b, v2.16b
-	WORD $0x6ef13600 // cmhi v0.2d, v16.2d, v17.2d
-	VMOV V16.B16, V2.B16
-	WORD $0x6ea01e22 // bit v2.16b, v17.16b, v0.16b
-	WORD $0x6ea01e11 // bit v17.16b, v16.16b, v0.16b
-	WORD $0x6ee13460 // cmhi v0.2d, v3.2d, v1.2d
-	VMOV V3.B16, V16.B16
-	WORD $0x6ea01c30 // bit v16.16b, v1.16b, v0.16b
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x6ee434c0 // cmhi v0.2d, v6.2d, v4.2d
-	VMOV V6.B16, V3.B16
-	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x6ee534e0 // cmhi v0.2d, v7.2d, v5.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x6ee83540 // cmhi v0.2d, v10.2d, v8.2d
-	VMOV V10.B16, V7.B16
-	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
-	WORD $0x6ea01d48 // bit v8.16b, v10.16b, v0.16b
-	WORD $0x6ee93560 // cmhi v0.2d, v11.2d, v9.2d
-	VMOV V11.B16, V10.B16
-	WORD $0x6ea01d2a // bit v10.16b, v9.16b, v0.16b
-	WORD $0x6ea01d69 // bit v9.16b, v11.16b, v0.16b
-	WORD $0x6eec35c0 // cmhi v0.2d, v14.2d, v12.2d
-	VMOV V14.B16, V11.B16
-	WORD $0x6ea01d8b // bit v11.16b, v12.16b, v0.16b
-	WORD $0x6ea01dcc // bit v12.16b, v14.16b, v0.16b
-	WORD $0x6eed35e0 // cmhi v0.2d, v15.2d, v13.2d
-	VMOV V15.B16, V14.B16
-	WORD $0x6ea01dae // bit v14.16b, v13.16b, v0.16b
-	WORD $0x6ea01ded // bit v13.16b, v15.16b, v0.16b
-	WORD $0x6ef03620 // cmhi v0.2d, v17.2d, v16.2d
+	FMOVD flip+24(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	CMP $+17, R2
+	BLT else1
+	WORD $0x4e080c49 // dup v9.2d, x2
+	SUB $+2, R2, R3
+	FMOVQ 0(R1), F10
+	WORD $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	FMOVQ 16(R1), F11
+	WORD $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
+	FMOVQ 32(R1), F12
+	WORD $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
+	FMOVQ 48(R1), F13
+	WORD $0x6e201dad // eor v13.16b, v13.16b, v0.16b
+	FMOVQ 64(R1), F14
+	WORD $0x6e201dce // eor v14.16b, v14.16b, v0.16b
+	FMOVQ 80(R1), F15
+	WORD $0x6e201def // eor v15.16b, v15.16b, v0.16b
+	FMOVQ 96(R1), F16
+	WORD $0x6e201e10 // eor v16.16b, v16.16b, v0.16b
+	FMOVQ 112(R1), F17
+	WORD $0x6e201e31 // eor v17.16b, v17.16b, v0.16b
+	MOVD $16, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F18
+	WORD $0x6e201e52 // eor v18.16b, v18.16b, v0.16b
+	FMOVQ 320(R17), F19
+	WORD $0x4ee93673 // cmgt v19.2d, v19.2d, v9.2d
+	WORD $0x4eb21e72 // orr v18.16b, v19.16b, v18.16b
+	MOVD $18, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F19
+	WORD $0x6e201e73 // eor v19.16b, v19.16b, v0.16b
+	FMOVQ 336(R17), F20
+	WORD $0x4ee93694 // cmgt v20.2d, v20.2d, v9.2d
+	WORD $0x4eb31e93 // orr v19.16b, v20.16b, v19.16b
+	MOVD $20, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F20
+	WORD $0x6e201e94 // eor v20.16b, v20.16b, v0.16b
+	FMOVQ 352(R17), F21
+	WORD $0x4ee936b5 // cmgt v21.2d, v21.2d, v9.2d
+	WORD $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
+	MOVD $22, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F21
+	WORD $0x6e201eb5 // eor v21.16b, v21.16b, v0.16b
+	FMOVQ 368(R17), F22
+	WORD $0x4ee936d6 // cmgt v22.2d, v22.2d, v9.2d
+	WORD $0x4eb51ed5 // orr v21.16b, v22.16b, v21.16b
+	MOVD $24, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F22
+	WORD $0x6e201ed6 // eor v22.16b, v22.16b, v0.16b
+	FMOVQ 384(R17), F23
+	WORD $0x4ee936f7 // cmgt v23.2d, v23.2d, v9.2d
+	WORD $0x4eb61ef6 // orr v22.16b, v23.16b, v22.16b
+	MOVD $26, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F23
+	WORD $0x6e201ef7 // eor v23.16b, v23.16b, v0.16b
+	FMOVQ 400(R17), F24
+	WORD $0x4ee93718 // cmgt v24.2d, v24.2d, v9.2d
+	WORD $0x4eb71f17 // orr v23.16b, v24.16b, v23.16b
+	MOVD $28, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F24
+	WORD $0x6e201f18 // eor v24.16b, v24.16b, v0.16b
+	FMOVQ 416(R17), F25
+	WORD $0x4ee93739 // cmgt v25.2d, v25.2d, v9.2d
+	WORD $0x4eb81f38 // orr v24.16b, v25.16b, v24.16b
+	MOVD $30, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F25
+	WORD $0x6e201f39 // eor v25.16b, v25.16b, v0.16b
+	FMOVQ 432(R17), F26
+	WORD $0x4ee93749 // cmgt v9.2d, v26.2d, v9.2d
+	WORD $0x4eb91d29 // orr v9.16b, v9.16b, v25.16b
+	WORD $0x6eea3579 // cmhi v25.2d, v11.2d, v10.2d
+	VMOV V11.B16, V26.B16
+	WORD $0x6eb91d5a // bit v26.16b, v10.16b, v25.16b
+	WORD $0x6eb91d6a // bit v10.16b, v11.16b, v25.16b
+	WORD $0x6eec35ab // cmhi v11.2d, v13.2d, v12.2d
+	VMOV V13.B16, V25.B16
+	WORD $0x6eab1d99 // bit v25.16b, v12.16b, v11.16b
+	WORD $0x6eab1dac // bit v12.16b, v13.16b, v11.16b
+	WORD $0x6efa372b // cmhi v11.2d, v25.2d, v26.2d
+	VMOV V25.B16, V13.B16
+	WORD $0x6eab1f4d // bit v13.16b, v26.16b, v11.16b
+	WORD $0x6eab1f3a // bit v26.16b, v25.16b, v11.16b
+	WORD $0x6eea358b // cmhi v11.2d, v12.2d, v10.2d
+	VMOV V12.B16, V25.B16
+	WORD $0x6eab1d59 // bit v25.16b, v10.16b, v11.16b
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+	WORD $0x6ef9374b // cmhi v11.2d, v26.2d, v25.2d
+	VMOV V26.B16, V12.B16
+	WORD $0x6eab1f2c // bit v12.16b, v25.16b, v11.16b
+	WORD $0x6eab1f59 // bit v25.16b, v26.16b, v11.16b
+	WORD $0x6eee35eb // cmhi v11.2d, v15.2d, v14.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x6eab1dda // bit v26.16b, v14.16b, v11.16b
+	WORD $0x6eab1dee // bit v14.16b, v15.16b, v11.16b
+	WORD $0x6ef0362b // cmhi v11.2d, v17.2d, v16.2d
 	VMOV V17.B16, V15.B16
-	WORD $0x6ea01e0f // bit v15.16b, v16.16b, v0.16b
-	WORD $0x6ea01e30 // bit v16.16b, v17.16b, v0.16b
-	WORD $0x6ee63480 // cmhi v0.2d, v4.2d, v6.2d
-	VMOV V4.B16, V17.B16
-	WORD $0x6ea01cd1 // bit v17.16b, v6.16b, v0.16b
-	WORD $0x6ea01c86 // bit v6.16b, v4.16b, v0.16b
-	WORD $0x6eea3500 // cmhi v0.2d, v8.2d, v10.2d
-	VMOV V8.B16, V4.B16
-	WORD $0x6ea01d44 // bit v4.16b, v10.16b, v0.16b
-	WORD $0x6ea01d0a // bit v10.16b, v8.16b, v0.16b
-	WORD $0x6eee3580 // cmhi v0.2d, v12.2d, v14.2d
-	VMOV V12.B16, V8.B16
-	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
-	WORD $0x6ea01d8e // bit v14.16b, v12.16b, v0.16b
-	WORD $0x6ee23460 // cmhi v0.2d, v3.2d, v2.2d
-	VMOV V3.B16, V12.B16
-	WORD $0x6ea01c4c // bit v12.16b, v2.16b, v0.16b
-	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	WORD $0x6eef3620 // cmhi v0.2d, v17.2d, v15.2d
-	VMOV V17.B16, V3.B16
-	WORD $0x6ea01de3 // bit v3.16b, v15.16b, v0.16b
-	WORD $0x6ea01e2f // bit v15.16b, v17.16b, v0.16b
-	WORD $0x6ef034c0 // cmhi v0.2d, v6.2d, v16.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x6ea01e11 // bit v17.16b, v16.16b, v0.16b
-	WORD $0x6ea01cd0 // bit v16.16b, v6.16b, v0.16b
-	WORD $0x6ee134a0 // cmhi v0.2d, v5.2d, v1.2d
-	VMOV V5.B16, V6.B16
-	WORD $0x6ea01c26 // bit v6.16b, v1.16b, v0.16b
-	WORD $0x6ea01ca1 // bit v1.16b, v5.16b, v0.16b
-	WORD $0x6ee73560 // cmhi v0.2d, v11.2d, v7.2d
-	VMOV V11.B16, V5.B16
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x6ea01d67 // bit v7.16b, v11.16b, v0.16b
-	WORD $0x6ee43500 // cmhi v0.2d, v8.2d, v4.2d
-	VMOV V8.B16, V11.B16
-	WORD $0x6ea01c8b // bit v11.16b, v4.16b, v0.16b
-	WORD $0x6ea01d04 // bit v4.16b, v8.16b, v0.16b
-	WORD $0x6eea35c0 // cmhi v0.2d, v14.2d, v10.2d
-	VMOV V14.B16, V8.B16
-	WORD $0x6ea01d48 // bit v8.16b, v10.16b, v0.16b
-	WORD $0x6ea01dca // bit v10.16b, v14.16b, v0.16b
-	WORD $0x6ee935a0 // cmhi v0.2d, v13.2d, v9.2d
-	VMOV V13.B16, V14.B16
-	WORD $0x6ea01d2e // bit v14.16b, v9.16b, v0.16b
-	WORD $0x6ea01da9 // bit v9.16b, v13.16b, v0.16b
-	WORD $0x6ef13440 // cmhi v0.2d, v2.2d, v17.2d
-	VMOV V2.B16, V13.B16
-	WORD $0x6ea01e2d // bit v13.16b, v17.16b, v0.16b
-	WORD $0x6ea01c51 // bit v17.16b, v2.16b, v0.16b
-	WORD $0x6ee635e0 // cmhi v0.2d, v15.2d, v6.2d
-	VMOV V15.B16, V2.B16
-	WORD $0x6ea01cc2 // bit v2.16b, v6.16b, v0.16b
-	WORD $0x6ea01de6 // bit v6.16b, v15.16b, v0.16b
-	WORD $0x6ee834e0 // cmhi v0.2d, v7.2d, v8.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x6ea01d0f // bit v15.16b, v8.16b, v0.16b
-	WORD $0x6ea01ce8 // bit v8.16b, v7.16b, v0.16b
-	WORD $0x6eee3480 // cmhi v0.2d, v4.2d, v14.2d
-	VMOV V4.B16, V7.B16
-	WORD $0x6ea01dc7 // bit v7.16b, v14.16b, v0.16b
-	WORD $0x6ea01c8e // bit v14.16b, v4.16b, v0.16b
-	WORD $0x6ee335a0 // cmhi v0.2d, v13.2d, v3.2d
-	VMOV V13.B16, V4.B16
-	WORD $0x6ea01c64 // bit v4.16b, v3.16b, v0.16b
-	WORD $0x6ea01da3 // bit v3.16b, v13.16b, v0.16b
-	WORD $0x6ee23620 // cmhi v0.2d, v17.2d, v2.2d
-	VMOV V17.B16, V13.B16
-	WORD $0x6ea01c4d // bit v13.16b, v2.16b, v0.16b
-	WORD $0x6ea01e22 // bit v2.16b, v17.16b, v0.16b
-	WORD $0x6ee63600 // cmhi v0.2d, v16.2d, v6.2d
+	WORD $0x6eab1e0f // bit v15.16b, v16.16b, v11.16b
+	WORD $0x6eab1e30 // bit v16.16b, v17.16b, v11.16b
+	WORD $0x6efa35eb // cmhi v11.2d, v15.2d, v26.2d
+	VMOV V15.B16, V17.B16
+	WORD $0x6eab1f51 // bit v17.16b, v26.16b, v11.16b
+	WORD $0x6eab1dfa // bit v26.16b, v15.16b, v11.16b
+	WORD $0x6eed362b // cmhi v11.2d, v17.2d, v13.2d
+	VMOV V17.B16, V15.B16
+	WORD $0x6eab1daf // bit v15.16b, v13.16b, v11.16b
+	WORD $0x6eab1e2d // bit v13.16b, v17.16b, v11.16b
+	WORD $0x6eee360b // cmhi v11.2d, v16.2d, v14.2d
 	VMOV V16.B16, V17.B16
-	WORD $0x6ea01cd1 // bit v17.16b, v6.16b, v0.16b
-	WORD $0x6ea01e06 // bit v6.16b, v16.16b, v0.16b
-	WORD $0x6eeb35e0 // cmhi v0.2d, v15.2d, v11.2d
-	VMOV V15.B16, V16.B16
-	WORD $0x6ea01d70 // bit v16.16b, v11.16b, v0.16b
-	WORD $0x6ea01deb // bit v11.16b, v15.16b, v0.16b
-	WORD $0x6ee73500 // cmhi v0.2d, v8.2d, v7.2d
-	VMOV V8.B16, V15.B16
-	WORD $0x6ea01cef // bit v15.16b, v7.16b, v0.16b
-	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
-	WORD $0x6eee3540 // cmhi v0.2d, v10.2d, v14.2d
-	VMOV V10.B16, V8.B16
-	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
-	WORD $0x6ea01d4e // bit v14.16b, v10.16b, v0.16b
-	WORD $0x6eec34a0 // cmhi v0.2d, v5.2d, v12.2d
-	VMOV V5.B16, V10.B16
-	WORD $0x6ea01d8a // bit v10.16b, v12.16b, v0.16b
-	WORD $0x6ea01cac // bit v12.16b, v5.16b, v0.16b
-	WORD $0x6ee43600 // cmhi v0.2d, v16.2d, v4.2d
-	VMOV V16.B16, V5.B16
-	WORD $0x6ea01c85 // bit v5.16b, v4.16b, v0.16b
-	WORD $0x6ea01e04 // bit v4.16b, v16.16b, v0.16b
-	WORD $0x6ee33560 // cmhi v0.2d, v11.2d, v3.2d
-	VMOV V11.B16, V16.B16
-	WORD $0x6ea01c70 // bit v16.16b, v3.16b, v0.16b
-	WORD $0x6ea01d63 // bit v3.16b, v11.16b, v0.16b
-	WORD $0x6eed35e0 // cmhi v0.2d, v15.2d, v13.2d
-	VMOV V15.B16, V11.B16
-	WORD $0x6ea01dab // bit v11.16b, v13.16b, v0.16b
-	WORD $0x6ea01ded // bit v13.16b, v15.16b, v0.16b
-	WORD $0x6ee234e0 // cmhi v0.2d, v7.2d, v2.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x6ea01c4f // bit v15.16b, v2.16b, v0.16b
-	WORD $0x6ea01ce2 // bit v2.16b, v7.16b, v0.16b
-	WORD $0x6ef13500 // cmhi v0.2d, v8.2d, v17.2d
-	VMOV V8.B16, V7.B16
-	WORD $0x6ea01e27 // bit v7.16b, v17.16b, v0.16b
-	WORD $0x6ea01d11 // bit v17.16b, v8.16b, v0.16b
-	WORD $0x6ee635c0 // cmhi v0.2d, v14.2d, v6.2d
-	VMOV V14.B16, V8.B16
-	WORD $0x6ea01cc8 // bit v8.16b, v6.16b, v0.16b
-	WORD $0x6ea01dc6 // bit v6.16b, v14.16b, v0.16b
-	WORD $0x6ee13520 // cmhi v0.2d, v9.2d, v1.2d
-	VMOV V9.B16, V14.B16
-	WORD $0x6ea01c2e // bit v14.16b, v1.16b, v0.16b
-	WORD $0x6ea01d21 // bit v1.16b, v9.16b, v0.16b
-	WORD $0x6eef3580 // cmhi v0.2d, v12.2d, v15.2d
-	VMOV V12.B16, V9.B16
-	WORD $0x6ea01de9 // bit v9.16b, v15.16b, v0.16b
-	WORD $0x6ea01d8f // bit v15.16b, v12.16b, v0.16b
-	WORD $0x6ee73480 // cmhi v0.2d, v4.2d, v7.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x6ea01cec // bit v12.16b, v7.16b, v0.16b
-	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
-	WORD $0x6ee83460 // cmhi v0.2d, v3.2d, v8.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x6ea01d04 // bit v4.16b, v8.16b, v0.16b
-	WORD $0x6ea01c68 // bit v8.16b, v3.16b, v0.16b
-	WORD $0x6eee35a0 // cmhi v0.2d, v13.2d, v14.2d
-	VMOV V13.B16, V3.B16
-	WORD $0x6ea01dc3 // bit v3.16b, v14.16b, v0.16b
-	WORD $0x6ea01dae // bit v14.16b, v13.16b, v0.16b
-	WORD $0x6ef03520 // cmhi v0.2d, v9.2d, v16.2d
-	VMOV V9.B16, V13.B16
-	WORD $0x6ea01e0d // bit v13.16b, v16.16b, v0.16b
-	WORD $0x6ea01d30 // bit v16.16b, v9.16b, v0.16b
-	WORD $0x6eeb3580 // cmhi v0.2d, v12.2d, v11.2d
-	VMOV V12.B16, V9.B16
-	WORD $0x6ea01d69 // bit v9.16b, v11.16b, v0.16b
-	WORD $0x6ea01d8b // bit v11.16b, v12.16b, v0.16b
-	WORD $0x6ee435e0 // cmhi v0.2d, v15.2d, v4.2d
-	VMOV V15.B16, V12.B16
-	WORD $0x6ea01c8c // bit v12.16b, v4.16b, v0.16b
-	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
-	WORD $0x6ee334e0 // cmhi v0.2d, v7.2d, v3.2d
-	VMOV V7.B16, V15.B16
-	WORD $0x6ea01c6f // bit v15.16b, v3.16b, v0.16b
-	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
-	WORD $0x6ee83440 // cmhi v0.2d, v2.2d, v8.2d
-	VMOV V2.B16, V7.B16
-	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
-	WORD $0x6ea01c48 // bit v8.16b, v2.16b, v0.16b
-	WORD $0x6eee3620 // cmhi v0.2d, v17.2d, v14.2d
-	VMOV V17.B16, V2.B16
-	WORD $0x6ea01dc2 // bit v2.16b, v14.16b, v0.16b
-	WORD $0x6ea01e2e // bit v14.16b, v17.16b, v0.16b
-	WORD $0x6ee535a0 // cmhi v0.2d, v13.2d, v5.2d
+	WORD $0x6eab1dd1 // bit v17.16b, v14.16b, v11.16b
+	WORD $0x6eab1e0e // bit v14.16b, v16.16b, v11.16b
+	WORD $0x6ef1374b // cmhi v11.2d, v26.2d, v17.2d
+	VMOV V26.B16, V16.B16
+	WORD $0x6eab1e30 // bit v16.16b, v17.16b, v11.16b
+	WORD $0x6eab1f51 // bit v17.16b, v26.16b, v11.16b
+	WORD $0x6eec360b // cmhi v11.2d, v16.2d, v12.2d
+	VMOV V16.B16, V26.B16
+	WORD $0x6eab1d9a // bit v26.16b, v12.16b, v11.16b
+	WORD $0x6eab1e0c // bit v12.16b, v16.16b, v11.16b
+	WORD $0x6ef9362b // cmhi v11.2d, v17.2d, v25.2d
+	VMOV V17.B16, V16.B16
+	WORD $0x6eab1f30 // bit v16.16b, v25.16b, v11.16b
+	WORD $0x6eab1e39 // bit v25.16b, v17.16b, v11.16b
+	WORD $0x6ef035ab // cmhi v11.2d, v13.2d, v16.2d
 	VMOV V13.B16, V17.B16
-	WORD $0x6ea01cb1 // bit v17.16b, v5.16b, v0.16b
-	WORD $0x6ea01da5 // bit v5.16b, v13.16b, v0.16b
-	WORD $0x6ee93600 // cmhi v0.2d, v16.2d, v9.2d
-	VMOV V16.B16, V13.B16
-	WORD $0x6ea01d2d // bit v13.16b, v9.16b, v0.16b
-	WORD $0x6ea01e09 // bit v9.16b, v16.16b, v0.16b
-	WORD $0x6eeb3580 // cmhi v0.2d, v12.2d, v11.2d
-	VMOV V12.B16, V16.B16
-	WORD $0x6ea01d70 // bit v16.16b, v11.16b, v0.16b
-	WORD $0x6ea01d8b // bit v11.16b, v12.16b, v0.16b
-	WORD $0x6eef3480 // cmhi v0.2d, v4.2d, v15.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x6ea01dec // bit v12.16b, v15.16b, v0.16b
-	WORD $0x6ea01c8f // bit v15.16b, v4.16b, v0.16b
-	WORD $0x6ee334e0 // cmhi v0.2d, v7.2d, v3.2d
-	VMOV V7.B16, V4.B16
-	WORD $0x6ea01c64 // bit v4.16b, v3.16b, v0.16b
-	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
-	WORD $0x6ee23500 // cmhi v0.2d, v8.2d, v2.2d
-	VMOV V8.B16, V7.B16
-	WORD $0x6ea01c47 // bit v7.16b, v2.16b, v0.16b
-	WORD $0x6ea01d02 // bit v2.16b, v8.16b, v0.16b
-	WORD $0x6eee34c0 // cmhi v0.2d, v6.2d, v14.2d
-	VMOV V6.B16, V8.B16
-	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
-	WORD $0x6ea01cce // bit v14.16b, v6.16b, v0.16b
-	WORD $0x4ed13940 // zip1 v0.2d, v10.2d, v17.2d
-	WORD $0x4ed17946 // zip2 v6.2d, v10.2d, v17.2d
-	WORD $0x4ecd38aa // zip1 v10.2d, v5.2d, v13.2d
-	WORD $0x4ecd78a5 // zip2 v5.2d, v5.2d, v13.2d
-	WORD $0x4ed0392d // zip1 v13.2d, v9.2d, v16.2d
-	WORD $0x4ed07929 // zip2 v9.2d, v9.2d, v16.2d
-	WORD $0x4ecc3970 // zip1 v16.2d, v11.2d, v12.2d
-	WORD $0x4ecc796b // zip2 v11.2d, v11.2d, v12.2d
-	WORD $0x4ec439ec // zip1 v12.2d, v15.2d, v4.2d
-	WORD $0x4ec479e4 // zip2 v4.2d, v15.2d, v4.2d
-	WORD $0x4ec7386f // zip1 v15.2d, v3.2d, v7.2d
-	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
-	WORD $0x4ec83847 // zip1 v7.2d, v2.2d, v8.2d
-	WORD $0x4ec87842 // zip2 v2.2d, v2.2d, v8.2d
-	WORD $0x4ec139c8 // zip1 v8.2d, v14.2d, v1.2d
-	WORD $0x4ec179c1 // zip2 v1.2d, v14.2d, v1.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	WORD $0x6eab1e11 // bit v17.16b, v16.16b, v11.16b
+	WORD $0x6eab1db0 // bit v16.16b, v13.16b, v11.16b
+	WORD $0x6efa362b // cmhi v11.2d, v17.2d, v26.2d
+	VMOV V17.B16, V13.B16
+	WORD $0x6eab1f4d // bit v13.16b, v26.16b, v11.16b
+	WORD $0x6eab1e3a // bit v26.16b, v17.16b, v11.16b
+	WORD $0x6eea35cb // cmhi v11.2d, v14.2d, v10.2d
+	VMOV V14.B16, V17.B16
+	WORD $0x6eab1d51 // bit v17.16b, v10.16b, v11.16b
+	WORD $0x6eab1dca // bit v10.16b, v14.16b, v11.16b
+	WORD $0x6ef1358b // cmhi v11.2d, v12.2d, v17.2d
+	VMOV V12.B16, V14.B16
+	WORD $0x6eab1e2e // bit v14.16b, v17.16b, v11.16b
+	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
+	WORD $0x6eee360b // cmhi v11.2d, v16.2d, v14.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x6eab1dcc // bit v12.16b, v14.16b, v11.16b
+	WORD $0x6eab1e0e // bit v14.16b, v16.16b, v11.16b
+	WORD $0x6ef1372b // cmhi v11.2d, v25.2d, v17.2d
+	VMOV V25.B16, V16.B16
+	WORD $0x6eab1e30 // bit v16.16b, v17.16b, v11.16b
+	WORD $0x6eab1f31 // bit v17.16b, v25.16b, v11.16b
+	WORD $0x6ef2366b // cmhi v11.2d, v19.2d, v18.2d
+	VMOV V19.B16, V25.B16
+	WORD $0x6eab1e59 // bit v25.16b, v18.16b, v11.16b
+	WORD $0x6eab1e72 // bit v18.16b, v19.16b, v11.16b
+	WORD $0x6ef436ab // cmhi v11.2d, v21.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	WORD $0x6eab1e93 // bit v19.16b, v20.16b, v11.16b
+	WORD $0x6eab1eb4 // bit v20.16b, v21.16b, v11.16b
+	WORD $0x6ef9366b // cmhi v11.2d, v19.2d, v25.2d
+	VMOV V19.B16, V21.B16
+	WORD $0x6eab1f35 // bit v21.16b, v25.16b, v11.16b
+	WORD $0x6eab1e79 // bit v25.16b, v19.16b, v11.16b
+	WORD $0x6ef2368b // cmhi v11.2d, v20.2d, v18.2d
+	VMOV V20.B16, V19.B16
+	WORD $0x6eab1e53 // bit v19.16b, v18.16b, v11.16b
+	WORD $0x6eab1e92 // bit v18.16b, v20.16b, v11.16b
+	WORD $0x6ef3372b // cmhi v11.2d, v25.2d, v19.2d
+	VMOV V25.B16, V20.B16
+	WORD $0x6eab1e74 // bit v20.16b, v19.16b, v11.16b
+	WORD $0x6eab1f33 // bit v19.16b, v25.16b, v11.16b
+	WORD $0x6ef636eb // cmhi v11.2d, v23.2d, v22.2d
+	VMOV V23.B16, V25.B16
+	WORD $0x6eab1ed9 // bit v25.16b, v22.16b, v11.16b
+	WORD $0x6eab1ef6 // bit v22.16b, v23.16b, v11.16b
+	WORD $0x6ef8352b // cmhi v11.2d, v9.2d, v24.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x6eab1f17 // bit v23.16b, v24.16b, v11.16b
+	WORD $0x6eab1d38 // bit v24.16b, v9.16b, v11.16b
+	WORD $0x6ef936e9 // cmhi v9.2d, v23.2d, v25.2d
+	VMOV V23.B16, V11.B16
+	WORD $0x6ea91f2b // bit v11.16b, v25.16b, v9.16b
+	WORD $0x6ea91ef9 // bit v25.16b, v23.16b, v9.16b
+	WORD $0x6ef53569 // cmhi v9.2d, v11.2d, v21.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x6ea91eb7 // bit v23.16b, v21.16b, v9.16b
+	WORD $0x6ea91d75 // bit v21.16b, v11.16b, v9.16b
+	WORD $0x6eef36e9 // cmhi v9.2d, v23.2d, v15.2d
+	VMOV V23.B16, V11.B16
+	WORD $0x6ea91deb // bit v11.16b, v15.16b, v9.16b
+	WORD $0x6ea91eef // bit v15.16b, v23.16b, v9.16b
+	WORD $0x6ef63709 // cmhi v9.2d, v24.2d, v22.2d
+	VMOV V24.B16, V23.B16
+	WORD $0x6ea91ed7 // bit v23.16b, v22.16b, v9.16b
+	WORD $0x6ea91f16 // bit v22.16b, v24.16b, v9.16b
+	WORD $0x6ef73729 // cmhi v9.2d, v25.2d, v23.2d
+	VMOV V25.B16, V24.B16
+	WORD $0x6ea91ef8 // bit v24.16b, v23.16b, v9.16b
+	WORD $0x6ea91f37 // bit v23.16b, v25.16b, v9.16b
+	WORD $0x6ef43709 // cmhi v9.2d, v24.2d, v20.2d
+	VMOV V24.B16, V25.B16
+	WORD $0x6ea91e99 // bit v25.16b, v20.16b, v9.16b
+	WORD $0x6ea91f14 // bit v20.16b, v24.16b, v9.16b
+	WORD $0x6ef336e9 // cmhi v9.2d, v23.2d, v19.2d
+	VMOV V23.B16, V24.B16
+	WORD $0x6ea91e78 // bit v24.16b, v19.16b, v9.16b
+	WORD $0x6ea91ef3 // bit v19.16b, v23.16b, v9.16b
+	WORD $0x6ef836a9 // cmhi v9.2d, v21.2d, v24.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x6ea91f17 // bit v23.16b, v24.16b, v9.16b
+	WORD $0x6ea91eb8 // bit v24.16b, v21.16b, v9.16b
+	WORD $0x6ef936e9 // cmhi v9.2d, v23.2d, v25.2d
+	VMOV V23.B16, V21.B16
+	WORD $0x6ea91f35 // bit v21.16b, v25.16b, v9.16b
+	WORD $0x6ea91ef9 // bit v25.16b, v23.16b, v9.16b
+	WORD $0x6eed36a9 // cmhi v9.2d, v21.2d, v13.2d
+	VMOV V21.B16, V23.B16
+	WORD $0x6ea91db7 // bit v23.16b, v13.16b, v9.16b
+	WORD $0x6ea91ead // bit v13.16b, v21.16b, v9.16b
+	WORD $0x6efa3729 // cmhi v9.2d, v25.2d, v26.2d
+	VMOV V25.B16, V21.B16
+	WORD $0x6ea91f55 // bit v21.16b, v26.16b, v9.16b
+	WORD $0x6ea91f3a // bit v26.16b, v25.16b, v9.16b
+	WORD $0x6ef236c9 // cmhi v9.2d, v22.2d, v18.2d
+	VMOV V22.B16, V25.B16
+	WORD $0x6ea91e59 // bit v25.16b, v18.16b, v9.16b
+	WORD $0x6ea91ed2 // bit v18.16b, v22.16b, v9.16b
+	WORD $0x6ef93689 // cmhi v9.2d, v20.2d, v25.2d
+	VMOV V20.B16, V22.B16
+	WORD $0x6ea91f36 // bit v22.16b, v25.16b, v9.16b
+	WORD $0x6ea91e99 // bit v25.16b, v20.16b, v9.16b
+	WORD $0x6ef63709 // cmhi v9.2d, v24.2d, v22.2d
+	VMOV V24.B16, V20.B16
+	WORD $0x6ea91ed4 // bit v20.16b, v22.16b, v9.16b
+	WORD $0x6ea91f16 // bit v22.16b, v24.16b, v9.16b
+	WORD $0x6eec3689 // cmhi v9.2d, v20.2d, v12.2d
+	VMOV V20.B16, V24.B16
+	WORD $0x6ea91d98 // bit v24.16b, v12.16b, v9.16b
+	WORD $0x6ea91e8c // bit v12.16b, v20.16b, v9.16b
+	WORD $0x6eee36c9 // cmhi v9.2d, v22.2d, v14.2d
+	VMOV V22.B16, V20.B16
+	WORD $0x6ea91dd4 // bit v20.16b, v14.16b, v9.16b
+	WORD $0x6ea91ece // bit v14.16b, v22.16b, v9.16b
+	WORD $0x6ef435e9 // cmhi v9.2d, v15.2d, v20.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x6ea91e96 // bit v22.16b, v20.16b, v9.16b
+	WORD $0x6ea91df4 // bit v20.16b, v15.16b, v9.16b
+	WORD $0x6ef536c9 // cmhi v9.2d, v22.2d, v21.2d
+	VMOV V22.B16, V15.B16
+	WORD $0x6ea91eaf // bit v15.16b, v21.16b, v9.16b
+	WORD $0x6ea91ed5 // bit v21.16b, v22.16b, v9.16b
+	WORD $0x6ef735e9 // cmhi v9.2d, v15.2d, v23.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x6ea91ef6 // bit v22.16b, v23.16b, v9.16b
+	WORD $0x6ea91df7 // bit v23.16b, v15.16b, v9.16b
+	WORD $0x4ed63969 // zip1 v9.2d, v11.2d, v22.2d
+	WORD $0x4ed6796b // zip2 v11.2d, v11.2d, v22.2d
 	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
-	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
-	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
-	WORD $0x6ee0342e // cmhi v14.2d, v1.2d, v0.2d
-	VMOV V1.B16, V17.B16
-	WORD $0x6eae1c11 // bit v17.16b, v0.16b, v14.16b
-	WORD $0x6eae1c20 // bit v0.16b, v1.16b, v14.16b
-	WORD $0x6eea3441 // cmhi v1.2d, v2.2d, v10.2d
-	VMOV V2.B16, V14.B16
-	WORD $0x6ea11d4e // bit v14.16b, v10.16b, v1.16b
-	WORD $0x6ea11c4a // bit v10.16b, v2.16b, v1.16b
-	WORD $0x6eed3461 // cmhi v1.2d, v3.2d, v13.2d
-	VMOV V3.B16, V2.B16
-	WORD $0x6ea11da2 // bit v2.16b, v13.16b, v1.16b
-	WORD $0x6ea11c6d // bit v13.16b, v3.16b, v1.16b
-	WORD $0x6ef03481 // cmhi v1.2d, v4.2d, v16.2d
-	VMOV V4.B16, V3.B16
-	WORD $0x6ea11e03 // bit v3.16b, v16.16b, v1.16b
-	WORD $0x6ea11c90 // bit v16.16b, v4.16b, v1.16b
-	WORD $0x6eec3561 // cmhi v1.2d, v11.2d, v12.2d
-	VMOV V11.B16, V4.B16
-	WORD $0x6ea11d84 // bit v4.16b, v12.16b, v1.16b
-	WORD $0x6ea11d6c // bit v12.16b, v11.16b, v1.16b
-	WORD $0x6eef3521 // cmhi v1.2d, v9.2d, v15.2d
-	VMOV V9.B16, V11.B16
-	WORD $0x6ea11deb // bit v11.16b, v15.16b, v1.16b
-	WORD $0x6ea11d2f // bit v15.16b, v9.16b, v1.16b
-	WORD $0x6ee734a1 // cmhi v1.2d, v5.2d, v7.2d
-	VMOV V5.B16, V9.B16
-	WORD $0x6ea11ce9 // bit v9.16b, v7.16b, v1.16b
-	WORD $0x6ea11ca7 // bit v7.16b, v5.16b, v1.16b
-	WORD $0x6ee834c1 // cmhi v1.2d, v6.2d, v8.2d
-	VMOV V6.B16, V5.B16
-	WORD $0x6ea11d05 // bit v5.16b, v8.16b, v1.16b
-	WORD $0x6ea11cc8 // bit v8.16b, v6.16b, v1.16b
-	WORD $0x6ef13481 // cmhi v1.2d, v4.2d, v17.2d
-	VMOV V4.B16, V6.B16
-	WORD $0x6ea11e26 // bit v6.16b, v17.16b, v1.16b
-	WORD $0x6ea11c91 // bit v17.16b, v4.16b, v1.16b
-	WORD $0x6ee03581 // cmhi v1.2d, v12.2d, v0.2d
-	VMOV V12.B16, V4.B16
-	WORD $0x6ea11c04 // bit v4.16b, v0.16b, v1.16b
-	WORD $0x6ea11d80 // bit v0.16b, v12.16b, v1.16b
-	WORD $0x6eee3561 // cmhi v1.2d, v11.2d, v14.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x6ea11dcc // bit v12.16b, v14.16b, v1.16b
-	WORD $0x6ea11d6e // bit v14.16b, v11.16b, v1.16b
-	WORD $0x6eea35e1 // cmhi v1.2d, v15.2d, v10.2d
-	VMOV V15.B16, V11.B16
-	WORD $0x6ea11d4b // bit v11.16b, v10.16b, v1.16b
-	WORD $0x6ea11dea // bit v10.16b, v15.16b, v1.16b
-	WORD $0x6ee23521 // cmhi v1.2d, v9.2d, v2.2d
-	VMOV V9.B16, V15.B16
-	WORD $0x6ea11c4f // bit v15.16b, v2.16b, v1.16b
-	WORD $0x6ea11d22 // bit v2.16b, v9.16b, v1.16b
-	WORD $0x6eed34e1 // cmhi v1.2d, v7.2d, v13.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x6ea11da9 // bit v9.16b, v13.16b, v1.16b
-	WORD $0x6ea11ced // bit v13.16b, v7.16b, v1.16b
-	WORD $0x6ee334a1 // cmhi v1.2d, v5.2d, v3.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x6ea11c67 // bit v7.16b, v3.16b, v1.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	WORD $0x6ef03501 // cmhi v1.2d, v8.2d, v16.2d
-	VMOV V8.B16, V5.B16
-	WORD $0x6ea11e05 // bit v5.16b, v16.16b, v1.16b
-	WORD $0x6ea11d10 // bit v16.16b, v8.16b, v1.16b
-	WORD $0x6ee635e1 // cmhi v1.2d, v15.2d, v6.2d
-	VMOV V15.B16, V8.B16
-	WORD $0x6ea11cc8 // bit v8.16b, v6.16b, v1.16b
-	WORD $0x6ea11de6 // bit v6.16b, v15.16b, v1.16b
-	WORD $0x6ee43521 // cmhi v1.2d, v9.2d, v4.2d
-	VMOV V9.B16, V15.B16
-	WORD $0x6ea11c8f // bit v15.16b, v4.16b, v1.16b
-	WORD $0x6ea11d24 // bit v4.16b, v9.16b, v1.16b
-	WORD $0x6eec34e1 // cmhi v1.2d, v7.2d, v12.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x6ea11d89 // bit v9.16b, v12.16b, v1.16b
-	WORD $0x6ea11cec // bit v12.16b, v7.16b, v1.16b
-	WORD $0x6eeb34a1 // cmhi v1.2d, v5.2d, v11.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x6ea11d67 // bit v7.16b, v11.16b, v1.16b
-	WORD $0x6ea11cab // bit v11.16b, v5.16b, v1.16b
-	WORD $0x6ef13441 // cmhi v1.2d, v2.2d, v17.2d
-	VMOV V2.B16, V5.B16
-	WORD $0x6ea11e25 // bit v5.16b, v17.16b, v1.16b
-	WORD $0x6ea11c51 // bit v17.16b, v2.16b, v1.16b
-	WORD $0x6ee035a1 // cmhi v1.2d, v13.2d, v0.2d
-	VMOV V13.B16, V2.B16
-	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0x6ea11da0 // bit v0.16b, v13.16b, v1.16b
-	WORD $0x6eee3461 // cmhi v1.2d, v3.2d, v14.2d
-	VMOV V3.B16, V13.B16
-	WORD $0x6ea11dcd // bit v13.16b, v14.16b, v1.16b
-	WORD $0x6ea11c6e // bit v14.16b, v3.16b, v1.16b
-	WORD $0x6eea3601 // cmhi v1.2d, v16.2d, v10.2d
-	VMOV V16.B16, V3.B16
-	WORD $0x6ea11d43 // bit v3.16b, v10.16b, v1.16b
-	WORD $0x6ea11e0a // bit v10.16b, v16.16b, v1.16b
-	WORD $0x6ee83521 // cmhi v1.2d, v9.2d, v8.2d
-	VMOV V9.B16, V16.B16
-	WORD $0x6ea11d10 // bit v16.16b, v8.16b, v1.16b
-	WORD $0x6ea11d28 // bit v8.16b, v9.16b, v1.16b
-	WORD $0x6eef34e1 // cmhi v1.2d, v7.2d, v15.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x6ea11de9 // bit v9.16b, v15.16b, v1.16b
-	WORD $0x6ea11cef // bit v15.16b, v7.16b, v1.16b
-	WORD $0x6ee63581 // cmhi v1.2d, v12.2d, v6.2d
-	VMOV V12.B16, V7.B16
-	WORD $0x6ea11cc7 // bit v7.16b, v6.16b, v1.16b
-	WORD $0x6ea11d86 // bit v6.16b, v12.16b, v1.16b
-	WORD $0x6ee43561 // cmhi v1.2d, v11.2d, v4.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x6ea11c8c // bit v12.16b, v4.16b, v1.16b
-	WORD $0x6ea11d64 // bit v4.16b, v11.16b, v1.16b
-	WORD $0x6ee535a1 // cmhi v1.2d, v13.2d, v5.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6ea11cab // bit v11.16b, v5.16b, v1.16b
-	WORD $0x6ea11da5 // bit v5.16b, v13.16b, v1.16b
-	WORD $0x6ee23461 // cmhi v1.2d, v3.2d, v2.2d
-	VMOV V3.B16, V13.B16
-	WORD $0x6ea11c4d // bit v13.16b, v2.16b, v1.16b
-	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
-	WORD $0x6ef135c1 // cmhi v1.2d, v14.2d, v17.2d
-	VMOV V14.B16, V3.B16
-	WORD $0x6ea11e23 // bit v3.16b, v17.16b, v1.16b
-	WORD $0x6ea11dd1 // bit v17.16b, v14.16b, v1.16b
-	WORD $0x6ee03541 // cmhi v1.2d, v10.2d, v0.2d
-	VMOV V10.B16, V14.B16
-	WORD $0x6ea11c0e // bit v14.16b, v0.16b, v1.16b
-	WORD $0x6ea11d40 // bit v0.16b, v10.16b, v1.16b
-	WORD $0x4ec93a01 // zip1 v1.2d, v16.2d, v9.2d
-	WORD $0x4ec97a09 // zip2 v9.2d, v16.2d, v9.2d
-	WORD $0x4ecf390a // zip1 v10.2d, v8.2d, v15.2d
-	WORD $0x4ecf7908 // zip2 v8.2d, v8.2d, v15.2d
-	WORD $0x4ecc38ef // zip1 v15.2d, v7.2d, v12.2d
-	WORD $0x4ecc78e7 // zip2 v7.2d, v7.2d, v12.2d
-	WORD $0x4ec438cc // zip1 v12.2d, v6.2d, v4.2d
-	WORD $0x4ec478c4 // zip2 v4.2d, v6.2d, v4.2d
-	WORD $0x4ecd3966 // zip1 v6.2d, v11.2d, v13.2d
-	WORD $0x4ecd796b // zip2 v11.2d, v11.2d, v13.2d
-	WORD $0x4ec238ad // zip1 v13.2d, v5.2d, v2.2d
-	WORD $0x4ec278a2 // zip2 v2.2d, v5.2d, v2.2d
-	WORD $0x4ece3865 // zip1 v5.2d, v3.2d, v14.2d
-	WORD $0x4ece7863 // zip2 v3.2d, v3.2d, v14.2d
-	WORD $0x4ec03a2e // zip1 v14.2d, v17.2d, v0.2d
-	WORD $0x4ec07a20 // zip2 v0.2d, v17.2d, v0.2d
-	WORD $0x6ee13530 // cmhi v16.2d, v9.2d, v1.2d
-	VMOV V9.B16, V17.B16
-	WORD $0x6eb01c31 // bit v17.16b, v1.16b, v16.16b
-	WORD $0x6eb01d21 // bit v1.16b, v9.16b, v16.16b
-	WORD $0x6eea3509 // cmhi v9.2d, v8.2d, v10.2d
-	VMOV V8.B16, V16.B16
-	WORD $0x6ea91d50 // bit v16.16b, v10.16b, v9.16b
-	WORD $0x6ea91d0a // bit v10.16b, v8.16b, v9.16b
-	WORD $0x6eef34e8 // cmhi v8.2d, v7.2d, v15.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x6ea81de9 // bit v9.16b, v15.16b, v8.16b
-	WORD $0x6ea81cef // bit v15.16b, v7.16b, v8.16b
-	WORD $0x6eec3487 // cmhi v7.2d, v4.2d, v12.2d
-	VMOV V4.B16, V8.B16
-	WORD $0x6ea71d88 // bit v8.16b, v12.16b, v7.16b
-	WORD $0x6ea71c8c // bit v12.16b, v4.16b, v7.16b
-	WORD $0x6ee63564 // cmhi v4.2d, v11.2d, v6.2d
-	VMOV V11.B16, V7.B16
-	WORD $0x6ea41cc7 // bit v7.16b, v6.16b, v4.16b
-	WORD $0x6ea41d66 // bit v6.16b, v11.16b, v4.16b
-	WORD $0x6eed3444 // cmhi v4.2d, v2.2d, v13.2d
-	VMOV V2.B16, V11.B16
-	WORD $0x6ea41dab // bit v11.16b, v13.16b, v4.16b
-	WORD $0x6ea41c4d // bit v13.16b, v2.16b, v4.16b
-	WORD $0x6ee53462 // cmhi v2.2d, v3.2d, v5.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
-	WORD $0x6ea21c65 // bit v5.16b, v3.16b, v2.16b
-	WORD $0x6eee3402 // cmhi v2.2d, v0.2d, v14.2d
-	VMOV V0.B16, V3.B16
-	WORD $0x6ea21dc3 // bit v3.16b, v14.16b, v2.16b
-	WORD $0x6ea21c0e // bit v14.16b, v0.16b, v2.16b
-	WORD $0x4ec13a20 // zip1 v0.2d, v17.2d, v1.2d
-	WORD $0x4ec17a21 // zip2 v1.2d, v17.2d, v1.2d
-	WORD $0x4eca3a02 // zip1 v2.2d, v16.2d, v10.2d
-	WORD $0x4eca7a0a // zip2 v10.2d, v16.2d, v10.2d
-	WORD $0x4ecf3930 // zip1 v16.2d, v9.2d, v15.2d
-	WORD $0x4ecf7929 // zip2 v9.2d, v9.2d, v15.2d
-	WORD $0x4ecc390f // zip1 v15.2d, v8.2d, v12.2d
-	WORD $0x4ecc7908 // zip2 v8.2d, v8.2d, v12.2d
-	WORD $0x4ec638ec // zip1 v12.2d, v7.2d, v6.2d
-	WORD $0x4ec678e6 // zip2 v6.2d, v7.2d, v6.2d
-	WORD $0x4ecd3967 // zip1 v7.2d, v11.2d, v13.2d
-	WORD $0x4ecd796b // zip2 v11.2d, v11.2d, v13.2d
-	WORD $0x4ec5388d // zip1 v13.2d, v4.2d, v5.2d
-	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
-	WORD $0x4ece3865 // zip1 v5.2d, v3.2d, v14.2d
-	WORD $0x4ece7863 // zip2 v3.2d, v3.2d, v14.2d
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F16, F15), 32(R0)
-	FSTPQ (F12, F7), 64(R0)
-	FSTPQ (F13, F5), 96(R0)
-	FSTPQ (F1, F10), 128(R0)
-	FSTPQ (F9, F8), 160(R0)
-	FSTPQ (F6, F11), 192(R0)
-	FSTPQ (F4, F3), 224(R0)
-	JMP endif2
-else1:
-	CMP $+8, R2
+	WORD $0x6ef9366f // cmhi v15.2d, v19.2d, v25.2d
+	VMOV V19.B16, V22.B16
+	WORD $0x6eaf1f36 // bit v22.16b, v25.16b, v15.16b
+	WORD $0x6eaf1e79 // bit v25.16b, v19.16b, v15.16b
+	WORD $0x6ef036cf // cmhi v15.2d, v22.2d, v16.2d
+	VMOV V22.B16, V19.B16
+	WORD $0x6eaf1e13 // bit v19.16b, v16.16b, v15.16b
+	WORD $0x6eaf1ed0 // bit v16.16b, v22.16b, v15.16b
+	WORD $0x6ef335af // cmhi v15.2d, v13.2d, v19.2d
+	VMOV V13.B16, V22.B16
+	WORD $0x6eaf1e76 // bit v22.16b, v19.16b, v15.16b
+	WORD $0x6eaf1db3 // bit v19.16b, v13.16b, v15.16b
+	WORD $0x6ef836cd // cmhi v13.2d, v22.2d, v24.2d
+	VMOV V22.B16, V15.B16
+	WORD $0x6ead1f0f // bit v15.16b, v24.16b, v13.16b
+	WORD $0x6ead1ed8 // bit v24.16b, v22.16b, v13.16b
+	WORD $0x6eef36ad // cmhi v13.2d, v21.2d, v15.2d
+	VMOV V21.B16, V22.B16
+	WORD $0x6ead1df6 // bit v22.16b, v15.16b, v13.16b
+	WORD $0x6ead1eaf // bit v15.16b, v21.16b, v13.16b
+	WORD $0x4ed63aed // zip1 v13.2d, v23.2d, v22.2d
+	WORD $0x4ed67af5 // zip2 v21.2d, v23.2d, v22.2d
+	WORD $0x6e1542b5 // ext v21.16b, v21.16b, v21.16b, #8
+	WORD $0x6ef13736 // cmhi v22.2d, v25.2d, v17.2d
+	VMOV V25.B16, V23.B16
+	WORD $0x6eb61e37 // bit v23.16b, v17.16b, v22.16b
+	WORD $0x6eb61f31 // bit v17.16b, v25.16b, v22.16b
+	WORD $0x6ef73756 // cmhi v22.2d, v26.2d, v23.2d
+	VMOV V26.B16, V25.B16
+	WORD $0x6eb61ef9 // bit v25.16b, v23.16b, v22.16b
+	WORD $0x6eb61f57 // bit v23.16b, v26.16b, v22.16b
+	WORD $0x6ef93696 // cmhi v22.2d, v20.2d, v25.2d
+	VMOV V20.B16, V26.B16
+	WORD $0x6eb61f3a // bit v26.16b, v25.16b, v22.16b
+	WORD $0x6eb61e99 // bit v25.16b, v20.16b, v22.16b
+	WORD $0x6ef83754 // cmhi v20.2d, v26.2d, v24.2d
+	VMOV V26.B16, V22.B16
+	WORD $0x6eb41f16 // bit v22.16b, v24.16b, v20.16b
+	WORD $0x6eb41f58 // bit v24.16b, v26.16b, v20.16b
+	WORD $0x4ed639f4 // zip1 v20.2d, v15.2d, v22.2d
+	WORD $0x4ed679ef // zip2 v15.2d, v15.2d, v22.2d
+	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
+	WORD $0x6ef735d6 // cmhi v22.2d, v14.2d, v23.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x6eb61efa // bit v26.16b, v23.16b, v22.16b
+	WORD $0x6eb61dd7 // bit v23.16b, v14.16b, v22.16b
+	WORD $0x6eea364e // cmhi v14.2d, v18.2d, v10.2d
+	VMOV V18.B16, V22.B16
+	WORD $0x6eae1d56 // bit v22.16b, v10.16b, v14.16b
+	WORD $0x6eae1e4a // bit v10.16b, v18.16b, v14.16b
+	WORD $0x6ef6358e // cmhi v14.2d, v12.2d, v22.2d
+	VMOV V12.B16, V18.B16
+	WORD $0x6eae1ed2 // bit v18.16b, v22.16b, v14.16b
+	WORD $0x6eae1d96 // bit v22.16b, v12.16b, v14.16b
+	WORD $0x6ef2366c // cmhi v12.2d, v19.2d, v18.2d
+	VMOV V19.B16, V14.B16
+	WORD $0x6eac1e4e // bit v14.16b, v18.16b, v12.16b
+	WORD $0x6eac1e72 // bit v18.16b, v19.16b, v12.16b
+	WORD $0x6eee372c // cmhi v12.2d, v25.2d, v14.2d
+	VMOV V25.B16, V19.B16
+	WORD $0x6eac1dd3 // bit v19.16b, v14.16b, v12.16b
+	WORD $0x6eac1f2e // bit v14.16b, v25.16b, v12.16b
+	WORD $0x4ed33b0c // zip1 v12.2d, v24.2d, v19.2d
+	WORD $0x4ed37b13 // zip2 v19.2d, v24.2d, v19.2d
+	WORD $0x6e134273 // ext v19.16b, v19.16b, v19.16b, #8
+	WORD $0x6ef23758 // cmhi v24.2d, v26.2d, v18.2d
+	VMOV V26.B16, V25.B16
+	WORD $0x6eb81e59 // bit v25.16b, v18.16b, v24.16b
+	WORD $0x6eb81f52 // bit v18.16b, v26.16b, v24.16b
+	WORD $0x4ed939d8 // zip1 v24.2d, v14.2d, v25.2d
+	WORD $0x4ed979ce // zip2 v14.2d, v14.2d, v25.2d
+	WORD $0x6ef83679 // cmhi v25.2d, v19.2d, v24.2d
+	VMOV V19.B16, V26.B16
+	WORD $0x6eb91f1a // bit v26.16b, v24.16b, v25.16b
+	WORD $0x6eb91e78 // bit v24.16b, v19.16b, v25.16b
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	WORD $0x6eec35d3 // cmhi v19.2d, v14.2d, v12.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x6eb31d99 // bit v25.16b, v12.16b, v19.16b
+	WORD $0x6eb31dcc // bit v12.16b, v14.16b, v19.16b
+	WORD $0x6ef6360e // cmhi v14.2d, v16.2d, v22.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x6eae1ed3 // bit v19.16b, v22.16b, v14.16b
+	WORD $0x6eae1e16 // bit v22.16b, v16.16b, v14.16b
+	WORD $0x6ef336ee // cmhi v14.2d, v23.2d, v19.2d
+	VMOV V23.B16, V16.B16
+	WORD $0x6eae1e70 // bit v16.16b, v19.16b, v14.16b
+	WORD $0x6eae1ef3 // bit v19.16b, v23.16b, v14.16b
+	WORD $0x4ed03a4e // zip1 v14.2d, v18.2d, v16.2d
+	WORD $0x4ed07a50 // zip2 v16.2d, v18.2d, v16.2d
+	WORD $0x6eee35f2 // cmhi v18.2d, v15.2d, v14.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x6eb21dd7 // bit v23.16b, v14.16b, v18.16b
+	WORD $0x6eb21dee // bit v14.16b, v15.16b, v18.16b
+	WORD $0x6e10420f // ext v15.16b, v16.16b, v16.16b, #8
+	WORD $0x6ef435f0 // cmhi v16.2d, v15.2d, v20.2d
+	VMOV V15.B16, V18.B16
+	WORD $0x6eb01e92 // bit v18.16b, v20.16b, v16.16b
+	WORD $0x6eb01df4 // bit v20.16b, v15.16b, v16.16b
+	WORD $0x6ef6362f // cmhi v15.2d, v17.2d, v22.2d
+	VMOV V17.B16, V16.B16
+	WORD $0x6eaf1ed0 // bit v16.16b, v22.16b, v15.16b
+	WORD $0x6eaf1e36 // bit v22.16b, v17.16b, v15.16b
+	WORD $0x4ed03a6f // zip1 v15.2d, v19.2d, v16.2d
+	WORD $0x4ed07a70 // zip2 v16.2d, v19.2d, v16.2d
+	WORD $0x6eef36b1 // cmhi v17.2d, v21.2d, v15.2d
+	VMOV V21.B16, V19.B16
+	WORD $0x6eb11df3 // bit v19.16b, v15.16b, v17.16b
+	WORD $0x6eb11eaf // bit v15.16b, v21.16b, v17.16b
+	WORD $0x6ef23671 // cmhi v17.2d, v19.2d, v18.2d
+	VMOV V19.B16, V21.B16
+	WORD $0x6eb11e55 // bit v21.16b, v18.16b, v17.16b
+	WORD $0x6eb11e72 // bit v18.16b, v19.16b, v17.16b
+	WORD $0x6ef435f1 // cmhi v17.2d, v15.2d, v20.2d
+	VMOV V15.B16, V19.B16
+	WORD $0x6eb11e93 // bit v19.16b, v20.16b, v17.16b
+	WORD $0x6eb11df4 // bit v20.16b, v15.16b, v17.16b
+	WORD $0x6e10420f // ext v15.16b, v16.16b, v16.16b, #8
+	WORD $0x6eed35f0 // cmhi v16.2d, v15.2d, v13.2d
+	VMOV V15.B16, V17.B16
+	WORD $0x6eb01db1 // bit v17.16b, v13.16b, v16.16b
+	WORD $0x6eb01ded // bit v13.16b, v15.16b, v16.16b
+	WORD $0x6ef136ef // cmhi v15.2d, v23.2d, v17.2d
+	VMOV V23.B16, V16.B16
+	WORD $0x6eaf1e30 // bit v16.16b, v17.16b, v15.16b
+	WORD $0x6eaf1ef1 // bit v17.16b, v23.16b, v15.16b
+	WORD $0x6eed35cf // cmhi v15.2d, v14.2d, v13.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x6eaf1db7 // bit v23.16b, v13.16b, v15.16b
+	WORD $0x6eaf1dcd // bit v13.16b, v14.16b, v15.16b
+	WORD $0x4eca3ace // zip1 v14.2d, v22.2d, v10.2d
+	WORD $0x4eca7aca // zip2 v10.2d, v22.2d, v10.2d
+	WORD $0x6eee356f // cmhi v15.2d, v11.2d, v14.2d
+	VMOV V11.B16, V22.B16
+	WORD $0x6eaf1dd6 // bit v22.16b, v14.16b, v15.16b
+	WORD $0x6eaf1d6e // bit v14.16b, v11.16b, v15.16b
+	WORD $0x6ef936cb // cmhi v11.2d, v22.2d, v25.2d
+	VMOV V22.B16, V15.B16
+	WORD $0x6eab1f2f // bit v15.16b, v25.16b, v11.16b
+	WORD $0x6eab1ed9 // bit v25.16b, v22.16b, v11.16b
+	WORD $0x6ef035eb // cmhi v11.2d, v15.2d, v16.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x6eab1e16 // bit v22.16b, v16.16b, v11.16b
+	WORD $0x6eab1df0 // bit v16.16b, v15.16b, v11.16b
+	WORD $0x6ef1372b // cmhi v11.2d, v25.2d, v17.2d
+	VMOV V25.B16, V15.B16
+	WORD $0x6eab1e2f // bit v15.16b, v17.16b, v11.16b
+	WORD $0x6eab1f31 // bit v17.16b, v25.16b, v11.16b
+	WORD $0x6eec35cb // cmhi v11.2d, v14.2d, v12.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x6eab1d99 // bit v25.16b, v12.16b, v11.16b
+	WORD $0x6eab1dcc // bit v12.16b, v14.16b, v11.16b
+	WORD $0x6ef7372b // cmhi v11.2d, v25.2d, v23.2d
+	VMOV V25.B16, V14.B16
+	WORD $0x6eab1eee // bit v14.16b, v23.16b, v11.16b
+	WORD $0x6eab1f37 // bit v23.16b, v25.16b, v11.16b
+	WORD $0x6eed358b // cmhi v11.2d, v12.2d, v13.2d
+	VMOV V12.B16, V25.B16
+	WORD $0x6eab1db9 // bit v25.16b, v13.16b, v11.16b
+	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	WORD $0x6ee9354b // cmhi v11.2d, v10.2d, v9.2d
+	VMOV V10.B16, V12.B16
+	WORD $0x6eab1d2c // bit v12.16b, v9.16b, v11.16b
+	WORD $0x6eab1d49 // bit v9.16b, v10.16b, v11.16b
+	WORD $0x6eec374a // cmhi v10.2d, v26.2d, v12.2d
+	VMOV V26.B16, V11.B16
+	WORD $0x6eaa1d8b // bit v11.16b, v12.16b, v10.16b
+	WORD $0x6eaa1f4c // bit v12.16b, v26.16b, v10.16b
+	WORD $0x6eeb36aa // cmhi v10.2d, v21.2d, v11.2d
+	VMOV V21.B16, V26.B16
+	WORD $0x6eaa1d7a // bit v26.16b, v11.16b, v10.16b
+	WORD $0x6eaa1eab // bit v11.16b, v21.16b, v10.16b
+	WORD $0x6efa36ca // cmhi v10.2d, v22.2d, v26.2d
+	VMOV V22.B16, V21.B16
+	WORD $0x6eaa1f55 // bit v21.16b, v26.16b, v10.16b
+	WORD $0x6eaa1eda // bit v26.16b, v22.16b, v10.16b
+	WORD $0x6eeb360a // cmhi v10.2d, v16.2d, v11.2d
+	VMOV V16.B16, V22.B16
+	WORD $0x6eaa1d76 // bit v22.16b, v11.16b, v10.16b
+	WORD $0x6eaa1e0b // bit v11.16b, v16.16b, v10.16b
+	WORD $0x6eec364a // cmhi v10.2d, v18.2d, v12.2d
+	VMOV V18.B16, V16.B16
+	WORD $0x6eaa1d90 // bit v16.16b, v12.16b, v10.16b
+	WORD $0x6eaa1e4c // bit v12.16b, v18.16b, v10.16b
+	WORD $0x6ef035ea // cmhi v10.2d, v15.2d, v16.2d
+	VMOV V15.B16, V18.B16
+	WORD $0x6eaa1e12 // bit v18.16b, v16.16b, v10.16b
+	WORD $0x6eaa1df0 // bit v16.16b, v15.16b, v10.16b
+	WORD $0x6eec362a // cmhi v10.2d, v17.2d, v12.2d
+	VMOV V17.B16, V15.B16
+	WORD $0x6eaa1d8f // bit v15.16b, v12.16b, v10.16b
+	WORD $0x6eaa1e2c // bit v12.16b, v17.16b, v10.16b
+	WORD $0x6ee9370a // cmhi v10.2d, v24.2d, v9.2d
+	VMOV V24.B16, V17.B16
+	WORD $0x6eaa1d31 // bit v17.16b, v9.16b, v10.16b
+	WORD $0x6eaa1f09 // bit v9.16b, v24.16b, v10.16b
+	WORD $0x6ef1366a // cmhi v10.2d, v19.2d, v17.2d
+	VMOV V19.B16, V24.B16
+	WORD $0x6eaa1e38 // bit v24.16b, v17.16b, v10.16b
+	WORD $0x6eaa1e71 // bit v17.16b, v19.16b, v10.16b
+	WORD $0x6ef835ca // cmhi v10.2d, v14.2d, v24.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x6eaa1f13 // bit v19.16b, v24.16b, v10.16b
+	WORD $0x6eaa1dd8 // bit v24.16b, v14.16b, v10.16b
+	WORD $0x4ed33aaa // zip1 v10.2d, v21.2d, v19.2d
+	WORD $0x4ed37aae // zip2 v14.2d, v21.2d, v19.2d
+	WORD $0x6eea35d3 // cmhi v19.2d, v14.2d, v10.2d
+	VMOV V14.B16, V21.B16
+	WORD $0x6eb31d55 // bit v21.16b, v10.16b, v19.16b
+	WORD $0x6eb31dca // bit v10.16b, v14.16b, v19.16b
+	WORD $0x4eca3aae // zip1 v14.2d, v21.2d, v10.2d
+	WORD $0x4eca7aaa // zip2 v10.2d, v21.2d, v10.2d
+	WORD $0x4ed83b53 // zip1 v19.2d, v26.2d, v24.2d
+	WORD $0x4ed87b55 // zip2 v21.2d, v26.2d, v24.2d
+	WORD $0x6ef336b8 // cmhi v24.2d, v21.2d, v19.2d
+	VMOV V21.B16, V26.B16
+	WORD $0x6eb81e7a // bit v26.16b, v19.16b, v24.16b
+	WORD $0x6eb81eb3 // bit v19.16b, v21.16b, v24.16b
+	WORD $0x4ed33b55 // zip1 v21.2d, v26.2d, v19.2d
+	WORD $0x4ed37b53 // zip2 v19.2d, v26.2d, v19.2d
+	WORD $0x6ef136f8 // cmhi v24.2d, v23.2d, v17.2d
+	VMOV V23.B16, V26.B16
+	WORD $0x6eb81e3a // bit v26.16b, v17.16b, v24.16b
+	WORD $0x6eb81ef1 // bit v17.16b, v23.16b, v24.16b
+	WORD $0x4eda3ad7 // zip1 v23.2d, v22.2d, v26.2d
+	WORD $0x4eda7ad6 // zip2 v22.2d, v22.2d, v26.2d
+	WORD $0x6ef736d8 // cmhi v24.2d, v22.2d, v23.2d
+	VMOV V22.B16, V26.B16
+	WORD $0x6eb81efa // bit v26.16b, v23.16b, v24.16b
+	WORD $0x6eb81ed7 // bit v23.16b, v22.16b, v24.16b
+	WORD $0x4ed73b56 // zip1 v22.2d, v26.2d, v23.2d
+	WORD $0x4ed77b57 // zip2 v23.2d, v26.2d, v23.2d
+	WORD $0x4ed13978 // zip1 v24.2d, v11.2d, v17.2d
+	WORD $0x4ed1796b // zip2 v11.2d, v11.2d, v17.2d
+	WORD $0x6ef83571 // cmhi v17.2d, v11.2d, v24.2d
+	VMOV V11.B16, V26.B16
+	WORD $0x6eb11f1a // bit v26.16b, v24.16b, v17.16b
+	WORD $0x6eb11d78 // bit v24.16b, v11.16b, v17.16b
+	WORD $0x4ed83b4b // zip1 v11.2d, v26.2d, v24.2d
+	WORD $0x4ed87b51 // zip2 v17.2d, v26.2d, v24.2d
+	WORD $0x6ee93698 // cmhi v24.2d, v20.2d, v9.2d
+	VMOV V20.B16, V26.B16
+	WORD $0x6eb81d3a // bit v26.16b, v9.16b, v24.16b
+	WORD $0x6eb81e89 // bit v9.16b, v20.16b, v24.16b
+	WORD $0x6efa3734 // cmhi v20.2d, v25.2d, v26.2d
+	VMOV V25.B16, V24.B16
+	WORD $0x6eb41f58 // bit v24.16b, v26.16b, v20.16b
+	WORD $0x6eb41f3a // bit v26.16b, v25.16b, v20.16b
+	WORD $0x4ed83a54 // zip1 v20.2d, v18.2d, v24.2d
+	WORD $0x4ed87a52 // zip2 v18.2d, v18.2d, v24.2d
+	WORD $0x6ef43658 // cmhi v24.2d, v18.2d, v20.2d
+	VMOV V18.B16, V25.B16
+	WORD $0x6eb81e99 // bit v25.16b, v20.16b, v24.16b
+	WORD $0x6eb81e54 // bit v20.16b, v18.16b, v24.16b
+	WORD $0x4ed43b32 // zip1 v18.2d, v25.2d, v20.2d
+	WORD $0x4ed47b34 // zip2 v20.2d, v25.2d, v20.2d
+	WORD $0x4eda3a18 // zip1 v24.2d, v16.2d, v26.2d
+	WORD $0x4eda7a10 // zip2 v16.2d, v16.2d, v26.2d
+	WORD $0x6ef83619 // cmhi v25.2d, v16.2d, v24.2d
+	VMOV V16.B16, V26.B16
+	WORD $0x6eb91f1a // bit v26.16b, v24.16b, v25.16b
+	WORD $0x6eb91e18 // bit v24.16b, v16.16b, v25.16b
+	WORD $0x4ed83b50 // zip1 v16.2d, v26.2d, v24.2d
+	WORD $0x4ed87b58 // zip2 v24.2d, v26.2d, v24.2d
+	WORD $0x6ee935b9 // cmhi v25.2d, v13.2d, v9.2d
+	VMOV V13.B16, V26.B16
+	WORD $0x6eb91d3a // bit v26.16b, v9.16b, v25.16b
+	WORD $0x6eb91da9 // bit v9.16b, v13.16b, v25.16b
+	WORD $0x4eda39ed // zip1 v13.2d, v15.2d, v26.2d
+	WORD $0x4eda79ef // zip2 v15.2d, v15.2d, v26.2d
+	WORD $0x6eed35f9 // cmhi v25.2d, v15.2d, v13.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x6eb91dba // bit v26.16b, v13.16b, v25.16b
+	WORD $0x6eb91ded // bit v13.16b, v15.16b, v25.16b
+	WORD $0x4ecd3b4f // zip1 v15.2d, v26.2d, v13.2d
+	WORD $0x4ecd7b4d // zip2 v13.2d, v26.2d, v13.2d
+	WORD $0x4ec93999 // zip1 v25.2d, v12.2d, v9.2d
+	WORD $0x4ec97989 // zip2 v9.2d, v12.2d, v9.2d
+	WORD $0x6ef9352c // cmhi v12.2d, v9.2d, v25.2d
+	VMOV V9.B16, V26.B16
+	WORD $0x6eac1f3a // bit v26.16b, v25.16b, v12.16b
+	WORD $0x6eac1d39 // bit v25.16b, v9.16b, v12.16b
+	WORD $0x4ed93b49 // zip1 v9.2d, v26.2d, v25.2d
+	WORD $0x4ed97b4c // zip2 v12.2d, v26.2d, v25.2d
+	WORD $0x6e201dce // eor v14.16b, v14.16b, v0.16b
+	WORD $0x6e201eb5 // eor v21.16b, v21.16b, v0.16b
+	WORD $0x6e201ed6 // eor v22.16b, v22.16b, v0.16b
+	WORD $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
+	WORD $0x6e201e52 // eor v18.16b, v18.16b, v0.16b
+	WORD $0x6e201e10 // eor v16.16b, v16.16b, v0.16b
+	WORD $0x6e201def // eor v15.16b, v15.16b, v0.16b
+	WORD $0x6e201d21 // eor v1.16b, v9.16b, v0.16b
+	WORD $0x6e201d42 // eor v2.16b, v10.16b, v0.16b
+	WORD $0x6e201e63 // eor v3.16b, v19.16b, v0.16b
+	WORD $0x6e201ee4 // eor v4.16b, v23.16b, v0.16b
+	WORD $0x6e201e25 // eor v5.16b, v17.16b, v0.16b
+	WORD $0x6e201e86 // eor v6.16b, v20.16b, v0.16b
+	WORD $0x6e201f07 // eor v7.16b, v24.16b, v0.16b
+	WORD $0x6e201da8 // eor v8.16b, v13.16b, v0.16b
+	WORD $0x6e201d80 // eor v0.16b, v12.16b, v0.16b
+	FSTPQ (F14, F21), 0(R0)
+	FSTPQ (F22, F11), 32(R0)
+	FSTPQ (F18, F16), 64(R0)
+	FMOVQ F15, 96(R0)
+	ASR $0x01, R2, R1
+	CMP $+12, R1
 	BLE else3
-	WORD $0x4e080c40 // dup v0.2d, x2
-	FLDPQ 0(R1), (F1, F2)
-	FLDPQ 32(R1), (F3, F4)
-	FMOVQ 416(R17), F5
-	WORD $0x4ee034a5 // cmgt v5.2d, v5.2d, v0.2d
-	FMOVQ 64(R1), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 432(R17), F6
-	WORD $0x4ee034c6 // cmgt v6.2d, v6.2d, v0.2d
-	FMOVQ 80(R1), F7
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 448(R17), F7
-	WORD $0x4ee034e7 // cmgt v7.2d, v7.2d, v0.2d
-	FMOVQ 96(R1), F8
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ 464(R17), F8
-	WORD $0x4ee03500 // cmgt v0.2d, v8.2d, v0.2d
-	FMOVQ 112(R1), F8
-	WORD $0x4ea81c00 // orr v0.16b, v0.16b, v8.16b
-	WORD $0x6ee13448 // cmhi v8.2d, v2.2d, v1.2d
-	VMOV V2.B16, V9.B16
-	WORD $0x6ea81c29 // bit v9.16b, v1.16b, v8.16b
-	WORD $0x6ea81c41 // bit v1.16b, v2.16b, v8.16b
-	WORD $0x6ee33482 // cmhi v2.2d, v4.2d, v3.2d
-	VMOV V4.B16, V8.B16
-	WORD $0x6ea21c68 // bit v8.16b, v3.16b, v2.16b
-	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
-	WORD $0x6ee534c2 // cmhi v2.2d, v6.2d, v5.2d
-	VMOV V6.B16, V4.B16
-	WORD $0x6ea21ca4 // bit v4.16b, v5.16b, v2.16b
-	WORD $0x6ea21cc5 // bit v5.16b, v6.16b, v2.16b
-	WORD $0x6ee73402 // cmhi v2.2d, v0.2d, v7.2d
-	VMOV V0.B16, V6.B16
-	WORD $0x6ea21ce6 // bit v6.16b, v7.16b, v2.16b
-	WORD $0x6ea21c07 // bit v7.16b, v0.16b, v2.16b
-	WORD $0x6ee93500 // cmhi v0.2d, v8.2d, v9.2d
-	VMOV V8.B16, V2.B16
-	WORD $0x6ea01d22 // bit v2.16b, v9.16b, v0.16b
-	WORD $0x6ea01d09 // bit v9.16b, v8.16b, v0.16b
-	WORD $0x6ee13460 // cmhi v0.2d, v3.2d, v1.2d
-	VMOV V3.B16, V8.B16
-	WORD $0x6ea01c28 // bit v8.16b, v1.16b, v0.16b
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x6ee434c0 // cmhi v0.2d, v6.2d, v4.2d
-	VMOV V6.B16, V3.B16
-	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x6ee534e0 // cmhi v0.2d, v7.2d, v5.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x6ee83520 // cmhi v0.2d, v9.2d, v8.2d
-	VMOV V9.B16, V7.B16
-	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
-	WORD $0x6ea01d28 // bit v8.16b, v9.16b, v0.16b
-	WORD $0x6ee63480 // cmhi v0.2d, v4.2d, v6.2d
-	VMOV V4.B16, V9.B16
-	WORD $0x6ea01cc9 // bit v9.16b, v6.16b, v0.16b
-	WORD $0x6ea01c86 // bit v6.16b, v4.16b, v0.16b
-	WORD $0x6ee23460 // cmhi v0.2d, v3.2d, v2.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x6ea01c44 // bit v4.16b, v2.16b, v0.16b
-	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	WORD $0x6ee73520 // cmhi v0.2d, v9.2d, v7.2d
-	VMOV V9.B16, V3.B16
-	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
-	WORD $0x6ea01d27 // bit v7.16b, v9.16b, v0.16b
-	WORD $0x6ee834c0 // cmhi v0.2d, v6.2d, v8.2d
-	VMOV V6.B16, V9.B16
-	WORD $0x6ea01d09 // bit v9.16b, v8.16b, v0.16b
-	WORD $0x6ea01cc8 // bit v8.16b, v6.16b, v0.16b
-	WORD $0x6ee134a0 // cmhi v0.2d, v5.2d, v1.2d
-	VMOV V5.B16, V6.B16
-	WORD $0x6ea01c26 // bit v6.16b, v1.16b, v0.16b
-	WORD $0x6ea01ca1 // bit v1.16b, v5.16b, v0.16b
-	WORD $0x6ee93440 // cmhi v0.2d, v2.2d, v9.2d
-	VMOV V2.B16, V5.B16
-	WORD $0x6ea01d25 // bit v5.16b, v9.16b, v0.16b
-	WORD $0x6ea01c49 // bit v9.16b, v2.16b, v0.16b
-	WORD $0x6ee634e0 // cmhi v0.2d, v7.2d, v6.2d
-	VMOV V7.B16, V2.B16
-	WORD $0x6ea01cc2 // bit v2.16b, v6.16b, v0.16b
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	WORD $0x6ee334a0 // cmhi v0.2d, v5.2d, v3.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x6ea01c67 // bit v7.16b, v3.16b, v0.16b
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	WORD $0x6ee23520 // cmhi v0.2d, v9.2d, v2.2d
-	VMOV V9.B16, V5.B16
-	WORD $0x6ea01c45 // bit v5.16b, v2.16b, v0.16b
-	WORD $0x6ea01d22 // bit v2.16b, v9.16b, v0.16b
-	WORD $0x6ee63500 // cmhi v0.2d, v8.2d, v6.2d
-	VMOV V8.B16, V9.B16
-	WORD $0x6ea01cc9 // bit v9.16b, v6.16b, v0.16b
-	WORD $0x6ea01d06 // bit v6.16b, v8.16b, v0.16b
-	WORD $0x4ec73880 // zip1 v0.2d, v4.2d, v7.2d
-	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
-	WORD $0x4ec53867 // zip1 v7.2d, v3.2d, v5.2d
-	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
-	WORD $0x4ec93845 // zip1 v5.2d, v2.2d, v9.2d
-	WORD $0x4ec97842 // zip2 v2.2d, v2.2d, v9.2d
-	WORD $0x4ec138c8 // zip1 v8.2d, v6.2d, v1.2d
-	WORD $0x4ec178c1 // zip2 v1.2d, v6.2d, v1.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
-	WORD $0x6ee03426 // cmhi v6.2d, v1.2d, v0.2d
-	VMOV V1.B16, V9.B16
-	WORD $0x6ea61c09 // bit v9.16b, v0.16b, v6.16b
-	WORD $0x6ea61c20 // bit v0.16b, v1.16b, v6.16b
-	WORD $0x6ee73441 // cmhi v1.2d, v2.2d, v7.2d
-	VMOV V2.B16, V6.B16
-	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
-	WORD $0x6ea11c47 // bit v7.16b, v2.16b, v1.16b
-	WORD $0x6ee53461 // cmhi v1.2d, v3.2d, v5.2d
-	VMOV V3.B16, V2.B16
-	WORD $0x6ea11ca2 // bit v2.16b, v5.16b, v1.16b
-	WORD $0x6ea11c65 // bit v5.16b, v3.16b, v1.16b
-	WORD $0x6ee83481 // cmhi v1.2d, v4.2d, v8.2d
-	VMOV V4.B16, V3.B16
-	WORD $0x6ea11d03 // bit v3.16b, v8.16b, v1.16b
-	WORD $0x6ea11c88 // bit v8.16b, v4.16b, v1.16b
-	WORD $0x6ee93441 // cmhi v1.2d, v2.2d, v9.2d
-	VMOV V2.B16, V4.B16
-	WORD $0x6ea11d24 // bit v4.16b, v9.16b, v1.16b
-	WORD $0x6ea11c49 // bit v9.16b, v2.16b, v1.16b
-	WORD $0x6ee034a1 // cmhi v1.2d, v5.2d, v0.2d
-	VMOV V5.B16, V2.B16
-	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0x6ea11ca0 // bit v0.16b, v5.16b, v1.16b
-	WORD $0x6ee63461 // cmhi v1.2d, v3.2d, v6.2d
-	VMOV V3.B16, V5.B16
-	WORD $0x6ea11cc5 // bit v5.16b, v6.16b, v1.16b
-	WORD $0x6ea11c66 // bit v6.16b, v3.16b, v1.16b
-	WORD $0x6ee73501 // cmhi v1.2d, v8.2d, v7.2d
-	VMOV V8.B16, V3.B16
-	WORD $0x6ea11ce3 // bit v3.16b, v7.16b, v1.16b
-	WORD $0x6ea11d07 // bit v7.16b, v8.16b, v1.16b
-	WORD $0x6ee434a1 // cmhi v1.2d, v5.2d, v4.2d
-	VMOV V5.B16, V8.B16
-	WORD $0x6ea11c88 // bit v8.16b, v4.16b, v1.16b
-	WORD $0x6ea11ca4 // bit v4.16b, v5.16b, v1.16b
-	WORD $0x6ee23461 // cmhi v1.2d, v3.2d, v2.2d
-	VMOV V3.B16, V5.B16
-	WORD $0x6ea11c45 // bit v5.16b, v2.16b, v1.16b
-	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
-	WORD $0x6ee934c1 // cmhi v1.2d, v6.2d, v9.2d
-	VMOV V6.B16, V3.B16
-	WORD $0x6ea11d23 // bit v3.16b, v9.16b, v1.16b
-	WORD $0x6ea11cc9 // bit v9.16b, v6.16b, v1.16b
-	WORD $0x6ee034e1 // cmhi v1.2d, v7.2d, v0.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea11c06 // bit v6.16b, v0.16b, v1.16b
-	WORD $0x6ea11ce0 // bit v0.16b, v7.16b, v1.16b
-	WORD $0x4ec53901 // zip1 v1.2d, v8.2d, v5.2d
-	WORD $0x4ec57905 // zip2 v5.2d, v8.2d, v5.2d
-	WORD $0x4ec23887 // zip1 v7.2d, v4.2d, v2.2d
-	WORD $0x4ec27882 // zip2 v2.2d, v4.2d, v2.2d
-	WORD $0x4ec63864 // zip1 v4.2d, v3.2d, v6.2d
-	WORD $0x4ec67863 // zip2 v3.2d, v3.2d, v6.2d
-	WORD $0x4ec03926 // zip1 v6.2d, v9.2d, v0.2d
-	WORD $0x4ec07920 // zip2 v0.2d, v9.2d, v0.2d
-	WORD $0x6ee134a8 // cmhi v8.2d, v5.2d, v1.2d
-	VMOV V5.B16, V9.B16
-	WORD $0x6ea81c29 // bit v9.16b, v1.16b, v8.16b
-	WORD $0x6ea81ca1 // bit v1.16b, v5.16b, v8.16b
-	WORD $0x6ee73445 // cmhi v5.2d, v2.2d, v7.2d
-	VMOV V2.B16, V8.B16
-	WORD $0x6ea51ce8 // bit v8.16b, v7.16b, v5.16b
-	WORD $0x6ea51c47 // bit v7.16b, v2.16b, v5.16b
-	WORD $0x6ee43462 // cmhi v2.2d, v3.2d, v4.2d
-	VMOV V3.B16, V5.B16
-	WORD $0x6ea21c85 // bit v5.16b, v4.16b, v2.16b
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6ee63402 // cmhi v2.2d, v0.2d, v6.2d
-	VMOV V0.B16, V3.B16
-	WORD $0x6ea21cc3 // bit v3.16b, v6.16b, v2.16b
-	WORD $0x6ea21c06 // bit v6.16b, v0.16b, v2.16b
-	WORD $0x4ec13920 // zip1 v0.2d, v9.2d, v1.2d
-	WORD $0x4ec17921 // zip2 v1.2d, v9.2d, v1.2d
-	WORD $0x4ec73902 // zip1 v2.2d, v8.2d, v7.2d
-	WORD $0x4ec77907 // zip2 v7.2d, v8.2d, v7.2d
-	WORD $0x4ec438a8 // zip1 v8.2d, v5.2d, v4.2d
-	WORD $0x4ec478a4 // zip2 v4.2d, v5.2d, v4.2d
-	WORD $0x4ec63865 // zip1 v5.2d, v3.2d, v6.2d
-	WORD $0x4ec67863 // zip2 v3.2d, v3.2d, v6.2d
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F8, F5), 32(R0)
-	FSTPQ (F1, F7), 64(R0)
-	FSTPQ (F4, F3), 96(R0)
-	JMP endif4
-else3:
-	CMP $+4, R2
+	CMP $+14, R1
 	BLE else5
-	WORD $0x4e080c40 // dup v0.2d, x2
-	FLDPQ 0(R1), (F1, F2)
-	FMOVQ 480(R17), F3
-	WORD $0x4ee03463 // cmgt v3.2d, v3.2d, v0.2d
-	FMOVQ 32(R1), F4
-	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 496(R17), F4
-	WORD $0x4ee03480 // cmgt v0.2d, v4.2d, v0.2d
-	FMOVQ 48(R1), F4
-	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
-	WORD $0x6ee13444 // cmhi v4.2d, v2.2d, v1.2d
-	VMOV V2.B16, V5.B16
-	WORD $0x6ea41c25 // bit v5.16b, v1.16b, v4.16b
-	WORD $0x6ea41c41 // bit v1.16b, v2.16b, v4.16b
-	WORD $0x6ee33402 // cmhi v2.2d, v0.2d, v3.2d
-	VMOV V0.B16, V4.B16
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6ea21c03 // bit v3.16b, v0.16b, v2.16b
-	WORD $0x6ee53480 // cmhi v0.2d, v4.2d, v5.2d
-	VMOV V4.B16, V2.B16
-	WORD $0x6ea01ca2 // bit v2.16b, v5.16b, v0.16b
-	WORD $0x6ea01c85 // bit v5.16b, v4.16b, v0.16b
-	WORD $0x6ee13460 // cmhi v0.2d, v3.2d, v1.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x6ea01c24 // bit v4.16b, v1.16b, v0.16b
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x6ee434a0 // cmhi v0.2d, v5.2d, v4.2d
-	VMOV V5.B16, V3.B16
-	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x4ec33840 // zip1 v0.2d, v2.2d, v3.2d
-	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	WORD $0x4ec13883 // zip1 v3.2d, v4.2d, v1.2d
-	WORD $0x4ec17881 // zip2 v1.2d, v4.2d, v1.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x6ee03424 // cmhi v4.2d, v1.2d, v0.2d
-	VMOV V1.B16, V5.B16
-	WORD $0x6ea41c05 // bit v5.16b, v0.16b, v4.16b
-	WORD $0x6ea41c20 // bit v0.16b, v1.16b, v4.16b
-	WORD $0x6ee33441 // cmhi v1.2d, v2.2d, v3.2d
-	VMOV V2.B16, V4.B16
-	WORD $0x6ea11c64 // bit v4.16b, v3.16b, v1.16b
-	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0x6ee53481 // cmhi v1.2d, v4.2d, v5.2d
-	VMOV V4.B16, V2.B16
-	WORD $0x6ea11ca2 // bit v2.16b, v5.16b, v1.16b
-	WORD $0x6ea11c85 // bit v5.16b, v4.16b, v1.16b
-	WORD $0x6ee03461 // cmhi v1.2d, v3.2d, v0.2d
-	VMOV V3.B16, V4.B16
-	WORD $0x6ea11c04 // bit v4.16b, v0.16b, v1.16b
-	WORD $0x6ea11c60 // bit v0.16b, v3.16b, v1.16b
-	WORD $0x4ec43841 // zip1 v1.2d, v2.2d, v4.2d
-	WORD $0x4ec47842 // zip2 v2.2d, v2.2d, v4.2d
-	WORD $0x4ec038a3 // zip1 v3.2d, v5.2d, v0.2d
-	WORD $0x4ec078a0 // zip2 v0.2d, v5.2d, v0.2d
-	WORD $0x6ee13444 // cmhi v4.2d, v2.2d, v1.2d
-	VMOV V2.B16, V5.B16
-	WORD $0x6ea41c25 // bit v5.16b, v1.16b, v4.16b
-	WORD $0x6ea41c41 // bit v1.16b, v2.16b, v4.16b
-	WORD $0x6ee33402 // cmhi v2.2d, v0.2d, v3.2d
-	VMOV V0.B16, V4.B16
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6ea21c03 // bit v3.16b, v0.16b, v2.16b
-	WORD $0x4ec138a0 // zip1 v0.2d, v5.2d, v1.2d
-	WORD $0x4ec178a1 // zip2 v1.2d, v5.2d, v1.2d
-	WORD $0x4ec33882 // zip1 v2.2d, v4.2d, v3.2d
-	WORD $0x4ec37883 // zip2 v3.2d, v4.2d, v3.2d
-	FSTPQ (F0, F2), 0(R0)
-	FSTPQ (F1, F3), 32(R0)
+	CMP $+15, R1
+	BLE else7
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+	FSTPQ (F7, F8), 208(R0)
+	FMOVQ F0, 240(R0)
+	JMP endif8
+else7:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e090000 // tbl v0.16b, {v0.16b}, v9.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+	FSTPQ (F7, F8), 208(R0)
+endif8:
 	JMP endif6
 else5:
-	WORD $0x4e080c40 // dup v0.2d, x2
-	FMOVQ 512(R17), F1
-	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
-	FMOVQ 0(R1), F2
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	FMOVQ 528(R17), F2
-	WORD $0x4ee03440 // cmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 16(R1), F2
-	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	WORD $0x6ee13402 // cmhi v2.2d, v0.2d, v1.2d
-	VMOV V0.B16, V3.B16
-	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
-	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
-	WORD $0x4ec13860 // zip1 v0.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
-	VMOV V1.B16, V3.B16
-	WORD $0x6ea21c03 // bit v3.16b, v0.16b, v2.16b
-	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
-	WORD $0x4ec03861 // zip1 v1.2d, v3.2d, v0.2d
-	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
-	WORD $0x6ee13402 // cmhi v2.2d, v0.2d, v1.2d
-	VMOV V0.B16, V3.B16
-	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
-	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
-	WORD $0x4ec13860 // zip1 v0.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
-	FSTPQ (F0, F1), 0(R0)
+	CMP $+13, R1
+	BLE else9
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000100 // tbl v0.16b, {v8.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+	FMOVQ F7, 208(R0)
+	JMP endif10
+else9:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e0000e0 // tbl v0.16b, {v7.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FSTPQ (F5, F6), 176(R0)
+endif10:
 endif6:
+	JMP endif4
+else3:
+	CMP $+10, R1
+	BLE else11
+	CMP $+11, R1
+	BLE else13
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e0000c0 // tbl v0.16b, {v6.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+	FMOVQ F5, 176(R0)
+	JMP endif14
+else13:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e0000a0 // tbl v0.16b, {v5.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FSTPQ (F3, F4), 144(R0)
+endif14:
+	JMP endif12
+else11:
+	CMP $+9, R1
+	BLE else15
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000080 // tbl v0.16b, {v4.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	FMOVQ F3, 144(R0)
+	JMP endif16
+else15:
+	CMP $+8, R1
+	BLE else17
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000060 // tbl v0.16b, {v3.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 112(R0)
+	JMP endif18
+else17:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 112(R0)
+endif18:
+endif16:
+endif12:
 endif4:
+	JMP endif2
+else1:
+	CMP $+9, R2
+	BLT else19
+	WORD $0x4e080c45 // dup v5.2d, x2
+	SUB $+2, R2, R3
+	FMOVQ 0(R1), F6
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	FMOVQ 16(R1), F7
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	FMOVQ 32(R1), F8
+	WORD $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	FMOVQ 48(R1), F9
+	WORD $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
+	MOVD $8, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F10
+	WORD $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	FMOVQ 448(R17), F11
+	WORD $0x4ee5356b // cmgt v11.2d, v11.2d, v5.2d
+	WORD $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	MOVD $10, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F11
+	WORD $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
+	FMOVQ 464(R17), F12
+	WORD $0x4ee5358c // cmgt v12.2d, v12.2d, v5.2d
+	WORD $0x4eab1d8b // orr v11.16b, v12.16b, v11.16b
+	MOVD $12, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F12
+	WORD $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
+	FMOVQ 480(R17), F13
+	WORD $0x4ee535ad // cmgt v13.2d, v13.2d, v5.2d
+	WORD $0x4eac1dac // orr v12.16b, v13.16b, v12.16b
+	MOVD $14, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F13
+	WORD $0x6e201dad // eor v13.16b, v13.16b, v0.16b
+	FMOVQ 496(R17), F14
+	WORD $0x4ee535c5 // cmgt v5.2d, v14.2d, v5.2d
+	WORD $0x4ead1ca5 // orr v5.16b, v5.16b, v13.16b
+	WORD $0x6ee634ed // cmhi v13.2d, v7.2d, v6.2d
+	VMOV V7.B16, V14.B16
+	WORD $0x6ead1cce // bit v14.16b, v6.16b, v13.16b
+	WORD $0x6ead1ce6 // bit v6.16b, v7.16b, v13.16b
+	WORD $0x6ee83527 // cmhi v7.2d, v9.2d, v8.2d
+	VMOV V9.B16, V13.B16
+	WORD $0x6ea71d0d // bit v13.16b, v8.16b, v7.16b
+	WORD $0x6ea71d28 // bit v8.16b, v9.16b, v7.16b
+	WORD $0x6eee35a7 // cmhi v7.2d, v13.2d, v14.2d
+	VMOV V13.B16, V9.B16
+	WORD $0x6ea71dc9 // bit v9.16b, v14.16b, v7.16b
+	WORD $0x6ea71dae // bit v14.16b, v13.16b, v7.16b
+	WORD $0x6ee63507 // cmhi v7.2d, v8.2d, v6.2d
+	VMOV V8.B16, V13.B16
+	WORD $0x6ea71ccd // bit v13.16b, v6.16b, v7.16b
+	WORD $0x6ea71d06 // bit v6.16b, v8.16b, v7.16b
+	WORD $0x6eed35c7 // cmhi v7.2d, v14.2d, v13.2d
+	VMOV V14.B16, V8.B16
+	WORD $0x6ea71da8 // bit v8.16b, v13.16b, v7.16b
+	WORD $0x6ea71dcd // bit v13.16b, v14.16b, v7.16b
+	WORD $0x6eea3567 // cmhi v7.2d, v11.2d, v10.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x6ea71d4e // bit v14.16b, v10.16b, v7.16b
+	WORD $0x6ea71d6a // bit v10.16b, v11.16b, v7.16b
+	WORD $0x6eec34a7 // cmhi v7.2d, v5.2d, v12.2d
+	VMOV V5.B16, V11.B16
+	WORD $0x6ea71d8b // bit v11.16b, v12.16b, v7.16b
+	WORD $0x6ea71cac // bit v12.16b, v5.16b, v7.16b
+	WORD $0x6eee3565 // cmhi v5.2d, v11.2d, v14.2d
+	VMOV V11.B16, V7.B16
+	WORD $0x6ea51dc7 // bit v7.16b, v14.16b, v5.16b
+	WORD $0x6ea51d6e // bit v14.16b, v11.16b, v5.16b
+	WORD $0x6ee934e5 // cmhi v5.2d, v7.2d, v9.2d
+	VMOV V7.B16, V11.B16
+	WORD $0x6ea51d2b // bit v11.16b, v9.16b, v5.16b
+	WORD $0x6ea51ce9 // bit v9.16b, v7.16b, v5.16b
+	WORD $0x6eea3585 // cmhi v5.2d, v12.2d, v10.2d
+	VMOV V12.B16, V7.B16
+	WORD $0x6ea51d47 // bit v7.16b, v10.16b, v5.16b
+	WORD $0x6ea51d8a // bit v10.16b, v12.16b, v5.16b
+	WORD $0x6ee735c5 // cmhi v5.2d, v14.2d, v7.2d
+	VMOV V14.B16, V12.B16
+	WORD $0x6ea51cec // bit v12.16b, v7.16b, v5.16b
+	WORD $0x6ea51dc7 // bit v7.16b, v14.16b, v5.16b
+	WORD $0x6ee83585 // cmhi v5.2d, v12.2d, v8.2d
+	VMOV V12.B16, V14.B16
+	WORD $0x6ea51d0e // bit v14.16b, v8.16b, v5.16b
+	WORD $0x6ea51d88 // bit v8.16b, v12.16b, v5.16b
+	WORD $0x6eed34e5 // cmhi v5.2d, v7.2d, v13.2d
+	VMOV V7.B16, V12.B16
+	WORD $0x6ea51dac // bit v12.16b, v13.16b, v5.16b
+	WORD $0x6ea51ced // bit v13.16b, v7.16b, v5.16b
+	WORD $0x6eec3525 // cmhi v5.2d, v9.2d, v12.2d
+	VMOV V9.B16, V7.B16
+	WORD $0x6ea51d87 // bit v7.16b, v12.16b, v5.16b
+	WORD $0x6ea51d2c // bit v12.16b, v9.16b, v5.16b
+	WORD $0x6eee34e5 // cmhi v5.2d, v7.2d, v14.2d
+	VMOV V7.B16, V9.B16
+	WORD $0x6ea51dc9 // bit v9.16b, v14.16b, v5.16b
+	WORD $0x6ea51cee // bit v14.16b, v7.16b, v5.16b
+	WORD $0x4ec93965 // zip1 v5.2d, v11.2d, v9.2d
+	WORD $0x4ec97967 // zip2 v7.2d, v11.2d, v9.2d
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	WORD $0x6ee63549 // cmhi v9.2d, v10.2d, v6.2d
+	VMOV V10.B16, V11.B16
+	WORD $0x6ea91ccb // bit v11.16b, v6.16b, v9.16b
+	WORD $0x6ea91d46 // bit v6.16b, v10.16b, v9.16b
+	WORD $0x6eeb3509 // cmhi v9.2d, v8.2d, v11.2d
+	VMOV V8.B16, V10.B16
+	WORD $0x6ea91d6a // bit v10.16b, v11.16b, v9.16b
+	WORD $0x6ea91d0b // bit v11.16b, v8.16b, v9.16b
+	WORD $0x6eea3588 // cmhi v8.2d, v12.2d, v10.2d
+	VMOV V12.B16, V9.B16
+	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
+	WORD $0x6ea81d8a // bit v10.16b, v12.16b, v8.16b
+	WORD $0x4ec939c8 // zip1 v8.2d, v14.2d, v9.2d
+	WORD $0x4ec979c9 // zip2 v9.2d, v14.2d, v9.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	WORD $0x6eeb35ac // cmhi v12.2d, v13.2d, v11.2d
+	VMOV V13.B16, V14.B16
+	WORD $0x6eac1d6e // bit v14.16b, v11.16b, v12.16b
+	WORD $0x6eac1dab // bit v11.16b, v13.16b, v12.16b
+	WORD $0x4ece394c // zip1 v12.2d, v10.2d, v14.2d
+	WORD $0x4ece794a // zip2 v10.2d, v10.2d, v14.2d
+	WORD $0x6eec352d // cmhi v13.2d, v9.2d, v12.2d
+	VMOV V9.B16, V14.B16
+	WORD $0x6ead1d8e // bit v14.16b, v12.16b, v13.16b
+	WORD $0x6ead1d2c // bit v12.16b, v9.16b, v13.16b
+	WORD $0x6e0a4149 // ext v9.16b, v10.16b, v10.16b, #8
+	WORD $0x6ee8352a // cmhi v10.2d, v9.2d, v8.2d
+	VMOV V9.B16, V13.B16
+	WORD $0x6eaa1d0d // bit v13.16b, v8.16b, v10.16b
+	WORD $0x6eaa1d28 // bit v8.16b, v9.16b, v10.16b
+	WORD $0x4ec63969 // zip1 v9.2d, v11.2d, v6.2d
+	WORD $0x4ec67966 // zip2 v6.2d, v11.2d, v6.2d
+	WORD $0x6ee934ea // cmhi v10.2d, v7.2d, v9.2d
+	VMOV V7.B16, V11.B16
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x6eaa1ce9 // bit v9.16b, v7.16b, v10.16b
+	WORD $0x6eed3567 // cmhi v7.2d, v11.2d, v13.2d
+	VMOV V11.B16, V10.B16
+	WORD $0x6ea71daa // bit v10.16b, v13.16b, v7.16b
+	WORD $0x6ea71d6d // bit v13.16b, v11.16b, v7.16b
+	WORD $0x6ee83527 // cmhi v7.2d, v9.2d, v8.2d
+	VMOV V9.B16, V11.B16
+	WORD $0x6ea71d0b // bit v11.16b, v8.16b, v7.16b
+	WORD $0x6ea71d28 // bit v8.16b, v9.16b, v7.16b
+	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
+	WORD $0x6ee534c7 // cmhi v7.2d, v6.2d, v5.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x6ea71ca9 // bit v9.16b, v5.16b, v7.16b
+	WORD $0x6ea71cc5 // bit v5.16b, v6.16b, v7.16b
+	WORD $0x6ee935c6 // cmhi v6.2d, v14.2d, v9.2d
+	VMOV V14.B16, V7.B16
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61dc9 // bit v9.16b, v14.16b, v6.16b
+	WORD $0x6ee73546 // cmhi v6.2d, v10.2d, v7.2d
+	VMOV V10.B16, V14.B16
+	WORD $0x6ea61cee // bit v14.16b, v7.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
+	WORD $0x6ee935a6 // cmhi v6.2d, v13.2d, v9.2d
+	VMOV V13.B16, V10.B16
+	WORD $0x6ea61d2a // bit v10.16b, v9.16b, v6.16b
+	WORD $0x6ea61da9 // bit v9.16b, v13.16b, v6.16b
+	WORD $0x6ee53586 // cmhi v6.2d, v12.2d, v5.2d
+	VMOV V12.B16, V13.B16
+	WORD $0x6ea61cad // bit v13.16b, v5.16b, v6.16b
+	WORD $0x6ea61d85 // bit v5.16b, v12.16b, v6.16b
+	WORD $0x6eed3566 // cmhi v6.2d, v11.2d, v13.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x6ea61dac // bit v12.16b, v13.16b, v6.16b
+	WORD $0x6ea61d6d // bit v13.16b, v11.16b, v6.16b
+	WORD $0x4ecc39c6 // zip1 v6.2d, v14.2d, v12.2d
+	WORD $0x4ecc79cb // zip2 v11.2d, v14.2d, v12.2d
+	WORD $0x6ee6356c // cmhi v12.2d, v11.2d, v6.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x6eac1cce // bit v14.16b, v6.16b, v12.16b
+	WORD $0x6eac1d66 // bit v6.16b, v11.16b, v12.16b
+	WORD $0x4ec639cb // zip1 v11.2d, v14.2d, v6.2d
+	WORD $0x4ec679c6 // zip2 v6.2d, v14.2d, v6.2d
+	WORD $0x4ecd38ec // zip1 v12.2d, v7.2d, v13.2d
+	WORD $0x4ecd78e7 // zip2 v7.2d, v7.2d, v13.2d
+	WORD $0x6eec34ed // cmhi v13.2d, v7.2d, v12.2d
+	VMOV V7.B16, V14.B16
+	WORD $0x6ead1d8e // bit v14.16b, v12.16b, v13.16b
+	WORD $0x6ead1cec // bit v12.16b, v7.16b, v13.16b
+	WORD $0x4ecc39c7 // zip1 v7.2d, v14.2d, v12.2d
+	WORD $0x4ecc79cc // zip2 v12.2d, v14.2d, v12.2d
+	WORD $0x6ee5350d // cmhi v13.2d, v8.2d, v5.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x6ead1cae // bit v14.16b, v5.16b, v13.16b
+	WORD $0x6ead1d05 // bit v5.16b, v8.16b, v13.16b
+	WORD $0x4ece3948 // zip1 v8.2d, v10.2d, v14.2d
+	WORD $0x4ece794a // zip2 v10.2d, v10.2d, v14.2d
+	WORD $0x6ee8354d // cmhi v13.2d, v10.2d, v8.2d
+	VMOV V10.B16, V14.B16
+	WORD $0x6ead1d0e // bit v14.16b, v8.16b, v13.16b
+	WORD $0x6ead1d48 // bit v8.16b, v10.16b, v13.16b
+	WORD $0x4ec839ca // zip1 v10.2d, v14.2d, v8.2d
+	WORD $0x4ec879c8 // zip2 v8.2d, v14.2d, v8.2d
+	WORD $0x4ec5392d // zip1 v13.2d, v9.2d, v5.2d
+	WORD $0x4ec57925 // zip2 v5.2d, v9.2d, v5.2d
+	WORD $0x6eed34a9 // cmhi v9.2d, v5.2d, v13.2d
+	VMOV V5.B16, V14.B16
+	WORD $0x6ea91dae // bit v14.16b, v13.16b, v9.16b
+	WORD $0x6ea91cad // bit v13.16b, v5.16b, v9.16b
+	WORD $0x4ecd39c5 // zip1 v5.2d, v14.2d, v13.2d
+	WORD $0x4ecd79c9 // zip2 v9.2d, v14.2d, v13.2d
+	WORD $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	WORD $0x6e201ca1 // eor v1.16b, v5.16b, v0.16b
+	WORD $0x6e201cc2 // eor v2.16b, v6.16b, v0.16b
+	WORD $0x6e201d83 // eor v3.16b, v12.16b, v0.16b
+	WORD $0x6e201d04 // eor v4.16b, v8.16b, v0.16b
+	WORD $0x6e201d20 // eor v0.16b, v9.16b, v0.16b
+	FSTPQ (F11, F7), 0(R0)
+	FMOVQ F10, 32(R0)
+	ASR $0x01, R2, R1
+	CMP $+6, R1
+	BLE else21
+	CMP $+7, R1
+	BLE else23
+	FSTPQ (F1, F2), 48(R0)
+	FSTPQ (F3, F4), 80(R0)
+	FMOVQ F0, 112(R0)
+	JMP endif24
+else23:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e050000 // tbl v0.16b, {v0.16b}, v5.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 48(R0)
+	FSTPQ (F3, F4), 80(R0)
+endif24:
+	JMP endif22
+else21:
+	CMP $+5, R1
+	BLE else25
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000080 // tbl v0.16b, {v4.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 48(R0)
+	FMOVQ F3, 80(R0)
+	JMP endif26
+else25:
+	CMP $+4, R1
+	BLE else27
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000060 // tbl v0.16b, {v3.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 48(R0)
+	JMP endif28
+else27:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 48(R0)
+endif28:
+endif26:
+endif22:
+	JMP endif20
+else19:
+	CMP $+5, R2
+	BLT else29
+	WORD $0x4e080c43 // dup v3.2d, x2
+	SUB $+2, R2, R3
+	FMOVQ 0(R1), F4
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	FMOVQ 16(R1), F5
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	MOVD $4, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F6
+	WORD $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	FMOVQ 512(R17), F7
+	WORD $0x4ee334e7 // cmgt v7.2d, v7.2d, v3.2d
+	WORD $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
+	MOVD $6, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R4
+	FMOVQ 0(R4), F7
+	WORD $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	FMOVQ 528(R17), F8
+	WORD $0x4ee33503 // cmgt v3.2d, v8.2d, v3.2d
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x6ee434a7 // cmhi v7.2d, v5.2d, v4.2d
+	VMOV V5.B16, V8.B16
+	WORD $0x6ea71c88 // bit v8.16b, v4.16b, v7.16b
+	WORD $0x6ea71ca4 // bit v4.16b, v5.16b, v7.16b
+	WORD $0x6ee63465 // cmhi v5.2d, v3.2d, v6.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6ea51cc7 // bit v7.16b, v6.16b, v5.16b
+	WORD $0x6ea51c66 // bit v6.16b, v3.16b, v5.16b
+	WORD $0x6ee834e3 // cmhi v3.2d, v7.2d, v8.2d
+	VMOV V7.B16, V5.B16
+	WORD $0x6ea31d05 // bit v5.16b, v8.16b, v3.16b
+	WORD $0x6ea31ce8 // bit v8.16b, v7.16b, v3.16b
+	WORD $0x6ee434c3 // cmhi v3.2d, v6.2d, v4.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x6ea31c87 // bit v7.16b, v4.16b, v3.16b
+	WORD $0x6ea31cc4 // bit v4.16b, v6.16b, v3.16b
+	WORD $0x6ee73503 // cmhi v3.2d, v8.2d, v7.2d
+	VMOV V8.B16, V6.B16
+	WORD $0x6ea31ce6 // bit v6.16b, v7.16b, v3.16b
+	WORD $0x6ea31d07 // bit v7.16b, v8.16b, v3.16b
+	WORD $0x4ec638a3 // zip1 v3.2d, v5.2d, v6.2d
+	WORD $0x4ec678a5 // zip2 v5.2d, v5.2d, v6.2d
+	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
+	WORD $0x4ec438e6 // zip1 v6.2d, v7.2d, v4.2d
+	WORD $0x4ec478e4 // zip2 v4.2d, v7.2d, v4.2d
+	WORD $0x6ee634a7 // cmhi v7.2d, v5.2d, v6.2d
+	VMOV V5.B16, V8.B16
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x6ea71ca6 // bit v6.16b, v5.16b, v7.16b
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	WORD $0x6ee33485 // cmhi v5.2d, v4.2d, v3.2d
+	VMOV V4.B16, V7.B16
+	WORD $0x6ea51c67 // bit v7.16b, v3.16b, v5.16b
+	WORD $0x6ea51c83 // bit v3.16b, v4.16b, v5.16b
+	WORD $0x6ee73504 // cmhi v4.2d, v8.2d, v7.2d
+	VMOV V8.B16, V5.B16
+	WORD $0x6ea41ce5 // bit v5.16b, v7.16b, v4.16b
+	WORD $0x6ea41d07 // bit v7.16b, v8.16b, v4.16b
+	WORD $0x6ee334c4 // cmhi v4.2d, v6.2d, v3.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x6ea41c68 // bit v8.16b, v3.16b, v4.16b
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x4ec838a4 // zip1 v4.2d, v5.2d, v8.2d
+	WORD $0x4ec878a5 // zip2 v5.2d, v5.2d, v8.2d
+	WORD $0x6ee434a6 // cmhi v6.2d, v5.2d, v4.2d
+	VMOV V5.B16, V8.B16
+	WORD $0x6ea61c88 // bit v8.16b, v4.16b, v6.16b
+	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
+	WORD $0x4ec43905 // zip1 v5.2d, v8.2d, v4.2d
+	WORD $0x4ec47904 // zip2 v4.2d, v8.2d, v4.2d
+	WORD $0x4ec338e6 // zip1 v6.2d, v7.2d, v3.2d
+	WORD $0x4ec378e3 // zip2 v3.2d, v7.2d, v3.2d
+	WORD $0x6ee63467 // cmhi v7.2d, v3.2d, v6.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
+	WORD $0x6ea71c66 // bit v6.16b, v3.16b, v7.16b
+	WORD $0x4ec63903 // zip1 v3.2d, v8.2d, v6.2d
+	WORD $0x4ec67906 // zip2 v6.2d, v8.2d, v6.2d
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x6e201c61 // eor v1.16b, v3.16b, v0.16b
+	WORD $0x6e201c82 // eor v2.16b, v4.16b, v0.16b
+	WORD $0x6e201cc0 // eor v0.16b, v6.16b, v0.16b
+	FMOVQ F5, 0(R0)
+	ASR $0x01, R2, R1
+	CMP $+3, R1
+	BLE else31
+	FSTPQ (F1, F2), 16(R0)
+	FMOVQ F0, 48(R0)
+	JMP endif32
+else31:
+	CMP $+2, R1
+	BLE else33
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F3
+	WORD $0x4e030000 // tbl v0.16b, {v0.16b}, v3.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FSTPQ (F1, F2), 16(R0)
+	JMP endif34
+else33:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F0
+	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R0)
+endif34:
+endif32:
+	JMP endif30
+else29:
+	CMP $+2, R2
+	BLT else35
+	WORD $0x4e080c42 // dup v2.2d, x2
+	SUB $+2, R2, R3
+	FMOVQ 0(R1), F3
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	MOVD $2, R4
+	CMP R3, R4
+	CSEL GT, R3, R4, R4
+	ADD R4<<3, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	FMOVQ 544(R17), F5
+	WORD $0x4ee234a2 // cmgt v2.2d, v5.2d, v2.2d
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x6ee33444 // cmhi v4.2d, v2.2d, v3.2d
+	VMOV V2.B16, V5.B16
+	WORD $0x6ea41c65 // bit v5.16b, v3.16b, v4.16b
+	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
+	WORD $0x4ec338a2 // zip1 v2.2d, v5.2d, v3.2d
+	WORD $0x4ec378a3 // zip2 v3.2d, v5.2d, v3.2d
+	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	WORD $0x6ee23464 // cmhi v4.2d, v3.2d, v2.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6ea41c45 // bit v5.16b, v2.16b, v4.16b
+	WORD $0x6ea41c62 // bit v2.16b, v3.16b, v4.16b
+	WORD $0x4ec238a3 // zip1 v3.2d, v5.2d, v2.2d
+	WORD $0x4ec278a2 // zip2 v2.2d, v5.2d, v2.2d
+	WORD $0x6ee33444 // cmhi v4.2d, v2.2d, v3.2d
+	VMOV V2.B16, V5.B16
+	WORD $0x6ea41c65 // bit v5.16b, v3.16b, v4.16b
+	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
+	WORD $0x4ec338a2 // zip1 v2.2d, v5.2d, v3.2d
+	WORD $0x4ec378a3 // zip2 v3.2d, v5.2d, v3.2d
+	WORD $0x6e201c41 // eor v1.16b, v2.16b, v0.16b
+	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
+	ASR $0x01, R2, R1
+	CMP $+1, R1
+	BLE else37
+	FSTPQ (F1, F0), 0(R0)
+	JMP endif38
+else37:
+	AND $+1, R2, R1
+	MOVD $constants<>+160(SB), R2
+	ADD R1<<3, R2, R1
+	FMOVQ 0(R1), F2
+	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
+	ADD R3<<3, R0, R1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 0(R0)
+endif38:
+	JMP endif36
+else35:
+	MOVD R2, R3
+	WORD $0x4e080c41 // dup v1.2d, x2
+	VMOVI $0, V2.B16
+	MOVD R1, R16
+	CMP $0, R3
+	BLE 5(PC)
+	VLD1.P 8(R16), V2.D[0]
+	CMP $1, R3
+	BLE 2(PC)
+	VLD1.P 8(R16), V2.D[1]
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	FMOVQ 560(R17), F3
+	WORD $0x4ee13463 // cmgt v3.2d, v3.2d, v1.2d
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x6ee18c21 // cmeq v1.2d, v1.2d, v1.2d
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x6ee33422 // cmhi v2.2d, v1.2d, v3.2d
+	VMOV V1.B16, V4.B16
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
+	WORD $0x4ec33881 // zip1 v1.2d, v4.2d, v3.2d
+	WORD $0x4ec37882 // zip2 v2.2d, v4.2d, v3.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	WORD $0x6ee13443 // cmhi v3.2d, v2.2d, v1.2d
+	VMOV V2.B16, V4.B16
+	WORD $0x6ea31c24 // bit v4.16b, v1.16b, v3.16b
+	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
+	WORD $0x4ec13882 // zip1 v2.2d, v4.2d, v1.2d
+	WORD $0x4ec17881 // zip2 v1.2d, v4.2d, v1.2d
+	WORD $0x6ee23423 // cmhi v3.2d, v1.2d, v2.2d
+	VMOV V1.B16, V4.B16
+	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
+	WORD $0x6ea31c22 // bit v2.16b, v1.16b, v3.16b
+	WORD $0x4ec23881 // zip1 v1.2d, v4.2d, v2.2d
+	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
+	MOVD R0, R16
+	CMP $0, R3
+	BLE 5(PC)
+	VST1.P V0.D[0], 8(R16)
+	CMP $1, R3
+	BLE 2(PC)
+	VST1.P V0.D[1], 8(R16)
+endif36:
+endif30:
+endif20:
 endif2:
 	RET
 
-DATA constants<>+0(SB)/8, $0x0000002200000021
-DATA constants<>+8(SB)/8, $0x0000002400000023
-DATA constants<>+16(SB)/8, $0x0000002600000025
-DATA constants<>+24(SB)/8, $0x0000002800000027
-DATA constants<>+32(SB)/8, $0x0000002a00000029
-DATA constants<>+40(SB)/8, $0x0000002c0000002b
-DATA constants<>+48(SB)/8, $0x0000002e0000002d
-DATA constants<>+56(SB)/8, $0x000000300000002f
-DATA constants<>+64(SB)/8, $0x0000003200000031
-DATA constants<>+72(SB)/8, $0x0000003400000033
-DATA constants<>+80(SB)/8, $0x0000003600000035
-DATA constants<>+88(SB)/8, $0x0000003800000037
-DATA constants<>+96(SB)/8, $0x0000003a00000039
-DATA constants<>+104(SB)/8, $0x0000003c0000003b
-DATA constants<>+112(SB)/8, $0x0000003e0000003d
-DATA constants<>+120(SB)/8, $0x000000400000003f
+DATA constants<>+0(SB)/8, $0x0000002300000024
+DATA constants<>+8(SB)/8, $0x0000002100000022
+DATA constants<>+16(SB)/8, $0x0000002700000028
+DATA constants<>+24(SB)/8, $0x0000002500000026
+DATA constants<>+32(SB)/8, $0x0000002b0000002c
+DATA constants<>+40(SB)/8, $0x000000290000002a
+DATA constants<>+48(SB)/8, $0x0000002f00000030
+DATA constants<>+56(SB)/8, $0x0000002d0000002e
+DATA constants<>+64(SB)/8, $0x0000003300000034
+DATA constants<>+72(SB)/8, $0x0000003100000032
+DATA constants<>+80(SB)/8, $0x0000003700000038
+DATA constants<>+88(SB)/8, $0x0000003500000036
+DATA constants<>+96(SB)/8, $0x0000003b0000003c
+DATA constants<>+104(SB)/8, $0x000000390000003a
+DATA constants<>+112(SB)/8, $0x0000003f00000040
+DATA constants<>+120(SB)/8, $0x0000003d0000003e
 DATA constants<>+128(SB)/8, $0x0b0a09080f0e0d0c
 DATA constants<>+136(SB)/8, $0x0302010007060504
 DATA constants<>+144(SB)/8, $0x0b0a090803020100
 DATA constants<>+152(SB)/8, $0x0f0e0d0c07060504
-DATA constants<>+160(SB)/8, $0x0000001200000011
-DATA constants<>+168(SB)/8, $0x0000001400000013
-DATA constants<>+176(SB)/8, $0x0000001600000015
-DATA constants<>+184(SB)/8, $0x0000001800000017
-DATA constants<>+192(SB)/8, $0x0000001a00000019
-DATA constants<>+200(SB)/8, $0x0000001c0000001b
-DATA constants<>+208(SB)/8, $0x0000001e0000001d
-DATA constants<>+216(SB)/8, $0x000000200000001f
-DATA constants<>+224(SB)/8, $0x0000000a00000009
-DATA constants<>+232(SB)/8, $0x0000000c0000000b
-DATA constants<>+240(SB)/8, $0x0000000e0000000d
-DATA constants<>+248(SB)/8, $0x000000100000000f
-DATA constants<>+256(SB)/8, $0x0000000200000001
-DATA constants<>+264(SB)/8, $0x0000000400000003
-DATA constants<>+272(SB)/8, $0x0000000600000005
-DATA constants<>+280(SB)/8, $0x0000000800000007
-DATA constants<>+288(SB)/8, $0x0000000000000011
-DATA constants<>+296(SB)/8, $0x0000000000000012
-DATA constants<>+304(SB)/8, $0x0000000000000013
-DATA constants<>+312(SB)/8, $0x0000000000000014
-DATA constants<>+320(SB)/8, $0x0000000000000015
-DATA constants<>+328(SB)/8, $0x0000000000000016
-DATA constants<>+336(SB)/8, $0x0000000000000017
-DATA constants<>+344(SB)/8, $0x0000000000000018
-DATA constants<>+352(SB)/8, $0x0000000000000019
-DATA constants<>+360(SB)/8, $0x000000000000001a
-DATA constants<>+368(SB)/8, $0x000000000000001b
-DATA constants<>+376(SB)/8, $0x000000000000001c
-DATA constants<>+384(SB)/8, $0x000000000000001d
-DATA constants<>+392(SB)/8, $0x000000000000001e
-DATA constants<>+400(SB)/8, $0x000000000000001f
-DATA constants<>+408(SB)/8, $0x0000000000000020
-DATA constants<>+416(SB)/8, $0x0000000000000009
-DATA constants<>+424(SB)/8, $0x000000000000000a
-DATA constants<>+432(SB)/8, $0x000000000000000b
-DATA constants<>+440(SB)/8, $0x000000000000000c
-DATA constants<>+448(SB)/8, $0x000000000000000d
-DATA constants<>+456(SB)/8, $0x000000000000000e
-DATA constants<>+464(SB)/8, $0x000000000000000f
-DATA constants<>+472(SB)/8, $0x0000000000000010
-DATA constants<>+480(SB)/8, $0x0000000000000005
-DATA constants<>+488(SB)/8, $0x0000000000000006
-DATA constants<>+496(SB)/8, $0x0000000000000007
-DATA constants<>+504(SB)/8, $0x0000000000000008
-DATA constants<>+512(SB)/8, $0x0000000000000001
-DATA constants<>+520(SB)/8, $0x0000000000000002
-DATA constants<>+528(SB)/8, $0x0000000000000003
-DATA constants<>+536(SB)/8, $0x0000000000000004
+DATA constants<>+160(SB)/8, $0x0706050403020100
+DATA constants<>+168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+176(SB)/8, $0x0706050403020100
+DATA constants<>+184(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+192(SB)/8, $0x0000001300000014
+DATA constants<>+200(SB)/8, $0x0000001100000012
+DATA constants<>+208(SB)/8, $0x0000001700000018
+DATA constants<>+216(SB)/8, $0x0000001500000016
+DATA constants<>+224(SB)/8, $0x0000001b0000001c
+DATA constants<>+232(SB)/8, $0x000000190000001a
+DATA constants<>+240(SB)/8, $0x0000001f00000020
+DATA constants<>+248(SB)/8, $0x0000001d0000001e
+DATA constants<>+256(SB)/8, $0x0000000b0000000c
+DATA constants<>+264(SB)/8, $0x000000090000000a
+DATA constants<>+272(SB)/8, $0x0000000f00000010
+DATA constants<>+280(SB)/8, $0x0000000d0000000e
+DATA constants<>+288(SB)/8, $0x0000000700000008
+DATA constants<>+296(SB)/8, $0x0000000500000006
+DATA constants<>+304(SB)/8, $0x0000000200000001
+DATA constants<>+312(SB)/8, $0x0000000400000003
+DATA constants<>+320(SB)/8, $0x0000000000000012
+DATA constants<>+328(SB)/8, $0x0000000000000011
+DATA constants<>+336(SB)/8, $0x0000000000000014
+DATA constants<>+344(SB)/8, $0x0000000000000013
+DATA constants<>+352(SB)/8, $0x0000000000000016
+DATA constants<>+360(SB)/8, $0x0000000000000015
+DATA constants<>+368(SB)/8, $0x0000000000000018
+DATA constants<>+376(SB)/8, $0x0000000000000017
+DATA constants<>+384(SB)/8, $0x000000000000001a
+DATA constants<>+392(SB)/8, $0x0000000000000019
+DATA constants<>+400(SB)/8, $0x000000000000001c
+DATA constants<>+408(SB)/8, $0x000000000000001b
+DATA constants<>+416(SB)/8, $0x000000000000001e
+DATA constants<>+424(SB)/8, $0x000000000000001d
+DATA constants<>+432(SB)/8, $0x0000000000000020
+DATA constants<>+440(SB)/8, $0x000000000000001f
+DATA constants<>+448(SB)/8, $0x000000000000000a
+DATA constants<>+456(SB)/8, $0x0000000000000009
+DATA constants<>+464(SB)/8, $0x000000000000000c
+DATA constants<>+472(SB)/8, $0x000000000000000b
+DATA constants<>+480(SB)/8, $0x000000000000000e
+DATA constants<>+488(SB)/8, $0x000000000000000d
+DATA constants<>+496(SB)/8, $0x0000000000000010
+DATA constants<>+504(SB)/8, $0x000000000000000f
+DATA constants<>+512(SB)/8, $0x0000000000000006
+DATA constants<>+520(SB)/8, $0x0000000000000005
+DATA constants<>+528(SB)/8, $0x0000000000000008
+DATA constants<>+536(SB)/8, $0x0000000000000007
+DATA constants<>+544(SB)/8, $0x0000000000000004
+DATA constants<>+552(SB)/8, $0x0000000000000003
+DATA constants<>+560(SB)/8, $0x0000000000000001
+DATA constants<>+568(SB)/8, $0x0000000000000002
 GLOBL constants<>(SB), RODATA|NOPTR, $576

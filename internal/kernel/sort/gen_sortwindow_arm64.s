@@ -19,443 +19,443 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
 	WORD $0x6ea36c41 // umin v1.4s, v2.4s, v3.4s
 	WORD $0x6ea36442 // umax v2.4s, v2.4s, v3.4s
-	WORD $0x6ea56c83 // umin v3.4s, v4.4s, v5.4s
-	WORD $0x6ea56484 // umax v4.4s, v4.4s, v5.4s
-	WORD $0x6ea76cc5 // umin v5.4s, v6.4s, v7.4s
-	WORD $0x6ea764c6 // umax v6.4s, v6.4s, v7.4s
-	WORD $0x6ea96d07 // umin v7.4s, v8.4s, v9.4s
-	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
-	WORD $0x6eab6d49 // umin v9.4s, v10.4s, v11.4s
-	WORD $0x6eab654a // umax v10.4s, v10.4s, v11.4s
-	WORD $0x6ead6d8b // umin v11.4s, v12.4s, v13.4s
-	WORD $0x6ead658c // umax v12.4s, v12.4s, v13.4s
-	WORD $0x6eaf6dcd // umin v13.4s, v14.4s, v15.4s
-	WORD $0x6eaf65ce // umax v14.4s, v14.4s, v15.4s
-	WORD $0x6ea16e0f // umin v15.4s, v16.4s, v1.4s
+	WORD $0x6ea16e03 // umin v3.4s, v16.4s, v1.4s
 	WORD $0x6ea16601 // umax v1.4s, v16.4s, v1.4s
 	WORD $0x6ea26c10 // umin v16.4s, v0.4s, v2.4s
 	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
-	WORD $0x6ea56463 // umax v3.4s, v3.4s, v5.4s
-	WORD $0x6ea66c85 // umin v5.4s, v4.4s, v6.4s
-	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
-	WORD $0x6ea96ce6 // umin v6.4s, v7.4s, v9.4s
-	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
-	WORD $0x6eaa6d09 // umin v9.4s, v8.4s, v10.4s
-	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
-	WORD $0x6ead6d6a // umin v10.4s, v11.4s, v13.4s
-	WORD $0x6ead656b // umax v11.4s, v11.4s, v13.4s
-	WORD $0x6eae6d8d // umin v13.4s, v12.4s, v14.4s
-	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
-	WORD $0x6ea16e0e // umin v14.4s, v16.4s, v1.4s
+	WORD $0x6ea16e02 // umin v2.4s, v16.4s, v1.4s
 	WORD $0x6ea16601 // umax v1.4s, v16.4s, v1.4s
-	WORD $0x6ea36cb0 // umin v16.4s, v5.4s, v3.4s
-	WORD $0x6ea364a3 // umax v3.4s, v5.4s, v3.4s
-	WORD $0x6ea76d25 // umin v5.4s, v9.4s, v7.4s
-	WORD $0x6ea76527 // umax v7.4s, v9.4s, v7.4s
-	WORD $0x6eab6da9 // umin v9.4s, v13.4s, v11.4s
-	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
-	WORD $0x6ea26ded // umin v13.4s, v15.4s, v2.4s
-	WORD $0x6ea265e2 // umax v2.4s, v15.4s, v2.4s
-	WORD $0x6eb06dcf // umin v15.4s, v14.4s, v16.4s
-	WORD $0x6eb065ce // umax v14.4s, v14.4s, v16.4s
-	WORD $0x6ea36c30 // umin v16.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ea46c03 // umin v3.4s, v0.4s, v4.4s
-	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
-	WORD $0x6eaa6cc4 // umin v4.4s, v6.4s, v10.4s
-	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
-	WORD $0x6ea96caa // umin v10.4s, v5.4s, v9.4s
-	WORD $0x6ea964a5 // umax v5.4s, v5.4s, v9.4s
-	WORD $0x6eab6ce9 // umin v9.4s, v7.4s, v11.4s
-	WORD $0x6eab64e7 // umax v7.4s, v7.4s, v11.4s
-	WORD $0x6eac6d0b // umin v11.4s, v8.4s, v12.4s
-	WORD $0x6eac6508 // umax v8.4s, v8.4s, v12.4s
-	WORD $0x6ea26e0c // umin v12.4s, v16.4s, v2.4s
-	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
-	WORD $0x6eae6c70 // umin v16.4s, v3.4s, v14.4s
-	WORD $0x6eae6463 // umax v3.4s, v3.4s, v14.4s
-	WORD $0x6ea66d2e // umin v14.4s, v9.4s, v6.4s
-	WORD $0x6ea66526 // umax v6.4s, v9.4s, v6.4s
-	WORD $0x6ea56d69 // umin v9.4s, v11.4s, v5.4s
-	WORD $0x6ea56565 // umax v5.4s, v11.4s, v5.4s
-	WORD $0x6eac6deb // umin v11.4s, v15.4s, v12.4s
-	WORD $0x6eac65ec // umax v12.4s, v15.4s, v12.4s
-	WORD $0x6ea26e0f // umin v15.4s, v16.4s, v2.4s
-	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
-	WORD $0x6ea16c70 // umin v16.4s, v3.4s, v1.4s
-	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
-	WORD $0x6eae6d43 // umin v3.4s, v10.4s, v14.4s
-	WORD $0x6eae654a // umax v10.4s, v10.4s, v14.4s
-	WORD $0x6ea66d2e // umin v14.4s, v9.4s, v6.4s
-	WORD $0x6ea66526 // umax v6.4s, v9.4s, v6.4s
-	WORD $0x6ea76ca9 // umin v9.4s, v5.4s, v7.4s
-	WORD $0x6ea764a5 // umax v5.4s, v5.4s, v7.4s
-	WORD $0x6ea46da7 // umin v7.4s, v13.4s, v4.4s
-	WORD $0x6ea465a4 // umax v4.4s, v13.4s, v4.4s
-	WORD $0x6ea36d6d // umin v13.4s, v11.4s, v3.4s
-	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
-	WORD $0x6eaa6d8b // umin v11.4s, v12.4s, v10.4s
-	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
-	WORD $0x6eae6dec // umin v12.4s, v15.4s, v14.4s
-	WORD $0x6eae65ee // umax v14.4s, v15.4s, v14.4s
-	WORD $0x6ea66c4f // umin v15.4s, v2.4s, v6.4s
-	WORD $0x6ea66442 // umax v2.4s, v2.4s, v6.4s
-	WORD $0x6ea96e06 // umin v6.4s, v16.4s, v9.4s
-	WORD $0x6ea96609 // umax v9.4s, v16.4s, v9.4s
-	WORD $0x6ea56c30 // umin v16.4s, v1.4s, v5.4s
-	WORD $0x6ea56421 // umax v1.4s, v1.4s, v5.4s
-	WORD $0x6ea86c05 // umin v5.4s, v0.4s, v8.4s
-	WORD $0x6ea86400 // umax v0.4s, v0.4s, v8.4s
-	WORD $0x6ea46de8 // umin v8.4s, v15.4s, v4.4s
-	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
-	WORD $0x6ea36ccf // umin v15.4s, v6.4s, v3.4s
-	WORD $0x6ea364c3 // umax v3.4s, v6.4s, v3.4s
-	WORD $0x6eaa6e06 // umin v6.4s, v16.4s, v10.4s
-	WORD $0x6eaa660a // umax v10.4s, v16.4s, v10.4s
-	WORD $0x6eae6cb0 // umin v16.4s, v5.4s, v14.4s
-	WORD $0x6eae64a5 // umax v5.4s, v5.4s, v14.4s
-	WORD $0x6ea86d6e // umin v14.4s, v11.4s, v8.4s
-	WORD $0x6ea86568 // umax v8.4s, v11.4s, v8.4s
-	WORD $0x6eaf6d8b // umin v11.4s, v12.4s, v15.4s
-	WORD $0x6eaf658c // umax v12.4s, v12.4s, v15.4s
-	WORD $0x6ea46ccf // umin v15.4s, v6.4s, v4.4s
-	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6ea36e06 // umin v6.4s, v16.4s, v3.4s
-	WORD $0x6ea36603 // umax v3.4s, v16.4s, v3.4s
-	WORD $0x6ea26d50 // umin v16.4s, v10.4s, v2.4s
-	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
-	WORD $0x6ea96caa // umin v10.4s, v5.4s, v9.4s
-	WORD $0x6ea964a5 // umax v5.4s, v5.4s, v9.4s
-	WORD $0x6eae6da9 // umin v9.4s, v13.4s, v14.4s
-	WORD $0x6eae65ad // umax v13.4s, v13.4s, v14.4s
-	WORD $0x6ea86d6e // umin v14.4s, v11.4s, v8.4s
-	WORD $0x6ea86568 // umax v8.4s, v11.4s, v8.4s
-	WORD $0x6eaf6d8b // umin v11.4s, v12.4s, v15.4s
-	WORD $0x6eaf658c // umax v12.4s, v12.4s, v15.4s
-	WORD $0x6ea46ccf // umin v15.4s, v6.4s, v4.4s
-	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6eb06c66 // umin v6.4s, v3.4s, v16.4s
-	WORD $0x6eb06463 // umax v3.4s, v3.4s, v16.4s
-	WORD $0x6ea26d50 // umin v16.4s, v10.4s, v2.4s
-	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
-	WORD $0x6ea16caa // umin v10.4s, v5.4s, v1.4s
-	WORD $0x6ea164a1 // umax v1.4s, v5.4s, v1.4s
-	WORD $0x4e8918e5 // uzp1 v5.4s, v7.4s, v9.4s
-	WORD $0x4e8958e7 // uzp2 v7.4s, v7.4s, v9.4s
-	WORD $0x4e8e19a9 // uzp1 v9.4s, v13.4s, v14.4s
-	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
-	WORD $0x4e8b190e // uzp1 v14.4s, v8.4s, v11.4s
-	WORD $0x4e8b5908 // uzp2 v8.4s, v8.4s, v11.4s
-	WORD $0x4e8f198b // uzp1 v11.4s, v12.4s, v15.4s
-	WORD $0x4e8f598c // uzp2 v12.4s, v12.4s, v15.4s
-	WORD $0x4e86188f // uzp1 v15.4s, v4.4s, v6.4s
-	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
-	WORD $0x4e901866 // uzp1 v6.4s, v3.4s, v16.4s
-	WORD $0x4e905863 // uzp2 v3.4s, v3.4s, v16.4s
-	WORD $0x4e8a1850 // uzp1 v16.4s, v2.4s, v10.4s
-	WORD $0x4e8a5842 // uzp2 v2.4s, v2.4s, v10.4s
-	WORD $0x4e80182a // uzp1 v10.4s, v1.4s, v0.4s
-	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
-	WORD $0x6e044083 // ext v3.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0c4184 // ext v4.16b, v12.16b, v12.16b, #8
-	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
-	WORD $0x6e0d41ac // ext v12.16b, v13.16b, v13.16b, #8
-	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
-	WORD $0x6ea06cad // umin v13.4s, v5.4s, v0.4s
-	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
-	WORD $0x6ea16d25 // umin v5.4s, v9.4s, v1.4s
-	WORD $0x6ea16521 // umax v1.4s, v9.4s, v1.4s
-	WORD $0x6ea26dc9 // umin v9.4s, v14.4s, v2.4s
-	WORD $0x6ea265c2 // umax v2.4s, v14.4s, v2.4s
-	WORD $0x6ea36d6e // umin v14.4s, v11.4s, v3.4s
-	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
-	WORD $0x6ea46deb // umin v11.4s, v15.4s, v4.4s
-	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
-	WORD $0x6ea86ccf // umin v15.4s, v6.4s, v8.4s
-	WORD $0x6ea864c6 // umax v6.4s, v6.4s, v8.4s
-	WORD $0x6eac6e08 // umin v8.4s, v16.4s, v12.4s
-	WORD $0x6eac660c // umax v12.4s, v16.4s, v12.4s
-	WORD $0x6ea76d50 // umin v16.4s, v10.4s, v7.4s
-	WORD $0x6ea76547 // umax v7.4s, v10.4s, v7.4s
-	WORD $0x6eab6daa // umin v10.4s, v13.4s, v11.4s
-	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
-	WORD $0x6ea46c0d // umin v13.4s, v0.4s, v4.4s
-	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
-	WORD $0x6eaf6ca4 // umin v4.4s, v5.4s, v15.4s
-	WORD $0x6eaf64a5 // umax v5.4s, v5.4s, v15.4s
-	WORD $0x6ea66c2f // umin v15.4s, v1.4s, v6.4s
-	WORD $0x6ea66421 // umax v1.4s, v1.4s, v6.4s
-	WORD $0x6ea86d26 // umin v6.4s, v9.4s, v8.4s
-	WORD $0x6ea86528 // umax v8.4s, v9.4s, v8.4s
-	WORD $0x6eac6c49 // umin v9.4s, v2.4s, v12.4s
-	WORD $0x6eac6442 // umax v2.4s, v2.4s, v12.4s
-	WORD $0x6eb06dcc // umin v12.4s, v14.4s, v16.4s
-	WORD $0x6eb065ce // umax v14.4s, v14.4s, v16.4s
+	WORD $0x6ea56c90 // umin v16.4s, v4.4s, v5.4s
+	WORD $0x6ea56484 // umax v4.4s, v4.4s, v5.4s
+	WORD $0x6ea76cc5 // umin v5.4s, v6.4s, v7.4s
+	WORD $0x6ea764c6 // umax v6.4s, v6.4s, v7.4s
+	WORD $0x6ea56e07 // umin v7.4s, v16.4s, v5.4s
+	WORD $0x6ea56605 // umax v5.4s, v16.4s, v5.4s
 	WORD $0x6ea76c70 // umin v16.4s, v3.4s, v7.4s
 	WORD $0x6ea76463 // umax v3.4s, v3.4s, v7.4s
-	WORD $0x6ea66d47 // umin v7.4s, v10.4s, v6.4s
-	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
-	WORD $0x6ea96daa // umin v10.4s, v13.4s, v9.4s
-	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
-	WORD $0x6eac6c8d // umin v13.4s, v4.4s, v12.4s
-	WORD $0x6eac6484 // umax v4.4s, v4.4s, v12.4s
-	WORD $0x6eb06dec // umin v12.4s, v15.4s, v16.4s
-	WORD $0x6eb065ef // umax v15.4s, v15.4s, v16.4s
-	WORD $0x6ea86d70 // umin v16.4s, v11.4s, v8.4s
-	WORD $0x6ea86568 // umax v8.4s, v11.4s, v8.4s
-	WORD $0x6ea26c0b // umin v11.4s, v0.4s, v2.4s
-	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
-	WORD $0x6eae6ca2 // umin v2.4s, v5.4s, v14.4s
-	WORD $0x6eae64a5 // umax v5.4s, v5.4s, v14.4s
-	WORD $0x6ea36c2e // umin v14.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ead6ce3 // umin v3.4s, v7.4s, v13.4s
-	WORD $0x6ead64e7 // umax v7.4s, v7.4s, v13.4s
-	WORD $0x6eac6d4d // umin v13.4s, v10.4s, v12.4s
-	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
-	WORD $0x6ea46ccc // umin v12.4s, v6.4s, v4.4s
-	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6eaf6d26 // umin v6.4s, v9.4s, v15.4s
-	WORD $0x6eaf6529 // umax v9.4s, v9.4s, v15.4s
-	WORD $0x6ea26e0f // umin v15.4s, v16.4s, v2.4s
-	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
-	WORD $0x6eae6d70 // umin v16.4s, v11.4s, v14.4s
-	WORD $0x6eae656b // umax v11.4s, v11.4s, v14.4s
-	WORD $0x6ea56d0e // umin v14.4s, v8.4s, v5.4s
-	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
-	WORD $0x6ea16c08 // umin v8.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4ec73861 // zip1 v1.2d, v3.2d, v7.2d
-	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
-	WORD $0x4eca39a7 // zip1 v7.2d, v13.2d, v10.2d
-	WORD $0x4eca79aa // zip2 v10.2d, v13.2d, v10.2d
-	WORD $0x4ec4398d // zip1 v13.2d, v12.2d, v4.2d
-	WORD $0x4ec47984 // zip2 v4.2d, v12.2d, v4.2d
-	WORD $0x4ec938cc // zip1 v12.2d, v6.2d, v9.2d
-	WORD $0x4ec978c6 // zip2 v6.2d, v6.2d, v9.2d
-	WORD $0x4ec239e9 // zip1 v9.2d, v15.2d, v2.2d
-	WORD $0x4ec279e2 // zip2 v2.2d, v15.2d, v2.2d
-	WORD $0x4ecb3a0f // zip1 v15.2d, v16.2d, v11.2d
-	WORD $0x4ecb7a0b // zip2 v11.2d, v16.2d, v11.2d
-	WORD $0x4ec539d0 // zip1 v16.2d, v14.2d, v5.2d
-	WORD $0x4ec579c5 // zip2 v5.2d, v14.2d, v5.2d
-	WORD $0x4ec0390e // zip1 v14.2d, v8.2d, v0.2d
-	WORD $0x4ec07900 // zip2 v0.2d, v8.2d, v0.2d
-	WORD $0x6ea36c28 // umin v8.4s, v1.4s, v3.4s
-	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6eaa6ce3 // umin v3.4s, v7.4s, v10.4s
-	WORD $0x6eaa64e7 // umax v7.4s, v7.4s, v10.4s
-	WORD $0x6ea46daa // umin v10.4s, v13.4s, v4.4s
-	WORD $0x6ea465a4 // umax v4.4s, v13.4s, v4.4s
-	WORD $0x6ea66d8d // umin v13.4s, v12.4s, v6.4s
-	WORD $0x6ea66586 // umax v6.4s, v12.4s, v6.4s
-	WORD $0x6ea26d2c // umin v12.4s, v9.4s, v2.4s
-	WORD $0x6ea26522 // umax v2.4s, v9.4s, v2.4s
-	WORD $0x6eab6de9 // umin v9.4s, v15.4s, v11.4s
-	WORD $0x6eab65eb // umax v11.4s, v15.4s, v11.4s
-	WORD $0x6ea56e0f // umin v15.4s, v16.4s, v5.4s
-	WORD $0x6ea56605 // umax v5.4s, v16.4s, v5.4s
-	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
-	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
-	WORD $0x4e81190e // uzp1 v14.4s, v8.4s, v1.4s
-	WORD $0x4e815901 // uzp2 v1.4s, v8.4s, v1.4s
-	WORD $0x4e871868 // uzp1 v8.4s, v3.4s, v7.4s
-	WORD $0x4e875863 // uzp2 v3.4s, v3.4s, v7.4s
-	WORD $0x4e841947 // uzp1 v7.4s, v10.4s, v4.4s
-	WORD $0x4e845944 // uzp2 v4.4s, v10.4s, v4.4s
-	WORD $0x4e8619aa // uzp1 v10.4s, v13.4s, v6.4s
-	WORD $0x4e8659a6 // uzp2 v6.4s, v13.4s, v6.4s
-	WORD $0x4e82198d // uzp1 v13.4s, v12.4s, v2.4s
-	WORD $0x4e825982 // uzp2 v2.4s, v12.4s, v2.4s
-	WORD $0x4e8b192c // uzp1 v12.4s, v9.4s, v11.4s
-	WORD $0x4e8b5929 // uzp2 v9.4s, v9.4s, v11.4s
-	WORD $0x4e8519eb // uzp1 v11.4s, v15.4s, v5.4s
-	WORD $0x4e8559e5 // uzp2 v5.4s, v15.4s, v5.4s
-	WORD $0x4e801a0f // uzp1 v15.4s, v16.4s, v0.4s
-	WORD $0x4e805a00 // uzp2 v0.4s, v16.4s, v0.4s
-	FMOVQ 0(R17), F16
-	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
-	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
-	WORD $0x4e100129 // tbl v9.16b, {v9.16b}, v16.16b
-	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
-	WORD $0x4e1000c6 // tbl v6.16b, {v6.16b}, v16.16b
-	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
-	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
-	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
-	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
-	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
-	WORD $0x6ea56d0e // umin v14.4s, v8.4s, v5.4s
-	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
-	WORD $0x6ea96ce8 // umin v8.4s, v7.4s, v9.4s
-	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
-	WORD $0x6ea26d49 // umin v9.4s, v10.4s, v2.4s
-	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
-	WORD $0x6ea66daa // umin v10.4s, v13.4s, v6.4s
-	WORD $0x6ea665a6 // umax v6.4s, v13.4s, v6.4s
-	WORD $0x6ea46d8d // umin v13.4s, v12.4s, v4.4s
-	WORD $0x6ea46584 // umax v4.4s, v12.4s, v4.4s
-	WORD $0x6ea36d6c // umin v12.4s, v11.4s, v3.4s
-	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
-	WORD $0x6ea16deb // umin v11.4s, v15.4s, v1.4s
-	WORD $0x6ea165e1 // umax v1.4s, v15.4s, v1.4s
-	WORD $0x6eae6e0f // umin v15.4s, v16.4s, v14.4s
-	WORD $0x6eae660e // umax v14.4s, v16.4s, v14.4s
-	WORD $0x6ea56c10 // umin v16.4s, v0.4s, v5.4s
-	WORD $0x6ea56400 // umax v0.4s, v0.4s, v5.4s
-	WORD $0x6ea96d05 // umin v5.4s, v8.4s, v9.4s
-	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
-	WORD $0x6ea26ce9 // umin v9.4s, v7.4s, v2.4s
+	WORD $0x6ea66c87 // umin v7.4s, v4.4s, v6.4s
+	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
+	WORD $0x6ea56ce6 // umin v6.4s, v7.4s, v5.4s
+	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
+	WORD $0x6ea66c47 // umin v7.4s, v2.4s, v6.4s
+	WORD $0x6ea66442 // umax v2.4s, v2.4s, v6.4s
+	WORD $0x6ea56c26 // umin v6.4s, v1.4s, v5.4s
+	WORD $0x6ea56421 // umax v1.4s, v1.4s, v5.4s
+	WORD $0x6ea36cc5 // umin v5.4s, v6.4s, v3.4s
+	WORD $0x6ea364c3 // umax v3.4s, v6.4s, v3.4s
+	WORD $0x6ea56ce6 // umin v6.4s, v7.4s, v5.4s
+	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
+	WORD $0x6ea46c07 // umin v7.4s, v0.4s, v4.4s
+	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
+	WORD $0x6ea26ce4 // umin v4.4s, v7.4s, v2.4s
 	WORD $0x6ea264e2 // umax v2.4s, v7.4s, v2.4s
-	WORD $0x6ead6d47 // umin v7.4s, v10.4s, v13.4s
-	WORD $0x6ead654a // umax v10.4s, v10.4s, v13.4s
-	WORD $0x6ea46ccd // umin v13.4s, v6.4s, v4.4s
-	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
-	WORD $0x6eab6d86 // umin v6.4s, v12.4s, v11.4s
+	WORD $0x6ea36c87 // umin v7.4s, v4.4s, v3.4s
+	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
+	WORD $0x6ea16c44 // umin v4.4s, v2.4s, v1.4s
+	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
+	WORD $0x6ea96d02 // umin v2.4s, v8.4s, v9.4s
+	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
+	WORD $0x6eab6d49 // umin v9.4s, v10.4s, v11.4s
+	WORD $0x6eab654a // umax v10.4s, v10.4s, v11.4s
+	WORD $0x6ea96c4b // umin v11.4s, v2.4s, v9.4s
+	WORD $0x6ea96442 // umax v2.4s, v2.4s, v9.4s
+	WORD $0x6eaa6d09 // umin v9.4s, v8.4s, v10.4s
+	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
+	WORD $0x6ea26d2a // umin v10.4s, v9.4s, v2.4s
+	WORD $0x6ea26522 // umax v2.4s, v9.4s, v2.4s
+	WORD $0x6ead6d89 // umin v9.4s, v12.4s, v13.4s
+	WORD $0x6ead658c // umax v12.4s, v12.4s, v13.4s
+	WORD $0x6eaf6dcd // umin v13.4s, v14.4s, v15.4s
+	WORD $0x6eaf65ce // umax v14.4s, v14.4s, v15.4s
+	WORD $0x6ead6d2f // umin v15.4s, v9.4s, v13.4s
+	WORD $0x6ead6529 // umax v9.4s, v9.4s, v13.4s
+	WORD $0x6eaf6d6d // umin v13.4s, v11.4s, v15.4s
+	WORD $0x6eaf656b // umax v11.4s, v11.4s, v15.4s
+	WORD $0x6ead6e0f // umin v15.4s, v16.4s, v13.4s
+	WORD $0x6ead660d // umax v13.4s, v16.4s, v13.4s
+	WORD $0x6eae6d90 // umin v16.4s, v12.4s, v14.4s
+	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
+	WORD $0x6ea96e0e // umin v14.4s, v16.4s, v9.4s
+	WORD $0x6ea96609 // umax v9.4s, v16.4s, v9.4s
+	WORD $0x6eae6d50 // umin v16.4s, v10.4s, v14.4s
+	WORD $0x6eae654a // umax v10.4s, v10.4s, v14.4s
+	WORD $0x6ea96c4e // umin v14.4s, v2.4s, v9.4s
+	WORD $0x6ea96442 // umax v2.4s, v2.4s, v9.4s
+	WORD $0x6eab6dc9 // umin v9.4s, v14.4s, v11.4s
+	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
+	WORD $0x6ea96e0e // umin v14.4s, v16.4s, v9.4s
+	WORD $0x6ea96609 // umax v9.4s, v16.4s, v9.4s
+	WORD $0x6eae6cd0 // umin v16.4s, v6.4s, v14.4s
+	WORD $0x6eae64c6 // umax v6.4s, v6.4s, v14.4s
+	WORD $0x6ea96cae // umin v14.4s, v5.4s, v9.4s
+	WORD $0x6ea964a5 // umax v5.4s, v5.4s, v9.4s
+	WORD $0x6eac6d09 // umin v9.4s, v8.4s, v12.4s
+	WORD $0x6eac6508 // umax v8.4s, v8.4s, v12.4s
+	WORD $0x6eaa6d2c // umin v12.4s, v9.4s, v10.4s
+	WORD $0x6eaa6529 // umax v9.4s, v9.4s, v10.4s
+	WORD $0x6eab6d8a // umin v10.4s, v12.4s, v11.4s
 	WORD $0x6eab658b // umax v11.4s, v12.4s, v11.4s
-	WORD $0x6ea16c6c // umin v12.4s, v3.4s, v1.4s
-	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
-	WORD $0x6ea76de3 // umin v3.4s, v15.4s, v7.4s
-	WORD $0x6ea765e7 // umax v7.4s, v15.4s, v7.4s
-	WORD $0x6eaa6dcf // umin v15.4s, v14.4s, v10.4s
-	WORD $0x6eaa65ca // umax v10.4s, v14.4s, v10.4s
+	WORD $0x6eaa6cec // umin v12.4s, v7.4s, v10.4s
+	WORD $0x6eaa64e7 // umax v7.4s, v7.4s, v10.4s
+	WORD $0x6eab6c6a // umin v10.4s, v3.4s, v11.4s
+	WORD $0x6eab6463 // umax v3.4s, v3.4s, v11.4s
+	WORD $0x6ead6d4b // umin v11.4s, v10.4s, v13.4s
+	WORD $0x6ead654a // umax v10.4s, v10.4s, v13.4s
+	WORD $0x6eab6dcd // umin v13.4s, v14.4s, v11.4s
+	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
 	WORD $0x6ead6e0e // umin v14.4s, v16.4s, v13.4s
 	WORD $0x6ead660d // umax v13.4s, v16.4s, v13.4s
-	WORD $0x6ea46c10 // umin v16.4s, v0.4s, v4.4s
-	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
-	WORD $0x6ea66ca4 // umin v4.4s, v5.4s, v6.4s
-	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
-	WORD $0x6eab6d06 // umin v6.4s, v8.4s, v11.4s
-	WORD $0x6eab6508 // umax v8.4s, v8.4s, v11.4s
-	WORD $0x6eac6d2b // umin v11.4s, v9.4s, v12.4s
-	WORD $0x6eac6529 // umax v9.4s, v9.4s, v12.4s
-	WORD $0x6ea16c4c // umin v12.4s, v2.4s, v1.4s
-	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
-	WORD $0x6ea46c62 // umin v2.4s, v3.4s, v4.4s
-	WORD $0x6ea46463 // umax v3.4s, v3.4s, v4.4s
-	WORD $0x6ea66de4 // umin v4.4s, v15.4s, v6.4s
-	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
-	WORD $0x6eab6dcf // umin v15.4s, v14.4s, v11.4s
-	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
-	WORD $0x6eac6e0e // umin v14.4s, v16.4s, v12.4s
-	WORD $0x6eac660c // umax v12.4s, v16.4s, v12.4s
-	WORD $0x6ea56cf0 // umin v16.4s, v7.4s, v5.4s
-	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
-	WORD $0x6ea86d47 // umin v7.4s, v10.4s, v8.4s
+	WORD $0x4e8e19f0 // uzp1 v16.4s, v15.4s, v14.4s
+	WORD $0x4e8e59ee // uzp2 v14.4s, v15.4s, v14.4s
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	WORD $0x6ea26d2f // umin v15.4s, v9.4s, v2.4s
+	WORD $0x6ea26522 // umax v2.4s, v9.4s, v2.4s
+	WORD $0x6eaf6c89 // umin v9.4s, v4.4s, v15.4s
+	WORD $0x6eaf6484 // umax v4.4s, v4.4s, v15.4s
+	WORD $0x6ea66d2f // umin v15.4s, v9.4s, v6.4s
+	WORD $0x6ea66526 // umax v6.4s, v9.4s, v6.4s
+	WORD $0x6eaf6d89 // umin v9.4s, v12.4s, v15.4s
+	WORD $0x6eaf658c // umax v12.4s, v12.4s, v15.4s
+	WORD $0x6eab6d2f // umin v15.4s, v9.4s, v11.4s
+	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
+	WORD $0x4e8f19ab // uzp1 v11.4s, v13.4s, v15.4s
+	WORD $0x4e8f59ad // uzp2 v13.4s, v13.4s, v15.4s
+	WORD $0x6e0d41ad // ext v13.16b, v13.16b, v13.16b, #8
+	WORD $0x6ea26c2f // umin v15.4s, v1.4s, v2.4s
+	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
+	WORD $0x6ea56de2 // umin v2.4s, v15.4s, v5.4s
+	WORD $0x6ea565e5 // umax v5.4s, v15.4s, v5.4s
+	WORD $0x6eaa6c4f // umin v15.4s, v2.4s, v10.4s
+	WORD $0x6eaa6442 // umax v2.4s, v2.4s, v10.4s
+	WORD $0x6eaf6d8a // umin v10.4s, v12.4s, v15.4s
+	WORD $0x6eaf658c // umax v12.4s, v12.4s, v15.4s
+	WORD $0x4e8a192f // uzp1 v15.4s, v9.4s, v10.4s
+	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	WORD $0x6ea36caa // umin v10.4s, v5.4s, v3.4s
+	WORD $0x6ea364a3 // umax v3.4s, v5.4s, v3.4s
+	WORD $0x6ea86c05 // umin v5.4s, v0.4s, v8.4s
+	WORD $0x6ea86400 // umax v0.4s, v0.4s, v8.4s
+	WORD $0x6ea76ca8 // umin v8.4s, v5.4s, v7.4s
+	WORD $0x6ea764a5 // umax v5.4s, v5.4s, v7.4s
+	WORD $0x6ea66d07 // umin v7.4s, v8.4s, v6.4s
+	WORD $0x6ea66506 // umax v6.4s, v8.4s, v6.4s
+	WORD $0x6ea26ce8 // umin v8.4s, v7.4s, v2.4s
+	WORD $0x6ea264e2 // umax v2.4s, v7.4s, v2.4s
+	WORD $0x4e881987 // uzp1 v7.4s, v12.4s, v8.4s
+	WORD $0x4e885988 // uzp2 v8.4s, v12.4s, v8.4s
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	WORD $0x6eaa6ccc // umin v12.4s, v6.4s, v10.4s
+	WORD $0x6eaa64c6 // umax v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c184a // uzp1 v10.4s, v2.4s, v12.4s
+	WORD $0x4e8c5842 // uzp2 v2.4s, v2.4s, v12.4s
+	WORD $0x6ea86d4c // umin v12.4s, v10.4s, v8.4s
 	WORD $0x6ea86548 // umax v8.4s, v10.4s, v8.4s
-	WORD $0x6ea96daa // umin v10.4s, v13.4s, v9.4s
-	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
-	WORD $0x6ea16c0d // umin v13.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
-	WORD $0x4e8f1841 // uzp1 v1.4s, v2.4s, v15.4s
-	WORD $0x4e8f5842 // uzp2 v2.4s, v2.4s, v15.4s
-	WORD $0x4e8e188f // uzp1 v15.4s, v4.4s, v14.4s
-	WORD $0x4e8e5884 // uzp2 v4.4s, v4.4s, v14.4s
-	WORD $0x4e8b186e // uzp1 v14.4s, v3.4s, v11.4s
-	WORD $0x4e8b5863 // uzp2 v3.4s, v3.4s, v11.4s
-	WORD $0x4e8c18cb // uzp1 v11.4s, v6.4s, v12.4s
-	WORD $0x4e8c58c6 // uzp2 v6.4s, v6.4s, v12.4s
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	WORD $0x6ea26cea // umin v10.4s, v7.4s, v2.4s
+	WORD $0x6ea264e2 // umax v2.4s, v7.4s, v2.4s
+	WORD $0x6ea46ca7 // umin v7.4s, v5.4s, v4.4s
+	WORD $0x6ea464a4 // umax v4.4s, v5.4s, v4.4s
+	WORD $0x6ea36ce5 // umin v5.4s, v7.4s, v3.4s
+	WORD $0x6ea364e3 // umax v3.4s, v7.4s, v3.4s
+	WORD $0x4e8518c7 // uzp1 v7.4s, v6.4s, v5.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x6ea96ce6 // umin v6.4s, v7.4s, v9.4s
+	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
+	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
+	WORD $0x6ea56de9 // umin v9.4s, v15.4s, v5.4s
+	WORD $0x6ea565e5 // umax v5.4s, v15.4s, v5.4s
+	WORD $0x6ea16c8f // umin v15.4s, v4.4s, v1.4s
+	WORD $0x6ea16481 // umax v1.4s, v4.4s, v1.4s
+	WORD $0x4e8f1864 // uzp1 v4.4s, v3.4s, v15.4s
+	WORD $0x4e8f5863 // uzp2 v3.4s, v3.4s, v15.4s
+	WORD $0x6ead6c8f // umin v15.4s, v4.4s, v13.4s
+	WORD $0x6ead6484 // umax v4.4s, v4.4s, v13.4s
+	WORD $0x6eaf6d2d // umin v13.4s, v9.4s, v15.4s
+	WORD $0x6eaf6529 // umax v9.4s, v9.4s, v15.4s
+	WORD $0x6ea46caf // umin v15.4s, v5.4s, v4.4s
+	WORD $0x6ea464a4 // umax v4.4s, v5.4s, v4.4s
+	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	WORD $0x6ea36d65 // umin v5.4s, v11.4s, v3.4s
+	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
+	WORD $0x6ea66cab // umin v11.4s, v5.4s, v6.4s
+	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
+	WORD $0x6ea76c66 // umin v6.4s, v3.4s, v7.4s
+	WORD $0x6ea76463 // umax v3.4s, v3.4s, v7.4s
+	WORD $0x4e801827 // uzp1 v7.4s, v1.4s, v0.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
+	WORD $0x6eae6ce1 // umin v1.4s, v7.4s, v14.4s
+	WORD $0x6eae64e7 // umax v7.4s, v7.4s, v14.4s
+	WORD $0x6ea16d4e // umin v14.4s, v10.4s, v1.4s
+	WORD $0x6ea16541 // umax v1.4s, v10.4s, v1.4s
+	WORD $0x6eae6d6a // umin v10.4s, v11.4s, v14.4s
+	WORD $0x6eae656b // umax v11.4s, v11.4s, v14.4s
+	WORD $0x6ea16cae // umin v14.4s, v5.4s, v1.4s
+	WORD $0x6ea164a1 // umax v1.4s, v5.4s, v1.4s
+	WORD $0x6ea76c45 // umin v5.4s, v2.4s, v7.4s
+	WORD $0x6ea76442 // umax v2.4s, v2.4s, v7.4s
+	WORD $0x6ea56cc7 // umin v7.4s, v6.4s, v5.4s
+	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
+	WORD $0x6ea26c66 // umin v6.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	WORD $0x6ea06e03 // umin v3.4s, v16.4s, v0.4s
+	WORD $0x6ea06600 // umax v0.4s, v16.4s, v0.4s
+	WORD $0x6eac6c70 // umin v16.4s, v3.4s, v12.4s
+	WORD $0x6eac6463 // umax v3.4s, v3.4s, v12.4s
+	WORD $0x6ead6e0c // umin v12.4s, v16.4s, v13.4s
+	WORD $0x6ead660d // umax v13.4s, v16.4s, v13.4s
+	WORD $0x6eaa6d90 // umin v16.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
+	WORD $0x4eca3a0c // zip1 v12.2d, v16.2d, v10.2d
+	WORD $0x4eca7a0a // zip2 v10.2d, v16.2d, v10.2d
+	WORD $0x6eaa6d90 // umin v16.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
 	WORD $0x4e8a1a0c // uzp1 v12.4s, v16.4s, v10.4s
 	WORD $0x4e8a5a0a // uzp2 v10.4s, v16.4s, v10.4s
-	WORD $0x4e8d18f0 // uzp1 v16.4s, v7.4s, v13.4s
-	WORD $0x4e8d58e7 // uzp2 v7.4s, v7.4s, v13.4s
-	WORD $0x4e8918ad // uzp1 v13.4s, v5.4s, v9.4s
-	WORD $0x4e8958a5 // uzp2 v5.4s, v5.4s, v9.4s
-	WORD $0x4e801909 // uzp1 v9.4s, v8.4s, v0.4s
-	WORD $0x4e805900 // uzp2 v0.4s, v8.4s, v0.4s
-	WORD $0x6ea26c28 // umin v8.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x6ea46de2 // umin v2.4s, v15.4s, v4.4s
-	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
-	WORD $0x6ea36dcf // umin v15.4s, v14.4s, v3.4s
-	WORD $0x6ea365c3 // umax v3.4s, v14.4s, v3.4s
-	WORD $0x6ea66d6e // umin v14.4s, v11.4s, v6.4s
-	WORD $0x6ea66566 // umax v6.4s, v11.4s, v6.4s
-	WORD $0x6eaa6d8b // umin v11.4s, v12.4s, v10.4s
-	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
-	WORD $0x6ea76e0c // umin v12.4s, v16.4s, v7.4s
-	WORD $0x6ea76607 // umax v7.4s, v16.4s, v7.4s
-	WORD $0x6ea56db0 // umin v16.4s, v13.4s, v5.4s
-	WORD $0x6ea565a5 // umax v5.4s, v13.4s, v5.4s
-	WORD $0x6ea06d2d // umin v13.4s, v9.4s, v0.4s
-	WORD $0x6ea06520 // umax v0.4s, v9.4s, v0.4s
-	WORD $0x4e811909 // uzp1 v9.4s, v8.4s, v1.4s
-	WORD $0x4e815901 // uzp2 v1.4s, v8.4s, v1.4s
-	WORD $0x4e841848 // uzp1 v8.4s, v2.4s, v4.4s
-	WORD $0x4e845842 // uzp2 v2.4s, v2.4s, v4.4s
-	WORD $0x4e8319e4 // uzp1 v4.4s, v15.4s, v3.4s
-	WORD $0x4e8359e3 // uzp2 v3.4s, v15.4s, v3.4s
-	WORD $0x4e8619cf // uzp1 v15.4s, v14.4s, v6.4s
-	WORD $0x4e8659c6 // uzp2 v6.4s, v14.4s, v6.4s
-	WORD $0x4e8a196e // uzp1 v14.4s, v11.4s, v10.4s
-	WORD $0x4e8a596a // uzp2 v10.4s, v11.4s, v10.4s
-	WORD $0x4e87198b // uzp1 v11.4s, v12.4s, v7.4s
-	WORD $0x4e875987 // uzp2 v7.4s, v12.4s, v7.4s
-	WORD $0x4e851a0c // uzp1 v12.4s, v16.4s, v5.4s
-	WORD $0x4e855a05 // uzp2 v5.4s, v16.4s, v5.4s
-	WORD $0x4e8019b0 // uzp1 v16.4s, v13.4s, v0.4s
-	WORD $0x4e8059a0 // uzp2 v0.4s, v13.4s, v0.4s
-	WORD $0x6ea16d2d // umin v13.4s, v9.4s, v1.4s
-	WORD $0x6ea16521 // umax v1.4s, v9.4s, v1.4s
-	WORD $0x6ea26d09 // umin v9.4s, v8.4s, v2.4s
-	WORD $0x6ea26502 // umax v2.4s, v8.4s, v2.4s
-	WORD $0x6ea36c88 // umin v8.4s, v4.4s, v3.4s
-	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
-	WORD $0x6ea66de4 // umin v4.4s, v15.4s, v6.4s
-	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
-	WORD $0x6eaa6dcf // umin v15.4s, v14.4s, v10.4s
-	WORD $0x6eaa65ca // umax v10.4s, v14.4s, v10.4s
-	WORD $0x6ea76d6e // umin v14.4s, v11.4s, v7.4s
+	FMOVQ 0(R17), F16
+	WORD $0x4e10014a // tbl v10.16b, {v10.16b}, v16.16b
+	WORD $0x6eab6db1 // umin v17.4s, v13.4s, v11.4s
+	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
+	WORD $0x4ecb3a2d // zip1 v13.2d, v17.2d, v11.2d
+	WORD $0x4ecb7a2b // zip2 v11.2d, v17.2d, v11.2d
+	WORD $0x6eab6db1 // umin v17.4s, v13.4s, v11.4s
+	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
+	WORD $0x4e8b1a2d // uzp1 v13.4s, v17.4s, v11.4s
+	WORD $0x4e8b5a2b // uzp2 v11.4s, v17.4s, v11.4s
+	WORD $0x4e10016b // tbl v11.16b, {v11.16b}, v16.16b
+	WORD $0x6ea96c71 // umin v17.4s, v3.4s, v9.4s
+	WORD $0x6ea96463 // umax v3.4s, v3.4s, v9.4s
+	WORD $0x6eae6e29 // umin v9.4s, v17.4s, v14.4s
+	WORD $0x6eae662e // umax v14.4s, v17.4s, v14.4s
+	WORD $0x4ece3931 // zip1 v17.2d, v9.2d, v14.2d
+	WORD $0x4ece7929 // zip2 v9.2d, v9.2d, v14.2d
+	WORD $0x6ea96e2e // umin v14.4s, v17.4s, v9.4s
+	WORD $0x6ea96629 // umax v9.4s, v17.4s, v9.4s
+	WORD $0x4e8919d1 // uzp1 v17.4s, v14.4s, v9.4s
+	WORD $0x4e8959c9 // uzp2 v9.4s, v14.4s, v9.4s
+	WORD $0x4e100129 // tbl v9.16b, {v9.16b}, v16.16b
+	WORD $0x6ea16c6e // umin v14.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4ec139c3 // zip1 v3.2d, v14.2d, v1.2d
+	WORD $0x4ec179c1 // zip2 v1.2d, v14.2d, v1.2d
+	WORD $0x6ea16c6e // umin v14.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x4e8119c3 // uzp1 v3.4s, v14.4s, v1.4s
+	WORD $0x4e8159c1 // uzp2 v1.4s, v14.4s, v1.4s
+	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
+	WORD $0x6ea86c0e // umin v14.4s, v0.4s, v8.4s
+	WORD $0x6ea86400 // umax v0.4s, v0.4s, v8.4s
+	WORD $0x6eaf6dc8 // umin v8.4s, v14.4s, v15.4s
+	WORD $0x6eaf65ce // umax v14.4s, v14.4s, v15.4s
+	WORD $0x6ea76d0f // umin v15.4s, v8.4s, v7.4s
+	WORD $0x6ea76507 // umax v7.4s, v8.4s, v7.4s
+	WORD $0x4ec739e8 // zip1 v8.2d, v15.2d, v7.2d
+	WORD $0x4ec779e7 // zip2 v7.2d, v15.2d, v7.2d
+	WORD $0x6ea76d0f // umin v15.4s, v8.4s, v7.4s
+	WORD $0x6ea76507 // umax v7.4s, v8.4s, v7.4s
+	WORD $0x4e8719e8 // uzp1 v8.4s, v15.4s, v7.4s
+	WORD $0x4e8759e7 // uzp2 v7.4s, v15.4s, v7.4s
+	WORD $0x6ea16d0f // umin v15.4s, v8.4s, v1.4s
+	WORD $0x6ea16501 // umax v1.4s, v8.4s, v1.4s
+	WORD $0x4e1000e7 // tbl v7.16b, {v7.16b}, v16.16b
+	WORD $0x6ea76c68 // umin v8.4s, v3.4s, v7.4s
+	WORD $0x6ea76463 // umax v3.4s, v3.4s, v7.4s
+	WORD $0x6ea56dc7 // umin v7.4s, v14.4s, v5.4s
+	WORD $0x6ea565c5 // umax v5.4s, v14.4s, v5.4s
+	WORD $0x4ec538ee // zip1 v14.2d, v7.2d, v5.2d
+	WORD $0x4ec578e5 // zip2 v5.2d, v7.2d, v5.2d
+	WORD $0x6ea56dc7 // umin v7.4s, v14.4s, v5.4s
+	WORD $0x6ea565c5 // umax v5.4s, v14.4s, v5.4s
+	WORD $0x4e8518ee // uzp1 v14.4s, v7.4s, v5.4s
+	WORD $0x4e8558e5 // uzp2 v5.4s, v7.4s, v5.4s
+	WORD $0x6ea96dc7 // umin v7.4s, v14.4s, v9.4s
+	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
+	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
+	WORD $0x6ea56e2e // umin v14.4s, v17.4s, v5.4s
+	WORD $0x6ea56625 // umax v5.4s, v17.4s, v5.4s
+	WORD $0x6ea46c11 // umin v17.4s, v0.4s, v4.4s
+	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
+	WORD $0x6ea66e24 // umin v4.4s, v17.4s, v6.4s
+	WORD $0x6ea66626 // umax v6.4s, v17.4s, v6.4s
+	WORD $0x4ec63891 // zip1 v17.2d, v4.2d, v6.2d
+	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
+	WORD $0x6ea46e26 // umin v6.4s, v17.4s, v4.4s
+	WORD $0x6ea46624 // umax v4.4s, v17.4s, v4.4s
+	WORD $0x4e8418d1 // uzp1 v17.4s, v6.4s, v4.4s
+	WORD $0x4e8458c4 // uzp2 v4.4s, v6.4s, v4.4s
+	WORD $0x6eab6e26 // umin v6.4s, v17.4s, v11.4s
+	WORD $0x6eab662b // umax v11.4s, v17.4s, v11.4s
+	WORD $0x6ea66dd1 // umin v17.4s, v14.4s, v6.4s
+	WORD $0x6ea665c6 // umax v6.4s, v14.4s, v6.4s
+	WORD $0x6eab6cae // umin v14.4s, v5.4s, v11.4s
+	WORD $0x6eab64a5 // umax v5.4s, v5.4s, v11.4s
+	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
+	WORD $0x6ea46dab // umin v11.4s, v13.4s, v4.4s
+	WORD $0x6ea465a4 // umax v4.4s, v13.4s, v4.4s
+	WORD $0x6ea76d6d // umin v13.4s, v11.4s, v7.4s
 	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea56585 // umax v5.4s, v12.4s, v5.4s
-	WORD $0x6ea06e0c // umin v12.4s, v16.4s, v0.4s
-	WORD $0x6ea06600 // umax v0.4s, v16.4s, v0.4s
-	WORD $0x4e8119b0 // uzp1 v16.4s, v13.4s, v1.4s
-	WORD $0x4e8159a1 // uzp2 v1.4s, v13.4s, v1.4s
-	WORD $0x4e82192d // uzp1 v13.4s, v9.4s, v2.4s
-	WORD $0x4e825922 // uzp2 v2.4s, v9.4s, v2.4s
-	WORD $0x4e831909 // uzp1 v9.4s, v8.4s, v3.4s
-	WORD $0x4e835903 // uzp2 v3.4s, v8.4s, v3.4s
-	WORD $0x4e861888 // uzp1 v8.4s, v4.4s, v6.4s
-	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
-	WORD $0x4e8a19e6 // uzp1 v6.4s, v15.4s, v10.4s
-	WORD $0x4e8a59ea // uzp2 v10.4s, v15.4s, v10.4s
-	WORD $0x4e8719cf // uzp1 v15.4s, v14.4s, v7.4s
-	WORD $0x4e8759c7 // uzp2 v7.4s, v14.4s, v7.4s
-	WORD $0x4e85196e // uzp1 v14.4s, v11.4s, v5.4s
-	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
-	WORD $0x4e80198b // uzp1 v11.4s, v12.4s, v0.4s
-	WORD $0x4e805980 // uzp2 v0.4s, v12.4s, v0.4s
-	FMOVQ 16(R17), F12
-	WORD $0x4e0c0210 // tbl v16.16b, {v16.16b}, v12.16b
-	WORD $0x4e0c01ad // tbl v13.16b, {v13.16b}, v12.16b
-	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
-	WORD $0x4e0c0042 // tbl v2.16b, {v2.16b}, v12.16b
-	WORD $0x4e0c0129 // tbl v9.16b, {v9.16b}, v12.16b
-	WORD $0x4e0c0108 // tbl v8.16b, {v8.16b}, v12.16b
-	WORD $0x4e0c0063 // tbl v3.16b, {v3.16b}, v12.16b
-	WORD $0x4e0c0084 // tbl v4.16b, {v4.16b}, v12.16b
-	WORD $0x4e0c00c6 // tbl v6.16b, {v6.16b}, v12.16b
-	WORD $0x4e0c01ef // tbl v15.16b, {v15.16b}, v12.16b
-	WORD $0x4e0c014a // tbl v10.16b, {v10.16b}, v12.16b
-	WORD $0x4e0c00e7 // tbl v7.16b, {v7.16b}, v12.16b
-	WORD $0x4e0c01ce // tbl v14.16b, {v14.16b}, v12.16b
-	WORD $0x4e0c016b // tbl v11.16b, {v11.16b}, v12.16b
-	WORD $0x4e0c00a5 // tbl v5.16b, {v5.16b}, v12.16b
-	WORD $0x4e0c0000 // tbl v0.16b, {v0.16b}, v12.16b
+	WORD $0x6ea96c8b // umin v11.4s, v4.4s, v9.4s
+	WORD $0x6ea96484 // umax v4.4s, v4.4s, v9.4s
+	WORD $0x6ea26c09 // umin v9.4s, v0.4s, v2.4s
+	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
+	WORD $0x4ec03922 // zip1 v2.2d, v9.2d, v0.2d
+	WORD $0x4ec07920 // zip2 v0.2d, v9.2d, v0.2d
+	WORD $0x6ea06c49 // umin v9.4s, v2.4s, v0.4s
+	WORD $0x6ea06440 // umax v0.4s, v2.4s, v0.4s
+	WORD $0x4e801922 // uzp1 v2.4s, v9.4s, v0.4s
+	WORD $0x4e805920 // uzp2 v0.4s, v9.4s, v0.4s
+	WORD $0x6eaa6c49 // umin v9.4s, v2.4s, v10.4s
+	WORD $0x6eaa6442 // umax v2.4s, v2.4s, v10.4s
+	WORD $0x6ea96d0a // umin v10.4s, v8.4s, v9.4s
+	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
+	WORD $0x6eaa6da9 // umin v9.4s, v13.4s, v10.4s
+	WORD $0x6eaa65aa // umax v10.4s, v13.4s, v10.4s
+	WORD $0x6ea86ced // umin v13.4s, v7.4s, v8.4s
+	WORD $0x6ea864e7 // umax v7.4s, v7.4s, v8.4s
+	WORD $0x6ea26c68 // umin v8.4s, v3.4s, v2.4s
+	WORD $0x6ea26462 // umax v2.4s, v3.4s, v2.4s
+	WORD $0x6ea86d63 // umin v3.4s, v11.4s, v8.4s
+	WORD $0x6ea86568 // umax v8.4s, v11.4s, v8.4s
+	WORD $0x6ea26c8b // umin v11.4s, v4.4s, v2.4s
+	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
+	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
+	WORD $0x6ea06d84 // umin v4.4s, v12.4s, v0.4s
+	WORD $0x6ea06580 // umax v0.4s, v12.4s, v0.4s
+	WORD $0x6eaf6c8c // umin v12.4s, v4.4s, v15.4s
+	WORD $0x6eaf6484 // umax v4.4s, v4.4s, v15.4s
+	WORD $0x6eb16d8f // umin v15.4s, v12.4s, v17.4s
+	WORD $0x6eb1658c // umax v12.4s, v12.4s, v17.4s
+	WORD $0x6ea96df0 // umin v16.4s, v15.4s, v9.4s
+	WORD $0x6ea965e9 // umax v9.4s, v15.4s, v9.4s
+	WORD $0x6eaa6d8f // umin v15.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
+	WORD $0x6ea66c8c // umin v12.4s, v4.4s, v6.4s
+	WORD $0x6ea66484 // umax v4.4s, v4.4s, v6.4s
+	WORD $0x6ead6d86 // umin v6.4s, v12.4s, v13.4s
+	WORD $0x6ead658c // umax v12.4s, v12.4s, v13.4s
+	WORD $0x6ea76c8d // umin v13.4s, v4.4s, v7.4s
+	WORD $0x6ea76484 // umax v4.4s, v4.4s, v7.4s
+	WORD $0x6ea16c07 // umin v7.4s, v0.4s, v1.4s
+	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
+	WORD $0x6eae6ce1 // umin v1.4s, v7.4s, v14.4s
+	WORD $0x6eae64e7 // umax v7.4s, v7.4s, v14.4s
+	WORD $0x6ea36c2e // umin v14.4s, v1.4s, v3.4s
+	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
+	WORD $0x4e8e1a03 // uzp1 v3.4s, v16.4s, v14.4s
+	WORD $0x4e8e5a0e // uzp2 v14.4s, v16.4s, v14.4s
+	WORD $0x6eae6c70 // umin v16.4s, v3.4s, v14.4s
+	WORD $0x6eae6463 // umax v3.4s, v3.4s, v14.4s
+	WORD $0x4e831a0e // uzp1 v14.4s, v16.4s, v3.4s
+	WORD $0x4e835a03 // uzp2 v3.4s, v16.4s, v3.4s
+	WORD $0x6ea36dd0 // umin v16.4s, v14.4s, v3.4s
+	WORD $0x6ea365c3 // umax v3.4s, v14.4s, v3.4s
+	WORD $0x4e831a0e // uzp1 v14.4s, v16.4s, v3.4s
+	WORD $0x4e835a03 // uzp2 v3.4s, v16.4s, v3.4s
+	FMOVQ 16(R17), F16
+	WORD $0x4e1001ce // tbl v14.16b, {v14.16b}, v16.16b
+	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
+	WORD $0x4e811931 // uzp1 v17.4s, v9.4s, v1.4s
+	WORD $0x4e815921 // uzp2 v1.4s, v9.4s, v1.4s
+	WORD $0x6ea16e29 // umin v9.4s, v17.4s, v1.4s
+	WORD $0x6ea16621 // umax v1.4s, v17.4s, v1.4s
+	WORD $0x4e811931 // uzp1 v17.4s, v9.4s, v1.4s
+	WORD $0x4e815921 // uzp2 v1.4s, v9.4s, v1.4s
+	WORD $0x6ea16e29 // umin v9.4s, v17.4s, v1.4s
+	WORD $0x6ea16621 // umax v1.4s, v17.4s, v1.4s
+	WORD $0x4e811931 // uzp1 v17.4s, v9.4s, v1.4s
+	WORD $0x4e815921 // uzp2 v1.4s, v9.4s, v1.4s
+	WORD $0x4e100229 // tbl v9.16b, {v17.16b}, v16.16b
+	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
+	WORD $0x6ea86cf1 // umin v17.4s, v7.4s, v8.4s
+	WORD $0x6ea864e7 // umax v7.4s, v7.4s, v8.4s
+	WORD $0x4e9119e8 // uzp1 v8.4s, v15.4s, v17.4s
+	WORD $0x4e9159ef // uzp2 v15.4s, v15.4s, v17.4s
+	WORD $0x6eaf6d11 // umin v17.4s, v8.4s, v15.4s
+	WORD $0x6eaf6508 // umax v8.4s, v8.4s, v15.4s
+	WORD $0x4e881a2f // uzp1 v15.4s, v17.4s, v8.4s
+	WORD $0x4e885a28 // uzp2 v8.4s, v17.4s, v8.4s
+	WORD $0x6ea86df1 // umin v17.4s, v15.4s, v8.4s
+	WORD $0x6ea865e8 // umax v8.4s, v15.4s, v8.4s
+	WORD $0x4e881a2f // uzp1 v15.4s, v17.4s, v8.4s
+	WORD $0x4e885a28 // uzp2 v8.4s, v17.4s, v8.4s
+	WORD $0x4e1001ef // tbl v15.16b, {v15.16b}, v16.16b
+	WORD $0x4e100108 // tbl v8.16b, {v8.16b}, v16.16b
+	WORD $0x4e871951 // uzp1 v17.4s, v10.4s, v7.4s
+	WORD $0x4e875947 // uzp2 v7.4s, v10.4s, v7.4s
+	WORD $0x6ea76e2a // umin v10.4s, v17.4s, v7.4s
+	WORD $0x6ea76627 // umax v7.4s, v17.4s, v7.4s
+	WORD $0x4e871951 // uzp1 v17.4s, v10.4s, v7.4s
+	WORD $0x4e875947 // uzp2 v7.4s, v10.4s, v7.4s
+	WORD $0x6ea76e2a // umin v10.4s, v17.4s, v7.4s
+	WORD $0x6ea76627 // umax v7.4s, v17.4s, v7.4s
+	WORD $0x4e871951 // uzp1 v17.4s, v10.4s, v7.4s
+	WORD $0x4e875947 // uzp2 v7.4s, v10.4s, v7.4s
+	WORD $0x4e10022a // tbl v10.16b, {v17.16b}, v16.16b
+	WORD $0x4e1000e7 // tbl v7.16b, {v7.16b}, v16.16b
+	WORD $0x6ea56c11 // umin v17.4s, v0.4s, v5.4s
+	WORD $0x6ea56400 // umax v0.4s, v0.4s, v5.4s
+	WORD $0x6eab6e25 // umin v5.4s, v17.4s, v11.4s
+	WORD $0x6eab662b // umax v11.4s, v17.4s, v11.4s
+	WORD $0x4e8518d1 // uzp1 v17.4s, v6.4s, v5.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x6ea56e26 // umin v6.4s, v17.4s, v5.4s
+	WORD $0x6ea56625 // umax v5.4s, v17.4s, v5.4s
+	WORD $0x4e8518d1 // uzp1 v17.4s, v6.4s, v5.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x6ea56e26 // umin v6.4s, v17.4s, v5.4s
+	WORD $0x6ea56625 // umax v5.4s, v17.4s, v5.4s
+	WORD $0x4e8518d1 // uzp1 v17.4s, v6.4s, v5.4s
+	WORD $0x4e8558c5 // uzp2 v5.4s, v6.4s, v5.4s
+	WORD $0x4e100226 // tbl v6.16b, {v17.16b}, v16.16b
+	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
+	WORD $0x4e8b1991 // uzp1 v17.4s, v12.4s, v11.4s
+	WORD $0x4e8b598b // uzp2 v11.4s, v12.4s, v11.4s
+	WORD $0x6eab6e2c // umin v12.4s, v17.4s, v11.4s
+	WORD $0x6eab662b // umax v11.4s, v17.4s, v11.4s
+	WORD $0x4e8b1991 // uzp1 v17.4s, v12.4s, v11.4s
+	WORD $0x4e8b598b // uzp2 v11.4s, v12.4s, v11.4s
+	WORD $0x6eab6e2c // umin v12.4s, v17.4s, v11.4s
+	WORD $0x6eab662b // umax v11.4s, v17.4s, v11.4s
+	WORD $0x4e8b1991 // uzp1 v17.4s, v12.4s, v11.4s
+	WORD $0x4e8b598b // uzp2 v11.4s, v12.4s, v11.4s
+	WORD $0x4e10022c // tbl v12.16b, {v17.16b}, v16.16b
+	WORD $0x4e10016b // tbl v11.16b, {v11.16b}, v16.16b
+	WORD $0x6ea26c11 // umin v17.4s, v0.4s, v2.4s
+	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
+	WORD $0x4e9119a2 // uzp1 v2.4s, v13.4s, v17.4s
+	WORD $0x4e9159ad // uzp2 v13.4s, v13.4s, v17.4s
+	WORD $0x6ead6c51 // umin v17.4s, v2.4s, v13.4s
+	WORD $0x6ead6442 // umax v2.4s, v2.4s, v13.4s
+	WORD $0x4e821a2d // uzp1 v13.4s, v17.4s, v2.4s
+	WORD $0x4e825a22 // uzp2 v2.4s, v17.4s, v2.4s
+	WORD $0x6ea26db1 // umin v17.4s, v13.4s, v2.4s
+	WORD $0x6ea265a2 // umax v2.4s, v13.4s, v2.4s
+	WORD $0x4e821a2d // uzp1 v13.4s, v17.4s, v2.4s
+	WORD $0x4e825a22 // uzp2 v2.4s, v17.4s, v2.4s
+	WORD $0x4e1001ad // tbl v13.16b, {v13.16b}, v16.16b
+	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
+	WORD $0x4e801891 // uzp1 v17.4s, v4.4s, v0.4s
+	WORD $0x4e805880 // uzp2 v0.4s, v4.4s, v0.4s
+	WORD $0x6ea06e24 // umin v4.4s, v17.4s, v0.4s
+	WORD $0x6ea06620 // umax v0.4s, v17.4s, v0.4s
+	WORD $0x4e801891 // uzp1 v17.4s, v4.4s, v0.4s
+	WORD $0x4e805880 // uzp2 v0.4s, v4.4s, v0.4s
+	WORD $0x6ea06e24 // umin v4.4s, v17.4s, v0.4s
+	WORD $0x6ea06620 // umax v0.4s, v17.4s, v0.4s
+	WORD $0x4e801891 // uzp1 v17.4s, v4.4s, v0.4s
+	WORD $0x4e805880 // uzp2 v0.4s, v4.4s, v0.4s
+	WORD $0x4e100224 // tbl v4.16b, {v17.16b}, v16.16b
+	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
 	MOVD dst+0(FP), R0
-	FSTPQ (F16, F9), 0(R0)
-	FSTPQ (F6, F14), 32(R0)
-	FSTPQ (F13, F8), 64(R0)
-	FSTPQ (F15, F11), 96(R0)
-	FSTPQ (F1, F3), 128(R0)
-	FSTPQ (F10, F5), 160(R0)
-	FSTPQ (F2, F4), 192(R0)
-	FSTPQ (F7, F0), 224(R0)
+	FSTPQ (F14, F9), 0(R0)
+	FSTPQ (F15, F10), 32(R0)
+	FSTPQ (F6, F12), 64(R0)
+	FSTPQ (F13, F4), 96(R0)
+	FSTPQ (F3, F1), 128(R0)
+	FSTPQ (F8, F7), 160(R0)
+	FSTPQ (F5, F11), 192(R0)
+	FSTPQ (F2, F0), 224(R0)
 	RET
 
 TEXT ·sortWindowU64NEON(SB), $0-16
@@ -476,475 +476,475 @@ TEXT ·sortWindowU64NEON(SB), $0-16
 	VMOV V3.B16, V16.B16
 	WORD $0x6ea11c50 // bit v16.16b, v2.16b, v1.16b
 	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
-	WORD $0x6ee434a1 // cmhi v1.2d, v5.2d, v4.2d
-	VMOV V5.B16, V3.B16
-	WORD $0x6ea11c83 // bit v3.16b, v4.16b, v1.16b
-	WORD $0x6ea11ca4 // bit v4.16b, v5.16b, v1.16b
-	WORD $0x6ee634e1 // cmhi v1.2d, v7.2d, v6.2d
-	VMOV V7.B16, V5.B16
-	WORD $0x6ea11cc5 // bit v5.16b, v6.16b, v1.16b
-	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
-	WORD $0x6ee83521 // cmhi v1.2d, v9.2d, v8.2d
-	VMOV V9.B16, V7.B16
-	WORD $0x6ea11d07 // bit v7.16b, v8.16b, v1.16b
-	WORD $0x6ea11d28 // bit v8.16b, v9.16b, v1.16b
-	WORD $0x6eea3561 // cmhi v1.2d, v11.2d, v10.2d
-	VMOV V11.B16, V9.B16
-	WORD $0x6ea11d49 // bit v9.16b, v10.16b, v1.16b
-	WORD $0x6ea11d6a // bit v10.16b, v11.16b, v1.16b
-	WORD $0x6eec35a1 // cmhi v1.2d, v13.2d, v12.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6ea11d8b // bit v11.16b, v12.16b, v1.16b
-	WORD $0x6ea11dac // bit v12.16b, v13.16b, v1.16b
-	WORD $0x6eee35e1 // cmhi v1.2d, v15.2d, v14.2d
-	VMOV V15.B16, V13.B16
-	WORD $0x6ea11dcd // bit v13.16b, v14.16b, v1.16b
-	WORD $0x6ea11dee // bit v14.16b, v15.16b, v1.16b
 	WORD $0x6ef13601 // cmhi v1.2d, v16.2d, v17.2d
-	VMOV V16.B16, V15.B16
-	WORD $0x6ea11e2f // bit v15.16b, v17.16b, v1.16b
+	VMOV V16.B16, V3.B16
+	WORD $0x6ea11e23 // bit v3.16b, v17.16b, v1.16b
 	WORD $0x6ea11e11 // bit v17.16b, v16.16b, v1.16b
 	WORD $0x6ee03441 // cmhi v1.2d, v2.2d, v0.2d
 	VMOV V2.B16, V16.B16
 	WORD $0x6ea11c10 // bit v16.16b, v0.16b, v1.16b
 	WORD $0x6ea11c40 // bit v0.16b, v2.16b, v1.16b
-	WORD $0x6ee334a1 // cmhi v1.2d, v5.2d, v3.2d
-	VMOV V5.B16, V2.B16
-	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	WORD $0x6ee434c1 // cmhi v1.2d, v6.2d, v4.2d
-	VMOV V6.B16, V5.B16
-	WORD $0x6ea11c85 // bit v5.16b, v4.16b, v1.16b
-	WORD $0x6ea11cc4 // bit v4.16b, v6.16b, v1.16b
-	WORD $0x6ee73521 // cmhi v1.2d, v9.2d, v7.2d
-	VMOV V9.B16, V6.B16
+	WORD $0x6ef03621 // cmhi v1.2d, v17.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	WORD $0x6ea11e02 // bit v2.16b, v16.16b, v1.16b
+	WORD $0x6ea11e30 // bit v16.16b, v17.16b, v1.16b
+	WORD $0x6ee434a1 // cmhi v1.2d, v5.2d, v4.2d
+	VMOV V5.B16, V17.B16
+	WORD $0x6ea11c91 // bit v17.16b, v4.16b, v1.16b
+	WORD $0x6ea11ca4 // bit v4.16b, v5.16b, v1.16b
+	WORD $0x6ee634e1 // cmhi v1.2d, v7.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	WORD $0x6ea11cc5 // bit v5.16b, v6.16b, v1.16b
 	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
-	WORD $0x6ea11d27 // bit v7.16b, v9.16b, v1.16b
+	WORD $0x6ef134a1 // cmhi v1.2d, v5.2d, v17.2d
+	VMOV V5.B16, V7.B16
+	WORD $0x6ea11e27 // bit v7.16b, v17.16b, v1.16b
+	WORD $0x6ea11cb1 // bit v17.16b, v5.16b, v1.16b
+	WORD $0x6ee334e1 // cmhi v1.2d, v7.2d, v3.2d
+	VMOV V7.B16, V5.B16
+	WORD $0x6ea11c65 // bit v5.16b, v3.16b, v1.16b
+	WORD $0x6ea11ce3 // bit v3.16b, v7.16b, v1.16b
+	WORD $0x6ee434c1 // cmhi v1.2d, v6.2d, v4.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x6ea11c87 // bit v7.16b, v4.16b, v1.16b
+	WORD $0x6ea11cc4 // bit v4.16b, v6.16b, v1.16b
+	WORD $0x6ee73621 // cmhi v1.2d, v17.2d, v7.2d
+	VMOV V17.B16, V6.B16
+	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
+	WORD $0x6ea11e27 // bit v7.16b, v17.16b, v1.16b
+	WORD $0x6ee234c1 // cmhi v1.2d, v6.2d, v2.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x6ea11c51 // bit v17.16b, v2.16b, v1.16b
+	WORD $0x6ea11cc2 // bit v2.16b, v6.16b, v1.16b
+	WORD $0x6ef034e1 // cmhi v1.2d, v7.2d, v16.2d
+	VMOV V7.B16, V6.B16
+	WORD $0x6ea11e06 // bit v6.16b, v16.16b, v1.16b
+	WORD $0x6ea11cf0 // bit v16.16b, v7.16b, v1.16b
+	WORD $0x6ee63461 // cmhi v1.2d, v3.2d, v6.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6ea11cc7 // bit v7.16b, v6.16b, v1.16b
+	WORD $0x6ea11c66 // bit v6.16b, v3.16b, v1.16b
+	WORD $0x6ef134e1 // cmhi v1.2d, v7.2d, v17.2d
+	VMOV V7.B16, V3.B16
+	WORD $0x6ea11e23 // bit v3.16b, v17.16b, v1.16b
+	WORD $0x6ea11cf1 // bit v17.16b, v7.16b, v1.16b
+	WORD $0x6ee03481 // cmhi v1.2d, v4.2d, v0.2d
+	VMOV V4.B16, V7.B16
+	WORD $0x6ea11c07 // bit v7.16b, v0.16b, v1.16b
+	WORD $0x6ea11c80 // bit v0.16b, v4.16b, v1.16b
+	WORD $0x6ee73441 // cmhi v1.2d, v2.2d, v7.2d
+	VMOV V2.B16, V4.B16
+	WORD $0x6ea11ce4 // bit v4.16b, v7.16b, v1.16b
+	WORD $0x6ea11c47 // bit v7.16b, v2.16b, v1.16b
+	WORD $0x6ee434c1 // cmhi v1.2d, v6.2d, v4.2d
+	VMOV V6.B16, V2.B16
+	WORD $0x6ea11c82 // bit v2.16b, v4.16b, v1.16b
+	WORD $0x6ea11cc4 // bit v4.16b, v6.16b, v1.16b
+	WORD $0x6ee73601 // cmhi v1.2d, v16.2d, v7.2d
+	VMOV V16.B16, V6.B16
+	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
+	WORD $0x6ea11e07 // bit v7.16b, v16.16b, v1.16b
+	WORD $0x6ee83521 // cmhi v1.2d, v9.2d, v8.2d
+	VMOV V9.B16, V16.B16
+	WORD $0x6ea11d10 // bit v16.16b, v8.16b, v1.16b
+	WORD $0x6ea11d28 // bit v8.16b, v9.16b, v1.16b
+	WORD $0x6eea3561 // cmhi v1.2d, v11.2d, v10.2d
+	VMOV V11.B16, V9.B16
+	WORD $0x6ea11d49 // bit v9.16b, v10.16b, v1.16b
+	WORD $0x6ea11d6a // bit v10.16b, v11.16b, v1.16b
+	WORD $0x6ef03521 // cmhi v1.2d, v9.2d, v16.2d
+	VMOV V9.B16, V11.B16
+	WORD $0x6ea11e0b // bit v11.16b, v16.16b, v1.16b
+	WORD $0x6ea11d30 // bit v16.16b, v9.16b, v1.16b
 	WORD $0x6ee83541 // cmhi v1.2d, v10.2d, v8.2d
 	VMOV V10.B16, V9.B16
 	WORD $0x6ea11d09 // bit v9.16b, v8.16b, v1.16b
 	WORD $0x6ea11d48 // bit v8.16b, v10.16b, v1.16b
-	WORD $0x6eeb35a1 // cmhi v1.2d, v13.2d, v11.2d
-	VMOV V13.B16, V10.B16
-	WORD $0x6ea11d6a // bit v10.16b, v11.16b, v1.16b
-	WORD $0x6ea11dab // bit v11.16b, v13.16b, v1.16b
+	WORD $0x6ee93601 // cmhi v1.2d, v16.2d, v9.2d
+	VMOV V16.B16, V10.B16
+	WORD $0x6ea11d2a // bit v10.16b, v9.16b, v1.16b
+	WORD $0x6ea11e09 // bit v9.16b, v16.16b, v1.16b
+	WORD $0x6eec35a1 // cmhi v1.2d, v13.2d, v12.2d
+	VMOV V13.B16, V16.B16
+	WORD $0x6ea11d90 // bit v16.16b, v12.16b, v1.16b
+	WORD $0x6ea11dac // bit v12.16b, v13.16b, v1.16b
+	WORD $0x6eee35e1 // cmhi v1.2d, v15.2d, v14.2d
+	VMOV V15.B16, V13.B16
+	WORD $0x6ea11dcd // bit v13.16b, v14.16b, v1.16b
+	WORD $0x6ea11dee // bit v14.16b, v15.16b, v1.16b
+	WORD $0x6ef035a1 // cmhi v1.2d, v13.2d, v16.2d
+	VMOV V13.B16, V15.B16
+	WORD $0x6ea11e0f // bit v15.16b, v16.16b, v1.16b
+	WORD $0x6ea11db0 // bit v16.16b, v13.16b, v1.16b
+	WORD $0x6eeb35e1 // cmhi v1.2d, v15.2d, v11.2d
+	VMOV V15.B16, V13.B16
+	WORD $0x6ea11d6d // bit v13.16b, v11.16b, v1.16b
+	WORD $0x6ea11deb // bit v11.16b, v15.16b, v1.16b
+	WORD $0x6ee535a1 // cmhi v1.2d, v13.2d, v5.2d
+	VMOV V13.B16, V15.B16
+	WORD $0x6ea11caf // bit v15.16b, v5.16b, v1.16b
+	WORD $0x6ea11da5 // bit v5.16b, v13.16b, v1.16b
 	WORD $0x6eec35c1 // cmhi v1.2d, v14.2d, v12.2d
 	VMOV V14.B16, V13.B16
 	WORD $0x6ea11d8d // bit v13.16b, v12.16b, v1.16b
 	WORD $0x6ea11dcc // bit v12.16b, v14.16b, v1.16b
-	WORD $0x6ef03621 // cmhi v1.2d, v17.2d, v16.2d
-	VMOV V17.B16, V14.B16
-	WORD $0x6ea11e0e // bit v14.16b, v16.16b, v1.16b
-	WORD $0x6ea11e30 // bit v16.16b, v17.16b, v1.16b
-	WORD $0x6ee53461 // cmhi v1.2d, v3.2d, v5.2d
-	VMOV V3.B16, V17.B16
-	WORD $0x6ea11cb1 // bit v17.16b, v5.16b, v1.16b
-	WORD $0x6ea11c65 // bit v5.16b, v3.16b, v1.16b
-	WORD $0x6ee934e1 // cmhi v1.2d, v7.2d, v9.2d
-	VMOV V7.B16, V3.B16
-	WORD $0x6ea11d23 // bit v3.16b, v9.16b, v1.16b
-	WORD $0x6ea11ce9 // bit v9.16b, v7.16b, v1.16b
-	WORD $0x6eed3561 // cmhi v1.2d, v11.2d, v13.2d
-	VMOV V11.B16, V7.B16
-	WORD $0x6ea11da7 // bit v7.16b, v13.16b, v1.16b
-	WORD $0x6ea11d6d // bit v13.16b, v11.16b, v1.16b
-	WORD $0x6eef3441 // cmhi v1.2d, v2.2d, v15.2d
-	VMOV V2.B16, V11.B16
-	WORD $0x6ea11deb // bit v11.16b, v15.16b, v1.16b
-	WORD $0x6ea11c4f // bit v15.16b, v2.16b, v1.16b
-	WORD $0x6eee3621 // cmhi v1.2d, v17.2d, v14.2d
-	VMOV V17.B16, V2.B16
-	WORD $0x6ea11dc2 // bit v2.16b, v14.16b, v1.16b
-	WORD $0x6ea11e2e // bit v14.16b, v17.16b, v1.16b
-	WORD $0x6ef034a1 // cmhi v1.2d, v5.2d, v16.2d
-	VMOV V5.B16, V17.B16
-	WORD $0x6ea11e11 // bit v17.16b, v16.16b, v1.16b
-	WORD $0x6ea11cb0 // bit v16.16b, v5.16b, v1.16b
-	WORD $0x6ee03481 // cmhi v1.2d, v4.2d, v0.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x6ea11c05 // bit v5.16b, v0.16b, v1.16b
-	WORD $0x6ea11c80 // bit v0.16b, v4.16b, v1.16b
-	WORD $0x6ee63541 // cmhi v1.2d, v10.2d, v6.2d
-	VMOV V10.B16, V4.B16
-	WORD $0x6ea11cc4 // bit v4.16b, v6.16b, v1.16b
-	WORD $0x6ea11d46 // bit v6.16b, v10.16b, v1.16b
-	WORD $0x6ee334e1 // cmhi v1.2d, v7.2d, v3.2d
-	VMOV V7.B16, V10.B16
-	WORD $0x6ea11c6a // bit v10.16b, v3.16b, v1.16b
-	WORD $0x6ea11ce3 // bit v3.16b, v7.16b, v1.16b
-	WORD $0x6ee935a1 // cmhi v1.2d, v13.2d, v9.2d
-	VMOV V13.B16, V7.B16
-	WORD $0x6ea11d27 // bit v7.16b, v9.16b, v1.16b
-	WORD $0x6ea11da9 // bit v9.16b, v13.16b, v1.16b
-	WORD $0x6ee83581 // cmhi v1.2d, v12.2d, v8.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x6ea11d0d // bit v13.16b, v8.16b, v1.16b
-	WORD $0x6ea11d88 // bit v8.16b, v12.16b, v1.16b
-	WORD $0x6ef135e1 // cmhi v1.2d, v15.2d, v17.2d
-	VMOV V15.B16, V12.B16
-	WORD $0x6ea11e2c // bit v12.16b, v17.16b, v1.16b
-	WORD $0x6ea11df1 // bit v17.16b, v15.16b, v1.16b
-	WORD $0x6ee535c1 // cmhi v1.2d, v14.2d, v5.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x6ea11caf // bit v15.16b, v5.16b, v1.16b
-	WORD $0x6ea11dc5 // bit v5.16b, v14.16b, v1.16b
-	WORD $0x6ee734c1 // cmhi v1.2d, v6.2d, v7.2d
-	VMOV V6.B16, V14.B16
-	WORD $0x6ea11cee // bit v14.16b, v7.16b, v1.16b
-	WORD $0x6ea11cc7 // bit v7.16b, v6.16b, v1.16b
-	WORD $0x6eed3461 // cmhi v1.2d, v3.2d, v13.2d
-	VMOV V3.B16, V6.B16
-	WORD $0x6ea11da6 // bit v6.16b, v13.16b, v1.16b
-	WORD $0x6ea11c6d // bit v13.16b, v3.16b, v1.16b
-	WORD $0x6ee23581 // cmhi v1.2d, v12.2d, v2.2d
-	VMOV V12.B16, V3.B16
-	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0x6ea11d82 // bit v2.16b, v12.16b, v1.16b
-	WORD $0x6eef3621 // cmhi v1.2d, v17.2d, v15.2d
-	VMOV V17.B16, V12.B16
-	WORD $0x6ea11dec // bit v12.16b, v15.16b, v1.16b
-	WORD $0x6ea11e2f // bit v15.16b, v17.16b, v1.16b
-	WORD $0x6ee53601 // cmhi v1.2d, v16.2d, v5.2d
-	VMOV V16.B16, V17.B16
-	WORD $0x6ea11cb1 // bit v17.16b, v5.16b, v1.16b
-	WORD $0x6ea11e05 // bit v5.16b, v16.16b, v1.16b
+	WORD $0x6eed3601 // cmhi v1.2d, v16.2d, v13.2d
+	VMOV V16.B16, V14.B16
+	WORD $0x6ea11dae // bit v14.16b, v13.16b, v1.16b
+	WORD $0x6ea11e0d // bit v13.16b, v16.16b, v1.16b
 	WORD $0x6eea35c1 // cmhi v1.2d, v14.2d, v10.2d
 	VMOV V14.B16, V16.B16
 	WORD $0x6ea11d50 // bit v16.16b, v10.16b, v1.16b
 	WORD $0x6ea11dca // bit v10.16b, v14.16b, v1.16b
-	WORD $0x6ee634e1 // cmhi v1.2d, v7.2d, v6.2d
-	VMOV V7.B16, V14.B16
-	WORD $0x6ea11cce // bit v14.16b, v6.16b, v1.16b
-	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
-	WORD $0x6eed3521 // cmhi v1.2d, v9.2d, v13.2d
-	VMOV V9.B16, V7.B16
-	WORD $0x6ea11da7 // bit v7.16b, v13.16b, v1.16b
-	WORD $0x6ea11d2d // bit v13.16b, v9.16b, v1.16b
-	WORD $0x6eeb3481 // cmhi v1.2d, v4.2d, v11.2d
-	VMOV V4.B16, V9.B16
-	WORD $0x6ea11d69 // bit v9.16b, v11.16b, v1.16b
-	WORD $0x6ea11c8b // bit v11.16b, v4.16b, v1.16b
-	WORD $0x6ee33601 // cmhi v1.2d, v16.2d, v3.2d
-	VMOV V16.B16, V4.B16
-	WORD $0x6ea11c64 // bit v4.16b, v3.16b, v1.16b
-	WORD $0x6ea11e03 // bit v3.16b, v16.16b, v1.16b
-	WORD $0x6ee23541 // cmhi v1.2d, v10.2d, v2.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x6ea11c50 // bit v16.16b, v2.16b, v1.16b
-	WORD $0x6ea11d42 // bit v2.16b, v10.16b, v1.16b
+	WORD $0x6ee935a1 // cmhi v1.2d, v13.2d, v9.2d
+	VMOV V13.B16, V14.B16
+	WORD $0x6ea11d2e // bit v14.16b, v9.16b, v1.16b
+	WORD $0x6ea11da9 // bit v9.16b, v13.16b, v1.16b
+	WORD $0x6eee3561 // cmhi v1.2d, v11.2d, v14.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x6ea11dcd // bit v13.16b, v14.16b, v1.16b
+	WORD $0x6ea11d6e // bit v14.16b, v11.16b, v1.16b
+	WORD $0x6ef035a1 // cmhi v1.2d, v13.2d, v16.2d
+	VMOV V13.B16, V11.B16
+	WORD $0x6ea11e0b // bit v11.16b, v16.16b, v1.16b
+	WORD $0x6ea11db0 // bit v16.16b, v13.16b, v1.16b
+	WORD $0x6ee33561 // cmhi v1.2d, v11.2d, v3.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x6ea11c6d // bit v13.16b, v3.16b, v1.16b
+	WORD $0x6ea11d63 // bit v3.16b, v11.16b, v1.16b
+	WORD $0x6ef13601 // cmhi v1.2d, v16.2d, v17.2d
+	VMOV V16.B16, V11.B16
+	WORD $0x6ea11e2b // bit v11.16b, v17.16b, v1.16b
+	WORD $0x6ea11e11 // bit v17.16b, v16.16b, v1.16b
+	WORD $0x6ee83581 // cmhi v1.2d, v12.2d, v8.2d
+	VMOV V12.B16, V16.B16
+	WORD $0x6ea11d10 // bit v16.16b, v8.16b, v1.16b
+	WORD $0x6ea11d88 // bit v8.16b, v12.16b, v1.16b
+	WORD $0x6ef03541 // cmhi v1.2d, v10.2d, v16.2d
+	VMOV V10.B16, V12.B16
+	WORD $0x6ea11e0c // bit v12.16b, v16.16b, v1.16b
+	WORD $0x6ea11d50 // bit v16.16b, v10.16b, v1.16b
 	WORD $0x6eec35c1 // cmhi v1.2d, v14.2d, v12.2d
 	VMOV V14.B16, V10.B16
 	WORD $0x6ea11d8a // bit v10.16b, v12.16b, v1.16b
 	WORD $0x6ea11dcc // bit v12.16b, v14.16b, v1.16b
-	WORD $0x6eef34c1 // cmhi v1.2d, v6.2d, v15.2d
-	VMOV V6.B16, V14.B16
-	WORD $0x6ea11dee // bit v14.16b, v15.16b, v1.16b
-	WORD $0x6ea11ccf // bit v15.16b, v6.16b, v1.16b
-	WORD $0x6ef134e1 // cmhi v1.2d, v7.2d, v17.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea11e26 // bit v6.16b, v17.16b, v1.16b
-	WORD $0x6ea11cf1 // bit v17.16b, v7.16b, v1.16b
-	WORD $0x6ee535a1 // cmhi v1.2d, v13.2d, v5.2d
-	VMOV V13.B16, V7.B16
-	WORD $0x6ea11ca7 // bit v7.16b, v5.16b, v1.16b
-	WORD $0x6ea11da5 // bit v5.16b, v13.16b, v1.16b
-	WORD $0x6ee03501 // cmhi v1.2d, v8.2d, v0.2d
-	VMOV V8.B16, V13.B16
-	WORD $0x6ea11c0d // bit v13.16b, v0.16b, v1.16b
-	WORD $0x6ea11d00 // bit v0.16b, v8.16b, v1.16b
-	WORD $0x6eee3561 // cmhi v1.2d, v11.2d, v14.2d
-	VMOV V11.B16, V8.B16
-	WORD $0x6ea11dc8 // bit v8.16b, v14.16b, v1.16b
-	WORD $0x6ea11d6e // bit v14.16b, v11.16b, v1.16b
-	WORD $0x6ee63461 // cmhi v1.2d, v3.2d, v6.2d
-	VMOV V3.B16, V11.B16
-	WORD $0x6ea11ccb // bit v11.16b, v6.16b, v1.16b
-	WORD $0x6ea11c66 // bit v6.16b, v3.16b, v1.16b
-	WORD $0x6ee73441 // cmhi v1.2d, v2.2d, v7.2d
-	VMOV V2.B16, V3.B16
-	WORD $0x6ea11ce3 // bit v3.16b, v7.16b, v1.16b
-	WORD $0x6ea11c47 // bit v7.16b, v2.16b, v1.16b
-	WORD $0x6eed3581 // cmhi v1.2d, v12.2d, v13.2d
-	VMOV V12.B16, V2.B16
-	WORD $0x6ea11da2 // bit v2.16b, v13.16b, v1.16b
-	WORD $0x6ea11d8d // bit v13.16b, v12.16b, v1.16b
-	WORD $0x6ef03501 // cmhi v1.2d, v8.2d, v16.2d
-	VMOV V8.B16, V12.B16
-	WORD $0x6ea11e0c // bit v12.16b, v16.16b, v1.16b
-	WORD $0x6ea11d10 // bit v16.16b, v8.16b, v1.16b
-	WORD $0x6eea3561 // cmhi v1.2d, v11.2d, v10.2d
-	VMOV V11.B16, V8.B16
-	WORD $0x6ea11d48 // bit v8.16b, v10.16b, v1.16b
-	WORD $0x6ea11d6a // bit v10.16b, v11.16b, v1.16b
-	WORD $0x6ee335c1 // cmhi v1.2d, v14.2d, v3.2d
-	VMOV V14.B16, V11.B16
-	WORD $0x6ea11c6b // bit v11.16b, v3.16b, v1.16b
-	WORD $0x6ea11dc3 // bit v3.16b, v14.16b, v1.16b
-	WORD $0x6ee234c1 // cmhi v1.2d, v6.2d, v2.2d
-	VMOV V6.B16, V14.B16
+	WORD $0x6ee23541 // cmhi v1.2d, v10.2d, v2.2d
+	VMOV V10.B16, V14.B16
 	WORD $0x6ea11c4e // bit v14.16b, v2.16b, v1.16b
-	WORD $0x6ea11cc2 // bit v2.16b, v6.16b, v1.16b
-	WORD $0x6ee735e1 // cmhi v1.2d, v15.2d, v7.2d
-	VMOV V15.B16, V6.B16
-	WORD $0x6ea11ce6 // bit v6.16b, v7.16b, v1.16b
-	WORD $0x6ea11de7 // bit v7.16b, v15.16b, v1.16b
-	WORD $0x6eed3621 // cmhi v1.2d, v17.2d, v13.2d
-	VMOV V17.B16, V15.B16
-	WORD $0x6ea11daf // bit v15.16b, v13.16b, v1.16b
-	WORD $0x6ea11e2d // bit v13.16b, v17.16b, v1.16b
+	WORD $0x6ea11d42 // bit v2.16b, v10.16b, v1.16b
 	WORD $0x6ee43581 // cmhi v1.2d, v12.2d, v4.2d
-	VMOV V12.B16, V17.B16
-	WORD $0x6ea11c91 // bit v17.16b, v4.16b, v1.16b
-	WORD $0x6ea11d84 // bit v4.16b, v12.16b, v1.16b
-	WORD $0x6ee83601 // cmhi v1.2d, v16.2d, v8.2d
-	VMOV V16.B16, V12.B16
-	WORD $0x6ea11d0c // bit v12.16b, v8.16b, v1.16b
-	WORD $0x6ea11e08 // bit v8.16b, v16.16b, v1.16b
-	WORD $0x6eea3561 // cmhi v1.2d, v11.2d, v10.2d
-	VMOV V11.B16, V16.B16
-	WORD $0x6ea11d50 // bit v16.16b, v10.16b, v1.16b
-	WORD $0x6ea11d6a // bit v10.16b, v11.16b, v1.16b
-	WORD $0x6eee3461 // cmhi v1.2d, v3.2d, v14.2d
-	VMOV V3.B16, V11.B16
-	WORD $0x6ea11dcb // bit v11.16b, v14.16b, v1.16b
-	WORD $0x6ea11c6e // bit v14.16b, v3.16b, v1.16b
-	WORD $0x6ee234c1 // cmhi v1.2d, v6.2d, v2.2d
-	VMOV V6.B16, V3.B16
-	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
-	WORD $0x6ea11cc2 // bit v2.16b, v6.16b, v1.16b
-	WORD $0x6eef34e1 // cmhi v1.2d, v7.2d, v15.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea11de6 // bit v6.16b, v15.16b, v1.16b
-	WORD $0x6ea11cef // bit v15.16b, v7.16b, v1.16b
-	WORD $0x6eed34a1 // cmhi v1.2d, v5.2d, v13.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x6ea11da7 // bit v7.16b, v13.16b, v1.16b
-	WORD $0x6ea11cad // bit v13.16b, v5.16b, v1.16b
-	WORD $0x4ed13921 // zip1 v1.2d, v9.2d, v17.2d
-	WORD $0x4ed17925 // zip2 v5.2d, v9.2d, v17.2d
-	WORD $0x4ecc3889 // zip1 v9.2d, v4.2d, v12.2d
-	WORD $0x4ecc7884 // zip2 v4.2d, v4.2d, v12.2d
-	WORD $0x4ed0390c // zip1 v12.2d, v8.2d, v16.2d
-	WORD $0x4ed07908 // zip2 v8.2d, v8.2d, v16.2d
-	WORD $0x4ecb3950 // zip1 v16.2d, v10.2d, v11.2d
-	WORD $0x4ecb794a // zip2 v10.2d, v10.2d, v11.2d
-	WORD $0x4ec339cb // zip1 v11.2d, v14.2d, v3.2d
-	WORD $0x4ec379c3 // zip2 v3.2d, v14.2d, v3.2d
-	WORD $0x4ec6384e // zip1 v14.2d, v2.2d, v6.2d
-	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
-	WORD $0x4ec739e6 // zip1 v6.2d, v15.2d, v7.2d
-	WORD $0x4ec779e7 // zip2 v7.2d, v15.2d, v7.2d
-	WORD $0x4ec039af // zip1 v15.2d, v13.2d, v0.2d
-	WORD $0x4ec079a0 // zip2 v0.2d, v13.2d, v0.2d
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
-	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
-	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
-	WORD $0x6ee1340d // cmhi v13.2d, v0.2d, v1.2d
-	VMOV V0.B16, V17.B16
-	WORD $0x6ead1c31 // bit v17.16b, v1.16b, v13.16b
-	WORD $0x6ead1c01 // bit v1.16b, v0.16b, v13.16b
-	WORD $0x6ee934e0 // cmhi v0.2d, v7.2d, v9.2d
-	VMOV V7.B16, V13.B16
-	WORD $0x6ea01d2d // bit v13.16b, v9.16b, v0.16b
-	WORD $0x6ea01ce9 // bit v9.16b, v7.16b, v0.16b
-	WORD $0x6eec3440 // cmhi v0.2d, v2.2d, v12.2d
-	VMOV V2.B16, V7.B16
-	WORD $0x6ea01d87 // bit v7.16b, v12.16b, v0.16b
-	WORD $0x6ea01c4c // bit v12.16b, v2.16b, v0.16b
-	WORD $0x6ef03460 // cmhi v0.2d, v3.2d, v16.2d
-	VMOV V3.B16, V2.B16
-	WORD $0x6ea01e02 // bit v2.16b, v16.16b, v0.16b
-	WORD $0x6ea01c70 // bit v16.16b, v3.16b, v0.16b
-	WORD $0x6eeb3540 // cmhi v0.2d, v10.2d, v11.2d
-	VMOV V10.B16, V3.B16
-	WORD $0x6ea01d63 // bit v3.16b, v11.16b, v0.16b
-	WORD $0x6ea01d4b // bit v11.16b, v10.16b, v0.16b
-	WORD $0x6eee3500 // cmhi v0.2d, v8.2d, v14.2d
-	VMOV V8.B16, V10.B16
-	WORD $0x6ea01dca // bit v10.16b, v14.16b, v0.16b
-	WORD $0x6ea01d0e // bit v14.16b, v8.16b, v0.16b
-	WORD $0x6ee63480 // cmhi v0.2d, v4.2d, v6.2d
-	VMOV V4.B16, V8.B16
-	WORD $0x6ea01cc8 // bit v8.16b, v6.16b, v0.16b
-	WORD $0x6ea01c86 // bit v6.16b, v4.16b, v0.16b
-	WORD $0x6eef34a0 // cmhi v0.2d, v5.2d, v15.2d
-	VMOV V5.B16, V4.B16
-	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
-	WORD $0x6ea01caf // bit v15.16b, v5.16b, v0.16b
-	WORD $0x6ef13460 // cmhi v0.2d, v3.2d, v17.2d
-	VMOV V3.B16, V5.B16
-	WORD $0x6ea01e25 // bit v5.16b, v17.16b, v0.16b
-	WORD $0x6ea01c71 // bit v17.16b, v3.16b, v0.16b
-	WORD $0x6ee13560 // cmhi v0.2d, v11.2d, v1.2d
-	VMOV V11.B16, V3.B16
-	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
-	WORD $0x6ea01d61 // bit v1.16b, v11.16b, v0.16b
-	WORD $0x6eed3540 // cmhi v0.2d, v10.2d, v13.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x6ea01dab // bit v11.16b, v13.16b, v0.16b
-	WORD $0x6ea01d4d // bit v13.16b, v10.16b, v0.16b
-	WORD $0x6ee935c0 // cmhi v0.2d, v14.2d, v9.2d
-	VMOV V14.B16, V10.B16
-	WORD $0x6ea01d2a // bit v10.16b, v9.16b, v0.16b
-	WORD $0x6ea01dc9 // bit v9.16b, v14.16b, v0.16b
-	WORD $0x6ee73500 // cmhi v0.2d, v8.2d, v7.2d
-	VMOV V8.B16, V14.B16
-	WORD $0x6ea01cee // bit v14.16b, v7.16b, v0.16b
-	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
-	WORD $0x6eec34c0 // cmhi v0.2d, v6.2d, v12.2d
-	VMOV V6.B16, V8.B16
-	WORD $0x6ea01d88 // bit v8.16b, v12.16b, v0.16b
-	WORD $0x6ea01ccc // bit v12.16b, v6.16b, v0.16b
-	WORD $0x6ee23480 // cmhi v0.2d, v4.2d, v2.2d
-	VMOV V4.B16, V6.B16
-	WORD $0x6ea01c46 // bit v6.16b, v2.16b, v0.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	WORD $0x6ef035e0 // cmhi v0.2d, v15.2d, v16.2d
-	VMOV V15.B16, V4.B16
-	WORD $0x6ea01e04 // bit v4.16b, v16.16b, v0.16b
-	WORD $0x6ea01df0 // bit v16.16b, v15.16b, v0.16b
-	WORD $0x6ee535c0 // cmhi v0.2d, v14.2d, v5.2d
-	VMOV V14.B16, V15.B16
-	WORD $0x6ea01caf // bit v15.16b, v5.16b, v0.16b
-	WORD $0x6ea01dc5 // bit v5.16b, v14.16b, v0.16b
-	WORD $0x6ee33500 // cmhi v0.2d, v8.2d, v3.2d
-	VMOV V8.B16, V14.B16
-	WORD $0x6ea01c6e // bit v14.16b, v3.16b, v0.16b
-	WORD $0x6ea01d03 // bit v3.16b, v8.16b, v0.16b
-	WORD $0x6eeb34c0 // cmhi v0.2d, v6.2d, v11.2d
-	VMOV V6.B16, V8.B16
-	WORD $0x6ea01d68 // bit v8.16b, v11.16b, v0.16b
-	WORD $0x6ea01ccb // bit v11.16b, v6.16b, v0.16b
-	WORD $0x6eea3480 // cmhi v0.2d, v4.2d, v10.2d
-	VMOV V4.B16, V6.B16
-	WORD $0x6ea01d46 // bit v6.16b, v10.16b, v0.16b
-	WORD $0x6ea01c8a // bit v10.16b, v4.16b, v0.16b
-	WORD $0x6ef134e0 // cmhi v0.2d, v7.2d, v17.2d
-	VMOV V7.B16, V4.B16
-	WORD $0x6ea01e24 // bit v4.16b, v17.16b, v0.16b
-	WORD $0x6ea01cf1 // bit v17.16b, v7.16b, v0.16b
-	WORD $0x6ee13580 // cmhi v0.2d, v12.2d, v1.2d
-	VMOV V12.B16, V7.B16
-	WORD $0x6ea01c27 // bit v7.16b, v1.16b, v0.16b
-	WORD $0x6ea01d81 // bit v1.16b, v12.16b, v0.16b
-	WORD $0x6eed3440 // cmhi v0.2d, v2.2d, v13.2d
-	VMOV V2.B16, V12.B16
-	WORD $0x6ea01dac // bit v12.16b, v13.16b, v0.16b
-	WORD $0x6ea01c4d // bit v13.16b, v2.16b, v0.16b
-	WORD $0x6ee93600 // cmhi v0.2d, v16.2d, v9.2d
-	VMOV V16.B16, V2.B16
-	WORD $0x6ea01d22 // bit v2.16b, v9.16b, v0.16b
-	WORD $0x6ea01e09 // bit v9.16b, v16.16b, v0.16b
-	WORD $0x6eef3500 // cmhi v0.2d, v8.2d, v15.2d
-	VMOV V8.B16, V16.B16
-	WORD $0x6ea01df0 // bit v16.16b, v15.16b, v0.16b
-	WORD $0x6ea01d0f // bit v15.16b, v8.16b, v0.16b
-	WORD $0x6eee34c0 // cmhi v0.2d, v6.2d, v14.2d
-	VMOV V6.B16, V8.B16
-	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
-	WORD $0x6ea01cce // bit v14.16b, v6.16b, v0.16b
-	WORD $0x6ee53560 // cmhi v0.2d, v11.2d, v5.2d
-	VMOV V11.B16, V6.B16
-	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
-	WORD $0x6ea01d65 // bit v5.16b, v11.16b, v0.16b
-	WORD $0x6ee33540 // cmhi v0.2d, v10.2d, v3.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x6ea01c6b // bit v11.16b, v3.16b, v0.16b
-	WORD $0x6ea01d43 // bit v3.16b, v10.16b, v0.16b
-	WORD $0x6ee43580 // cmhi v0.2d, v12.2d, v4.2d
 	VMOV V12.B16, V10.B16
-	WORD $0x6ea01c8a // bit v10.16b, v4.16b, v0.16b
-	WORD $0x6ea01d84 // bit v4.16b, v12.16b, v0.16b
-	WORD $0x6ee73440 // cmhi v0.2d, v2.2d, v7.2d
-	VMOV V2.B16, V12.B16
-	WORD $0x6ea01cec // bit v12.16b, v7.16b, v0.16b
-	WORD $0x6ea01c47 // bit v7.16b, v2.16b, v0.16b
+	WORD $0x6ea11c8a // bit v10.16b, v4.16b, v1.16b
+	WORD $0x6ea11d84 // bit v4.16b, v12.16b, v1.16b
+	WORD $0x6eea34a1 // cmhi v1.2d, v5.2d, v10.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x6ea11d4c // bit v12.16b, v10.16b, v1.16b
+	WORD $0x6ea11caa // bit v10.16b, v5.16b, v1.16b
+	WORD $0x6eeb3581 // cmhi v1.2d, v12.2d, v11.2d
+	VMOV V12.B16, V5.B16
+	WORD $0x6ea11d65 // bit v5.16b, v11.16b, v1.16b
+	WORD $0x6ea11d8b // bit v11.16b, v12.16b, v1.16b
+	WORD $0x6eed34a1 // cmhi v1.2d, v5.2d, v13.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x6ea11dac // bit v12.16b, v13.16b, v1.16b
+	WORD $0x6ea11cad // bit v13.16b, v5.16b, v1.16b
+	WORD $0x4ecc39e1 // zip1 v1.2d, v15.2d, v12.2d
+	WORD $0x4ecc79e5 // zip2 v5.2d, v15.2d, v12.2d
+	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
+	WORD $0x6ef0352c // cmhi v12.2d, v9.2d, v16.2d
+	VMOV V9.B16, V15.B16
+	WORD $0x6eac1e0f // bit v15.16b, v16.16b, v12.16b
+	WORD $0x6eac1d30 // bit v16.16b, v9.16b, v12.16b
+	WORD $0x6ee635e9 // cmhi v9.2d, v15.2d, v6.2d
+	VMOV V15.B16, V12.B16
+	WORD $0x6ea91ccc // bit v12.16b, v6.16b, v9.16b
+	WORD $0x6ea91de6 // bit v6.16b, v15.16b, v9.16b
+	WORD $0x6eec3469 // cmhi v9.2d, v3.2d, v12.2d
+	VMOV V3.B16, V15.B16
+	WORD $0x6ea91d8f // bit v15.16b, v12.16b, v9.16b
+	WORD $0x6ea91c6c // bit v12.16b, v3.16b, v9.16b
+	WORD $0x6eee35e3 // cmhi v3.2d, v15.2d, v14.2d
+	VMOV V15.B16, V9.B16
+	WORD $0x6ea31dc9 // bit v9.16b, v14.16b, v3.16b
+	WORD $0x6ea31dee // bit v14.16b, v15.16b, v3.16b
+	WORD $0x6ee93563 // cmhi v3.2d, v11.2d, v9.2d
+	VMOV V11.B16, V15.B16
+	WORD $0x6ea31d2f // bit v15.16b, v9.16b, v3.16b
+	WORD $0x6ea31d69 // bit v9.16b, v11.16b, v3.16b
+	WORD $0x4ecf39a3 // zip1 v3.2d, v13.2d, v15.2d
+	WORD $0x4ecf79ab // zip2 v11.2d, v13.2d, v15.2d
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	WORD $0x6ee7360d // cmhi v13.2d, v16.2d, v7.2d
+	VMOV V16.B16, V15.B16
+	WORD $0x6ead1cef // bit v15.16b, v7.16b, v13.16b
+	WORD $0x6ead1e07 // bit v7.16b, v16.16b, v13.16b
+	WORD $0x6eef362d // cmhi v13.2d, v17.2d, v15.2d
+	VMOV V17.B16, V16.B16
+	WORD $0x6ead1df0 // bit v16.16b, v15.16b, v13.16b
+	WORD $0x6ead1e2f // bit v15.16b, v17.16b, v13.16b
+	WORD $0x6ef0354d // cmhi v13.2d, v10.2d, v16.2d
+	VMOV V10.B16, V17.B16
+	WORD $0x6ead1e11 // bit v17.16b, v16.16b, v13.16b
+	WORD $0x6ead1d50 // bit v16.16b, v10.16b, v13.16b
+	WORD $0x6eee362a // cmhi v10.2d, v17.2d, v14.2d
+	VMOV V17.B16, V13.B16
+	WORD $0x6eaa1dcd // bit v13.16b, v14.16b, v10.16b
+	WORD $0x6eaa1e2e // bit v14.16b, v17.16b, v10.16b
+	WORD $0x4ecd392a // zip1 v10.2d, v9.2d, v13.2d
+	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	WORD $0x6eef348d // cmhi v13.2d, v4.2d, v15.2d
+	VMOV V4.B16, V17.B16
+	WORD $0x6ead1df1 // bit v17.16b, v15.16b, v13.16b
+	WORD $0x6ead1c8f // bit v15.16b, v4.16b, v13.16b
+	WORD $0x6ee03504 // cmhi v4.2d, v8.2d, v0.2d
+	VMOV V8.B16, V13.B16
+	WORD $0x6ea41c0d // bit v13.16b, v0.16b, v4.16b
+	WORD $0x6ea41d00 // bit v0.16b, v8.16b, v4.16b
+	WORD $0x6eed3444 // cmhi v4.2d, v2.2d, v13.2d
+	VMOV V2.B16, V8.B16
+	WORD $0x6ea41da8 // bit v8.16b, v13.16b, v4.16b
+	WORD $0x6ea41c4d // bit v13.16b, v2.16b, v4.16b
+	WORD $0x6ee83582 // cmhi v2.2d, v12.2d, v8.2d
+	VMOV V12.B16, V4.B16
+	WORD $0x6ea21d04 // bit v4.16b, v8.16b, v2.16b
+	WORD $0x6ea21d88 // bit v8.16b, v12.16b, v2.16b
+	WORD $0x6ee43602 // cmhi v2.2d, v16.2d, v4.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x6ea21c8c // bit v12.16b, v4.16b, v2.16b
+	WORD $0x6ea21e04 // bit v4.16b, v16.16b, v2.16b
+	WORD $0x4ecc39c2 // zip1 v2.2d, v14.2d, v12.2d
+	WORD $0x4ecc79cc // zip2 v12.2d, v14.2d, v12.2d
+	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
+	WORD $0x6ee8362e // cmhi v14.2d, v17.2d, v8.2d
+	VMOV V17.B16, V16.B16
+	WORD $0x6eae1d10 // bit v16.16b, v8.16b, v14.16b
+	WORD $0x6eae1e28 // bit v8.16b, v17.16b, v14.16b
+	WORD $0x4ed0388e // zip1 v14.2d, v4.2d, v16.2d
+	WORD $0x4ed07884 // zip2 v4.2d, v4.2d, v16.2d
+	WORD $0x6eee3590 // cmhi v16.2d, v12.2d, v14.2d
+	VMOV V12.B16, V17.B16
+	WORD $0x6eb01dd1 // bit v17.16b, v14.16b, v16.16b
+	WORD $0x6eb01d8e // bit v14.16b, v12.16b, v16.16b
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	WORD $0x6ee2348c // cmhi v12.2d, v4.2d, v2.2d
+	VMOV V4.B16, V16.B16
+	WORD $0x6eac1c50 // bit v16.16b, v2.16b, v12.16b
+	WORD $0x6eac1c82 // bit v2.16b, v4.16b, v12.16b
+	WORD $0x6eed34c4 // cmhi v4.2d, v6.2d, v13.2d
+	VMOV V6.B16, V12.B16
+	WORD $0x6ea41dac // bit v12.16b, v13.16b, v4.16b
+	WORD $0x6ea41ccd // bit v13.16b, v6.16b, v4.16b
+	WORD $0x6eec35e4 // cmhi v4.2d, v15.2d, v12.2d
+	VMOV V15.B16, V6.B16
+	WORD $0x6ea41d86 // bit v6.16b, v12.16b, v4.16b
+	WORD $0x6ea41dec // bit v12.16b, v15.16b, v4.16b
+	WORD $0x4ec63904 // zip1 v4.2d, v8.2d, v6.2d
+	WORD $0x4ec67906 // zip2 v6.2d, v8.2d, v6.2d
+	WORD $0x6ee43528 // cmhi v8.2d, v9.2d, v4.2d
+	VMOV V9.B16, V15.B16
+	WORD $0x6ea81c8f // bit v15.16b, v4.16b, v8.16b
+	WORD $0x6ea81d24 // bit v4.16b, v9.16b, v8.16b
+	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
+	WORD $0x6eea34c8 // cmhi v8.2d, v6.2d, v10.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
+	WORD $0x6ea81cca // bit v10.16b, v6.16b, v8.16b
+	WORD $0x6eed34e6 // cmhi v6.2d, v7.2d, v13.2d
+	VMOV V7.B16, V8.B16
+	WORD $0x6ea61da8 // bit v8.16b, v13.16b, v6.16b
+	WORD $0x6ea61ced // bit v13.16b, v7.16b, v6.16b
+	WORD $0x4ec83986 // zip1 v6.2d, v12.2d, v8.2d
+	WORD $0x4ec87987 // zip2 v7.2d, v12.2d, v8.2d
+	WORD $0x6ee63568 // cmhi v8.2d, v11.2d, v6.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x6ea81ccc // bit v12.16b, v6.16b, v8.16b
+	WORD $0x6ea81d66 // bit v6.16b, v11.16b, v8.16b
+	WORD $0x6ee93588 // cmhi v8.2d, v12.2d, v9.2d
+	VMOV V12.B16, V11.B16
+	WORD $0x6ea81d2b // bit v11.16b, v9.16b, v8.16b
+	WORD $0x6ea81d89 // bit v9.16b, v12.16b, v8.16b
+	WORD $0x6eea34c8 // cmhi v8.2d, v6.2d, v10.2d
+	VMOV V6.B16, V12.B16
+	WORD $0x6ea81d4c // bit v12.16b, v10.16b, v8.16b
+	WORD $0x6ea81cca // bit v10.16b, v6.16b, v8.16b
+	WORD $0x6e0740e6 // ext v6.16b, v7.16b, v7.16b, #8
+	WORD $0x6ee334c7 // cmhi v7.2d, v6.2d, v3.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x6ea71c68 // bit v8.16b, v3.16b, v7.16b
+	WORD $0x6ea71cc3 // bit v3.16b, v6.16b, v7.16b
+	WORD $0x6ee835e6 // cmhi v6.2d, v15.2d, v8.2d
+	VMOV V15.B16, V7.B16
+	WORD $0x6ea61d07 // bit v7.16b, v8.16b, v6.16b
+	WORD $0x6ea61de8 // bit v8.16b, v15.16b, v6.16b
+	WORD $0x6ee33486 // cmhi v6.2d, v4.2d, v3.2d
+	VMOV V4.B16, V15.B16
+	WORD $0x6ea61c6f // bit v15.16b, v3.16b, v6.16b
+	WORD $0x6ea61c83 // bit v3.16b, v4.16b, v6.16b
+	WORD $0x4ec039a4 // zip1 v4.2d, v13.2d, v0.2d
+	WORD $0x4ec079a0 // zip2 v0.2d, v13.2d, v0.2d
+	WORD $0x6ee434a6 // cmhi v6.2d, v5.2d, v4.2d
+	VMOV V5.B16, V13.B16
+	WORD $0x6ea61c8d // bit v13.16b, v4.16b, v6.16b
+	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
+	WORD $0x6ef035a5 // cmhi v5.2d, v13.2d, v16.2d
+	VMOV V13.B16, V6.B16
+	WORD $0x6ea51e06 // bit v6.16b, v16.16b, v5.16b
+	WORD $0x6ea51db0 // bit v16.16b, v13.16b, v5.16b
+	WORD $0x6ee734c5 // cmhi v5.2d, v6.2d, v7.2d
+	VMOV V6.B16, V13.B16
+	WORD $0x6ea51ced // bit v13.16b, v7.16b, v5.16b
+	WORD $0x6ea51cc7 // bit v7.16b, v6.16b, v5.16b
+	WORD $0x6ee83605 // cmhi v5.2d, v16.2d, v8.2d
+	VMOV V16.B16, V6.B16
+	WORD $0x6ea51d06 // bit v6.16b, v8.16b, v5.16b
+	WORD $0x6ea51e08 // bit v8.16b, v16.16b, v5.16b
+	WORD $0x6ee23485 // cmhi v5.2d, v4.2d, v2.2d
+	VMOV V4.B16, V16.B16
+	WORD $0x6ea51c50 // bit v16.16b, v2.16b, v5.16b
+	WORD $0x6ea51c82 // bit v2.16b, v4.16b, v5.16b
+	WORD $0x6eef3604 // cmhi v4.2d, v16.2d, v15.2d
+	VMOV V16.B16, V5.B16
+	WORD $0x6ea41de5 // bit v5.16b, v15.16b, v4.16b
+	WORD $0x6ea41e0f // bit v15.16b, v16.16b, v4.16b
+	WORD $0x6ee33444 // cmhi v4.2d, v2.2d, v3.2d
+	VMOV V2.B16, V16.B16
+	WORD $0x6ea41c70 // bit v16.16b, v3.16b, v4.16b
+	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	WORD $0x6ee13402 // cmhi v2.2d, v0.2d, v1.2d
+	VMOV V0.B16, V4.B16
+	WORD $0x6ea21c24 // bit v4.16b, v1.16b, v2.16b
+	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
+	WORD $0x6ee43620 // cmhi v0.2d, v17.2d, v4.2d
+	VMOV V17.B16, V2.B16
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x6ea01e24 // bit v4.16b, v17.16b, v0.16b
+	WORD $0x6ee23560 // cmhi v0.2d, v11.2d, v2.2d
+	VMOV V11.B16, V17.B16
+	WORD $0x6ea01c51 // bit v17.16b, v2.16b, v0.16b
+	WORD $0x6ea01d62 // bit v2.16b, v11.16b, v0.16b
 	WORD $0x6ef135a0 // cmhi v0.2d, v13.2d, v17.2d
-	VMOV V13.B16, V2.B16
-	WORD $0x6ea01e22 // bit v2.16b, v17.16b, v0.16b
+	VMOV V13.B16, V11.B16
+	WORD $0x6ea01e2b // bit v11.16b, v17.16b, v0.16b
 	WORD $0x6ea01db1 // bit v17.16b, v13.16b, v0.16b
-	WORD $0x6ee13520 // cmhi v0.2d, v9.2d, v1.2d
-	VMOV V9.B16, V13.B16
-	WORD $0x6ea01c2d // bit v13.16b, v1.16b, v0.16b
-	WORD $0x6ea01d21 // bit v1.16b, v9.16b, v0.16b
-	WORD $0x4ec83a00 // zip1 v0.2d, v16.2d, v8.2d
-	WORD $0x4ec87a08 // zip2 v8.2d, v16.2d, v8.2d
-	WORD $0x4ece39e9 // zip1 v9.2d, v15.2d, v14.2d
-	WORD $0x4ece79ee // zip2 v14.2d, v15.2d, v14.2d
-	WORD $0x4ecb38cf // zip1 v15.2d, v6.2d, v11.2d
-	WORD $0x4ecb78c6 // zip2 v6.2d, v6.2d, v11.2d
-	WORD $0x4ec338ab // zip1 v11.2d, v5.2d, v3.2d
-	WORD $0x4ec378a3 // zip2 v3.2d, v5.2d, v3.2d
-	WORD $0x4ecc3945 // zip1 v5.2d, v10.2d, v12.2d
-	WORD $0x4ecc794a // zip2 v10.2d, v10.2d, v12.2d
-	WORD $0x4ec7388c // zip1 v12.2d, v4.2d, v7.2d
-	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
-	WORD $0x4ecd3847 // zip1 v7.2d, v2.2d, v13.2d
-	WORD $0x4ecd7842 // zip2 v2.2d, v2.2d, v13.2d
-	WORD $0x4ec13a2d // zip1 v13.2d, v17.2d, v1.2d
-	WORD $0x4ec17a21 // zip2 v1.2d, v17.2d, v1.2d
-	WORD $0x6ee03510 // cmhi v16.2d, v8.2d, v0.2d
-	VMOV V8.B16, V17.B16
-	WORD $0x6eb01c11 // bit v17.16b, v0.16b, v16.16b
-	WORD $0x6eb01d00 // bit v0.16b, v8.16b, v16.16b
-	WORD $0x6ee935c8 // cmhi v8.2d, v14.2d, v9.2d
-	VMOV V14.B16, V16.B16
-	WORD $0x6ea81d30 // bit v16.16b, v9.16b, v8.16b
-	WORD $0x6ea81dc9 // bit v9.16b, v14.16b, v8.16b
-	WORD $0x6eef34c8 // cmhi v8.2d, v6.2d, v15.2d
-	VMOV V6.B16, V14.B16
-	WORD $0x6ea81dee // bit v14.16b, v15.16b, v8.16b
-	WORD $0x6ea81ccf // bit v15.16b, v6.16b, v8.16b
-	WORD $0x6eeb3466 // cmhi v6.2d, v3.2d, v11.2d
-	VMOV V3.B16, V8.B16
-	WORD $0x6ea61d68 // bit v8.16b, v11.16b, v6.16b
-	WORD $0x6ea61c6b // bit v11.16b, v3.16b, v6.16b
-	WORD $0x6ee53543 // cmhi v3.2d, v10.2d, v5.2d
-	VMOV V10.B16, V6.B16
-	WORD $0x6ea31ca6 // bit v6.16b, v5.16b, v3.16b
-	WORD $0x6ea31d45 // bit v5.16b, v10.16b, v3.16b
-	WORD $0x6eec3483 // cmhi v3.2d, v4.2d, v12.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x6ea31d8a // bit v10.16b, v12.16b, v3.16b
-	WORD $0x6ea31c8c // bit v12.16b, v4.16b, v3.16b
-	WORD $0x6ee73443 // cmhi v3.2d, v2.2d, v7.2d
-	VMOV V2.B16, V4.B16
-	WORD $0x6ea31ce4 // bit v4.16b, v7.16b, v3.16b
-	WORD $0x6ea31c47 // bit v7.16b, v2.16b, v3.16b
-	WORD $0x6eed3422 // cmhi v2.2d, v1.2d, v13.2d
-	VMOV V1.B16, V3.B16
-	WORD $0x6ea21da3 // bit v3.16b, v13.16b, v2.16b
-	WORD $0x6ea21c2d // bit v13.16b, v1.16b, v2.16b
-	WORD $0x4ec03a21 // zip1 v1.2d, v17.2d, v0.2d
-	WORD $0x4ec07a20 // zip2 v0.2d, v17.2d, v0.2d
-	WORD $0x4ec93a02 // zip1 v2.2d, v16.2d, v9.2d
-	WORD $0x4ec97a09 // zip2 v9.2d, v16.2d, v9.2d
-	WORD $0x4ecf39d0 // zip1 v16.2d, v14.2d, v15.2d
-	WORD $0x4ecf79ce // zip2 v14.2d, v14.2d, v15.2d
-	WORD $0x4ecb390f // zip1 v15.2d, v8.2d, v11.2d
-	WORD $0x4ecb7908 // zip2 v8.2d, v8.2d, v11.2d
-	WORD $0x4ec538cb // zip1 v11.2d, v6.2d, v5.2d
-	WORD $0x4ec578c5 // zip2 v5.2d, v6.2d, v5.2d
-	WORD $0x4ecc3946 // zip1 v6.2d, v10.2d, v12.2d
-	WORD $0x4ecc794a // zip2 v10.2d, v10.2d, v12.2d
-	WORD $0x4ec7388c // zip1 v12.2d, v4.2d, v7.2d
-	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
-	WORD $0x4ecd3867 // zip1 v7.2d, v3.2d, v13.2d
-	WORD $0x4ecd7863 // zip2 v3.2d, v3.2d, v13.2d
+	WORD $0x6ee234e0 // cmhi v0.2d, v7.2d, v2.2d
+	VMOV V7.B16, V13.B16
+	WORD $0x6ea01c4d // bit v13.16b, v2.16b, v0.16b
+	WORD $0x6ea01ce2 // bit v2.16b, v7.16b, v0.16b
+	WORD $0x6ee43520 // cmhi v0.2d, v9.2d, v4.2d
+	VMOV V9.B16, V7.B16
+	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
+	WORD $0x6ea01d24 // bit v4.16b, v9.16b, v0.16b
+	WORD $0x6ee734c0 // cmhi v0.2d, v6.2d, v7.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x6ea01ce9 // bit v9.16b, v7.16b, v0.16b
+	WORD $0x6ea01cc7 // bit v7.16b, v6.16b, v0.16b
+	WORD $0x6ee43500 // cmhi v0.2d, v8.2d, v4.2d
+	VMOV V8.B16, V6.B16
+	WORD $0x6ea01c86 // bit v6.16b, v4.16b, v0.16b
+	WORD $0x6ea01d04 // bit v4.16b, v8.16b, v0.16b
+	WORD $0x6ee135c0 // cmhi v0.2d, v14.2d, v1.2d
+	VMOV V14.B16, V8.B16
+	WORD $0x6ea01c28 // bit v8.16b, v1.16b, v0.16b
+	WORD $0x6ea01dc1 // bit v1.16b, v14.16b, v0.16b
+	WORD $0x6ee83580 // cmhi v0.2d, v12.2d, v8.2d
+	VMOV V12.B16, V14.B16
+	WORD $0x6ea01d0e // bit v14.16b, v8.16b, v0.16b
+	WORD $0x6ea01d88 // bit v8.16b, v12.16b, v0.16b
+	WORD $0x6eee34a0 // cmhi v0.2d, v5.2d, v14.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x6ea01dcc // bit v12.16b, v14.16b, v0.16b
+	WORD $0x6ea01cae // bit v14.16b, v5.16b, v0.16b
+	WORD $0x4ecc3960 // zip1 v0.2d, v11.2d, v12.2d
+	WORD $0x4ecc7965 // zip2 v5.2d, v11.2d, v12.2d
+	WORD $0x6ee034ab // cmhi v11.2d, v5.2d, v0.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x6eab1c0c // bit v12.16b, v0.16b, v11.16b
+	WORD $0x6eab1ca0 // bit v0.16b, v5.16b, v11.16b
+	WORD $0x4ec03985 // zip1 v5.2d, v12.2d, v0.2d
+	WORD $0x4ec07980 // zip2 v0.2d, v12.2d, v0.2d
+	WORD $0x4ece3a2b // zip1 v11.2d, v17.2d, v14.2d
+	WORD $0x4ece7a2c // zip2 v12.2d, v17.2d, v14.2d
+	WORD $0x6eeb358e // cmhi v14.2d, v12.2d, v11.2d
+	VMOV V12.B16, V17.B16
+	WORD $0x6eae1d71 // bit v17.16b, v11.16b, v14.16b
+	WORD $0x6eae1d8b // bit v11.16b, v12.16b, v14.16b
+	WORD $0x4ecb3a2c // zip1 v12.2d, v17.2d, v11.2d
+	WORD $0x4ecb7a2b // zip2 v11.2d, v17.2d, v11.2d
+	WORD $0x6ee835ee // cmhi v14.2d, v15.2d, v8.2d
+	VMOV V15.B16, V17.B16
+	WORD $0x6eae1d11 // bit v17.16b, v8.16b, v14.16b
+	WORD $0x6eae1de8 // bit v8.16b, v15.16b, v14.16b
+	WORD $0x4ed139ae // zip1 v14.2d, v13.2d, v17.2d
+	WORD $0x4ed179ad // zip2 v13.2d, v13.2d, v17.2d
+	WORD $0x6eee35af // cmhi v15.2d, v13.2d, v14.2d
+	VMOV V13.B16, V17.B16
+	WORD $0x6eaf1dd1 // bit v17.16b, v14.16b, v15.16b
+	WORD $0x6eaf1dae // bit v14.16b, v13.16b, v15.16b
+	WORD $0x4ece3a2d // zip1 v13.2d, v17.2d, v14.2d
+	WORD $0x4ece7a2e // zip2 v14.2d, v17.2d, v14.2d
+	WORD $0x4ec8384f // zip1 v15.2d, v2.2d, v8.2d
+	WORD $0x4ec87842 // zip2 v2.2d, v2.2d, v8.2d
+	WORD $0x6eef3448 // cmhi v8.2d, v2.2d, v15.2d
+	VMOV V2.B16, V17.B16
+	WORD $0x6ea81df1 // bit v17.16b, v15.16b, v8.16b
+	WORD $0x6ea81c4f // bit v15.16b, v2.16b, v8.16b
+	WORD $0x4ecf3a22 // zip1 v2.2d, v17.2d, v15.2d
+	WORD $0x4ecf7a28 // zip2 v8.2d, v17.2d, v15.2d
+	WORD $0x6ee1354f // cmhi v15.2d, v10.2d, v1.2d
+	VMOV V10.B16, V17.B16
+	WORD $0x6eaf1c31 // bit v17.16b, v1.16b, v15.16b
+	WORD $0x6eaf1d41 // bit v1.16b, v10.16b, v15.16b
+	WORD $0x6ef1360a // cmhi v10.2d, v16.2d, v17.2d
+	VMOV V16.B16, V15.B16
+	WORD $0x6eaa1e2f // bit v15.16b, v17.16b, v10.16b
+	WORD $0x6eaa1e11 // bit v17.16b, v16.16b, v10.16b
+	WORD $0x4ecf392a // zip1 v10.2d, v9.2d, v15.2d
+	WORD $0x4ecf7929 // zip2 v9.2d, v9.2d, v15.2d
+	WORD $0x6eea352f // cmhi v15.2d, v9.2d, v10.2d
+	VMOV V9.B16, V16.B16
+	WORD $0x6eaf1d50 // bit v16.16b, v10.16b, v15.16b
+	WORD $0x6eaf1d2a // bit v10.16b, v9.16b, v15.16b
+	WORD $0x4eca3a09 // zip1 v9.2d, v16.2d, v10.2d
+	WORD $0x4eca7a0a // zip2 v10.2d, v16.2d, v10.2d
+	WORD $0x4ed138ef // zip1 v15.2d, v7.2d, v17.2d
+	WORD $0x4ed178e7 // zip2 v7.2d, v7.2d, v17.2d
+	WORD $0x6eef34f0 // cmhi v16.2d, v7.2d, v15.2d
+	VMOV V7.B16, V17.B16
+	WORD $0x6eb01df1 // bit v17.16b, v15.16b, v16.16b
+	WORD $0x6eb01cef // bit v15.16b, v7.16b, v16.16b
+	WORD $0x4ecf3a27 // zip1 v7.2d, v17.2d, v15.2d
+	WORD $0x4ecf7a2f // zip2 v15.2d, v17.2d, v15.2d
+	WORD $0x6ee13470 // cmhi v16.2d, v3.2d, v1.2d
+	VMOV V3.B16, V17.B16
+	WORD $0x6eb01c31 // bit v17.16b, v1.16b, v16.16b
+	WORD $0x6eb01c61 // bit v1.16b, v3.16b, v16.16b
+	WORD $0x4ed138c3 // zip1 v3.2d, v6.2d, v17.2d
+	WORD $0x4ed178c6 // zip2 v6.2d, v6.2d, v17.2d
+	WORD $0x6ee334d0 // cmhi v16.2d, v6.2d, v3.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x6eb01c71 // bit v17.16b, v3.16b, v16.16b
+	WORD $0x6eb01cc3 // bit v3.16b, v6.16b, v16.16b
+	WORD $0x4ec33a26 // zip1 v6.2d, v17.2d, v3.2d
+	WORD $0x4ec37a23 // zip2 v3.2d, v17.2d, v3.2d
+	WORD $0x4ec13890 // zip1 v16.2d, v4.2d, v1.2d
+	WORD $0x4ec17881 // zip2 v1.2d, v4.2d, v1.2d
+	WORD $0x6ef03424 // cmhi v4.2d, v1.2d, v16.2d
+	VMOV V1.B16, V17.B16
+	WORD $0x6ea41e11 // bit v17.16b, v16.16b, v4.16b
+	WORD $0x6ea41c30 // bit v16.16b, v1.16b, v4.16b
+	WORD $0x4ed03a21 // zip1 v1.2d, v17.2d, v16.2d
+	WORD $0x4ed07a24 // zip2 v4.2d, v17.2d, v16.2d
 	MOVD dst+0(FP), R0
-	FSTPQ (F1, F2), 0(R0)
-	FSTPQ (F16, F15), 32(R0)
-	FSTPQ (F11, F6), 64(R0)
-	FSTPQ (F12, F7), 96(R0)
-	FSTPQ (F0, F9), 128(R0)
+	FSTPQ (F5, F12), 0(R0)
+	FSTPQ (F13, F2), 32(R0)
+	FSTPQ (F9, F7), 64(R0)
+	FSTPQ (F6, F1), 96(R0)
+	FSTPQ (F0, F11), 128(R0)
 	FSTPQ (F14, F8), 160(R0)
-	FSTPQ (F5, F10), 192(R0)
-	FSTPQ (F4, F3), 224(R0)
+	FSTPQ (F10, F15), 192(R0)
+	FSTPQ (F3, F4), 224(R0)
 	RET
 
 DATA constants<>+0(SB)/8, $0x0b0a09080f0e0d0c

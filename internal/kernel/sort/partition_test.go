@@ -1,6 +1,7 @@
 package sort
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -16,6 +17,8 @@ func TestPartitionAndSortShort(t *testing.T) {
 			checkPartition[uint64](t, isa)
 			checkSortShort[uint32](t, isa)
 			checkSortShort[uint64](t, isa)
+			checkSortShortFloats[uint32](t, isa, 0xff<<23)
+			checkSortShortFloats[uint64](t, isa, 0x7ff<<52)
 		})
 	}
 }
@@ -55,10 +58,31 @@ func checkPartition[W ~uint32 | ~uint64](t *testing.T, isa machine.ISA) {
 func checkSortShort[W ~uint32 | ~uint64](t *testing.T, isa machine.ISA) {
 	random := testkit.Rand(t)
 	for n := 1; n <= MaxShort[W](isa); n++ {
-		room := max(n, Reach[W](isa))
-		src, dst := testkit.Guard(t, randomWords[W](random.Uint64, room))[:n], testkit.Guard(t, make([]W, room))
-		if SortShort(isa, dst, src); !slices.Equal(dst[:n], sorted(src)) {
-			t.Fatalf("%x becomes %x", src, dst[:n])
+		src, dst := testkit.Guard(t, randomWords[W](random.Uint64, n)), testkit.Guard(t, make([]W, n))
+		flip := []W{0, SignBit[W](), ^W(0)}[random.IntN(3)]
+		want := slices.SortedFunc(slices.Values(src), func(a, b W) int { return cmp.Compare(a^flip, b^flip) })
+		if SortShort(isa, dst, src, flip); !slices.Equal(dst, want) {
+			t.Fatalf("%x becomes %x, with flip %x", src, dst, flip)
+		}
+	}
+}
+
+// checkSortShortFloats has zeros of both signs and infinities, which must keep their bits, and then a NaN.
+func checkSortShortFloats[W ~uint32 | ~uint64](t *testing.T, isa machine.ISA, infinity W) {
+	random, sign := testkit.Rand(t), SignBit[W]()
+	for n := 1; n <= MaxShort[W](isa); n++ {
+		src, dst, offset := testkit.Guard(t, make([]W, n)), testkit.Guard(t, make([]W, n)), W(random.Uint64())
+		for i := range src {
+			magnitude := []W{W(random.Uint64()) % infinity, W(random.Uint64()) % infinity, 0, 1, infinity}[random.IntN(5)]
+			src[i] = (magnitude | W(random.Uint64())&sign) - offset
+		}
+		byValue := func(a, b W) int { return cmp.Compare(Float(a+offset), Float(b+offset)) }
+		if SortShortFloats(isa, dst, src, offset) != 1 || !slices.IsSortedFunc(dst, byValue) || !slices.Equal(sorted(dst), sorted(src)) {
+			t.Fatalf("%x becomes %x, with offset %x", src, dst, offset)
+		}
+		src[random.IntN(n)] = infinity + 1 - offset
+		if before := slices.Clone(src); SortShortFloats(isa, src, src, offset) != 0 || !slices.Equal(src, before) {
+			t.Fatalf("%x holds a NaN with offset %x, and is taken", before, offset)
 		}
 	}
 }

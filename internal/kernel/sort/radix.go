@@ -8,7 +8,7 @@ const (
 	BufferBytes = 256
 
 	// MaxWindow is the largest Window of any instruction set.
-	MaxWindow = 128
+	MaxWindow = 64
 
 	windowGo = 8
 )

@@ -1,7 +1,12 @@
 package sort
 
-// NodeKeys is the number of words in a node of a tree: a cache line of 32-bit words.
-const NodeKeys = 16
+const (
+	// NodeKeys is the number of words in a node of a tree: a cache line of 32-bit words.
+	NodeKeys = 16
+
+	// SearchBatch is the number of queries that LocateAll takes at a time.
+	SearchBatch = 8
+)
 
 // Slot returns where a node keeps its word of the given rank. Ranks 0, 5, 10 and 15 come first, and
 // then the three runs of four between them, so code without wide vectors reads half the node.
@@ -26,9 +31,23 @@ func rank[W Word](layer []W, node int, query W) int {
 	return below(0) + 5*run + below(first) + below(first+1) + below(first+2) + below(first+3) + below(3)
 }
 
-func descendGo[W Word](nodes []int32, queries, layer, _ []W, fan int) {
-	for i, query := range queries {
-		nodes[i] = nodes[i]*int32(fan) + int32(rank(layer, int(nodes[i]), query))
+// locateAllGo takes a group of queries through one layer at a time, so that their cache misses overlap.
+func locateAllGo[W Word](dst []uint32, queries, tree []W, starts []int32, _ int) {
+	const groupLen = 128
+	for at := 0; at < len(queries); at += groupLen {
+		group := queries[at:min(at+groupLen, len(queries))]
+		nodes := dst[at:][:len(group)]
+		clear(nodes)
+		for i, start := range starts {
+			layer, fan := tree[int(start)*NodeKeys:], uint32(NodeKeys+1)
+			if i == len(starts)-1 {
+				fan = NodeKeys
+			}
+			for i, query := range group {
+				nodes[i] = nodes[i]*fan + uint32(rank(layer, int(nodes[i]), query))
+			}
+		}
+
 	}
 }
 

@@ -48,15 +48,19 @@ func DigitsAny[W Word](isa machine.ISA, dst []uint32, keys []W, codec *Codec, lo
 	digitsGo(dst[done:], keys[done:], codec, lo, shift, last)
 }
 
-// DescendAny is [Descend] for any word.
-func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, layer, below []W, fan int) {
+// LocateAllAny is [LocateAll] for any number of any word.
+func LocateAllAny[W Word](isa machine.ISA, dst []int32, queries, tree []W, starts []int32, cached int) {
+	done, positions := len(queries)&^(SearchBatch-1), mem.Cast[uint32](dst)
 	switch Bits[W]() {
 	case 32:
-		Descend(isa, nodes, mem.Cast[uint32](queries), mem.Cast[uint32](layer), mem.Cast[uint32](below), fan)
+		LocateAll(isa, positions, mem.Cast[uint32](queries[:done]), mem.Cast[uint32](tree), starts, cached)
 	case 64:
-		Descend(isa, nodes, mem.Cast[uint64](queries), mem.Cast[uint64](layer), mem.Cast[uint64](below), fan)
+		LocateAll(isa, positions, mem.Cast[uint64](queries[:done]), mem.Cast[uint64](tree), starts, cached)
 	default:
-		descendGo(nodes, queries, layer, below, fan)
+		locateAllGo(positions, queries[:done], tree, starts, cached)
+	}
+	for i := done; i < len(queries); i++ {
+		dst[i] = int32(LocateAny(isa, tree, starts, queries[i]))
 	}
 }
 
