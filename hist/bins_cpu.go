@@ -60,11 +60,12 @@ func (c binCounter[T]) add(table []uint32, task int) {
 	data := piece(c.data, task, taskLen)
 	for i := range mem.CeilDiv(len(data), batchLen) {
 		bins := c.locate(&b, piece(data, i, batchLen))
-		for ; c.lanes == binLanes && len(bins) >= binLanes; bins = bins[binLanes:] {
-			table[bins[0]*binLanes]++
-			table[bins[1]*binLanes+1]++
-			table[bins[2]*binLanes+2]++
-			table[bins[3]*binLanes+3]++
+		for laned := c.lanes == binLanes; laned && len(bins) >= binLanes; bins = bins[binLanes:] {
+			b0, b1, b2, b3 := int(bins[0]), int(bins[1]), int(bins[2]), int(bins[3])
+			table[b0*binLanes]++
+			table[b1*binLanes+1]++
+			table[b2*binLanes+2]++
+			table[b3*binLanes+3]++
 		}
 		for _, bin := range bins {
 			table[int(bin)*c.lanes]++

@@ -40,19 +40,27 @@ func countShortCut[T Level](h *dev.Handle, counts []uint64, data []T) bool {
 }
 
 // increment counts the data that are below len(counts).
-func increment[C uint32 | uint64, T Level](counts []C, data []T) {
+func increment[C uint32 | uint64, T Level | uint32](counts []C, data []T) {
 	one := func(v T) {
 		if int(v) < len(counts) {
 			counts[v]++
 		}
 	}
-	for ; len(data) >= 4; data = data[4:] {
-		one(data[0])
-		one(data[1])
-		one(data[2])
-		one(data[3])
+	i := 0
+	for ; i <= len(data)-8; i += 8 {
+		v := (*[8]T)(data[i : i+8])
+		a, b, c, d := v[0], v[1], v[2], v[3] // a load may have to wait for the stores before it
+		one(a)
+		one(b)
+		one(c)
+		one(d)
+		a, b, c, d = v[4], v[5], v[6], v[7]
+		one(a)
+		one(b)
+		one(c)
+		one(d)
 	}
-	for _, v := range data {
+	for _, v := range data[i:] {
 		one(v)
 	}
 }
@@ -150,11 +158,9 @@ func (c *levelCounter[T]) addEach(table []uint32, data []T) {
 
 func (c levelCounter[T]) merge(table []uint32) {
 	bins := len(c.counts) / c.channels
-	for lane := range c.lanes {
-		counts := c.counts[lane%c.channels*bins:][:bins]
-		for v, n := range table[lane*c.pitch:][:min(bins, c.pitch)] {
-			counts[v] += uint64(n)
-		}
+	for channel := range c.channels {
+		counts := c.counts[channel*bins:][:min(bins, c.pitch)]
+		kernel.AddLanesAny(c.isa, counts, table[channel*c.pitch:], c.lanes/c.channels, c.channels*c.pitch)
 	}
 }
 
@@ -167,10 +173,11 @@ func countWords(table []uint32, data []uint16, lanes, pitch int) {
 			}
 		}
 		for ; len(data) >= 4; data = data[4:] {
-			one(even, data[0])
-			one(odd, data[1])
-			one(even, data[2])
-			one(odd, data[3])
+			a, b, c, d := data[0], data[1], data[2], data[3]
+			one(even, a)
+			one(odd, b)
+			one(even, c)
+			one(odd, d)
 		}
 	}
 	outlier, start := uint16(min(pitch, 1<<16)-1), 0

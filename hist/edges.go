@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/hist"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -68,13 +69,10 @@ func linspace(edges []float64, lo, hi float64) {
 	bins := len(edges) - 1
 	step := (hi/unit - lo/unit) / float64(bins)
 	for i := range bins {
-		edges[i] = min(evenEdge(i, step, lo/unit)*unit, hi)
+		edges[i] = min(kernel.Edge(i, step, lo/unit)*unit, hi)
 	}
 	edges[bins] = hi
 }
-
-// evenEdge rounds the product by a conversion, so that processors that fuse it get the same edges.
-func evenEdge(i int, step, lo float64) float64 { return float64(float64(i)*step) + lo }
 
 // A typedEdges is a binning converted to the data's own type, so that finding a bin takes only comparisons in that
 // type. A value from cuts[0] to top lies in the bin of the last cut that is not above it.

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/hist"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -12,40 +14,52 @@ import (
 // the counting.
 
 const (
-	// minPerBin is the number of elements in a bin from which Uniform makes a table of its edges.
-	minPerBin = 12
+	// minPerBin is the number of elements in a bin from which Uniform counts in tables with several lanes.
+	minPerBin = 128
 
 	// minRowsPerBin is the number of weights in a bin from which each bin gets a long accumulator.
 	minRowsPerBin = 32
 )
 
-// uniformShortCut counts few elements by arithmetic, and computes an edge only for an element that is close to it. If
-// there are many, or the arguments might be invalid, it does nothing and reports false.
+// uniformShortCut counts few elements straight into counts. If there are many, or the arguments might be invalid, it does
+// nothing and reports false.
 func uniformShortCut[T Number](h *dev.Handle, counts []uint64, data []T, lo, hi float64) bool {
+	isa, ok := dev.ShortCall(h)
 	bins := len(counts)
-	scale, reach := float64(bins)/(hi-lo), max(math.Abs(lo), math.Abs(hi))
-	doubt := 0x1p-48 * reach * scale // a bound on the roundings of a position and of an edge, in bins
-	_, ok := dev.ShortCall(h)
-	if !ok || uint(bins-1) >= maxBins || uint(len(data)-1) >= uint(min(minPerBin*bins, grain)) || !mem.Apart(counts, data) ||
-		!(lo < hi && doubt < 0.25 && reach < 1<<53 && scale < 0x1p900) {
+	if !ok || uint(bins-1) >= maxBins || uint(len(data)-1) >= uint(min(minPerBin*bins, grain)) || !mem.Apart(counts, data) {
+		return false
+	}
+	var even kernel.Even
+	if !even.Set(bins, lo, hi, exactReach[T]()) {
 		return false
 	}
 	clear(counts)
-	for _, v := range data {
-		x := float64(v) // a 64-bit integer that this rounds is beyond the edges
-		if !(lo <= x && x <= hi) {
-			continue
+	if len(data) >= kernel.LocateBlock {
+		n := len(data) &^ (kernel.LocateBlock - 1)
+		countEven(isa, counts, data[:n], &even)
+		data = data[n:]
+	}
+	for _, x := range data {
+		if bin := even.Bin(float64(x)); bin < bins {
+			counts[bin]++
 		}
-		position := (x - lo) * scale
-		bin := int(position + doubt)
-		if position-float64(bin) < doubt { // it is near that bin's lower edge
-			if bin == bins || x < evenEdge(bin, (hi-lo)/float64(bins), lo) {
-				bin--
-			}
-		}
-		counts[bin]++
 	}
 	return true
+}
+
+// countEven adds data to counts, through buffers that are small enough to cost little to clear.
+func countEven[T Number](isa machine.ISA, counts []uint64, data []T, even *kernel.Even) {
+	var found [128]int32
+	var temp []float64
+	if !isFloat[T]() {
+		temp = new([len(found)]float64)[:]
+	}
+	for len(data) > 0 {
+		n := min(len(data), len(found))
+		locateEven(isa, found[:], data[:n], temp, even)
+		increment(counts, mem.Cast[uint32](found[:n]))
+		data = data[n:]
+	}
 }
 
 // A pair holds a sum exactly as two floats, or has a low part of NaN.

@@ -2,6 +2,7 @@ package hist
 
 import (
 	"math"
+	"unsafe"
 
 	kernel "github.com/throughput/throughput/internal/kernel/hist"
 	"github.com/throughput/throughput/internal/machine"
@@ -16,28 +17,28 @@ type locator[T Number] struct {
 	isa machine.ISA
 	typedEdges[T]
 	floats typedEdges[float64] // for integers that go through float64
-	scale  float64             // bins in a unit of the data, or 0 if they must be searched for
+	even   kernel.Even         // without bins if they must be searched for
 }
 
 func newLocator[T Number](isa machine.ISA, rule binning) locator[T] {
 	l := locator[T]{isa: isa, typedEdges: newTypedEdges[T](rule.edges)}
 	bins := len(rule.edges) - 1
-	reach := max(math.Abs(rule.edges[0]), math.Abs(rule.edges[bins]))
-
-	// A 64-bit integer that float64 rounds is then outside the edges both before and after rounding.
-	if !isFloat[T]() && (mem.SizeOf[T]() < 8 || reach < 1<<53) {
+	if !isFloat[T]() && (mem.SizeOf[T]() < 8 || max(math.Abs(rule.edges[0]), math.Abs(rule.edges[bins])) < exactReach[T]()) {
 		l.floats = newTypedEdges[float64](rule.edges)
 	}
-
-	// Arithmetic finds the nearest edge if a bin spans many units in the last place, and nothing overflows.
-	precision, limit := 0x1p-52, 0x1p1000
-	if isFloat[T]() && mem.SizeOf[T]() == 4 {
-		precision, limit = 0x1p-23, 0x1p100
-	}
-	if scale := float64(bins) / (rule.hi - rule.lo); rule.even && 16*precision*reach*scale < 1 && max(reach, scale) < limit {
-		l.scale = scale
+	if rule.even {
+		l.even.Set(bins, rule.lo, rule.hi, exactReach[T]())
 	}
 	return l
+}
+
+// exactReach returns the magnitude of edges below which data of type T can be binned as float64. A 64-bit integer that
+// float64 rounds is then outside the edges both before and after rounding, and no difference of edges overflows.
+func exactReach[T Number]() float64 {
+	if unsafe.Sizeof(T(0)) == 8 && T(1)/2 == 0 {
+		return 1 << 53
+	}
+	return 0x1p1000
 }
 
 func (l *locator[T]) free() {
@@ -58,29 +59,47 @@ type batch struct {
 func (l *locator[T]) locate(b *batch, data []T) []int32 {
 	bins := b.bins[:len(data)]
 	switch {
+	case l.even.Bins > 0:
+		locateEven(l.isa, bins, data, b.floats[:], &l.even)
 	case isFloat[T]() && mem.SizeOf[T]() == 4:
-		locateFloats(l.isa, bins, mem.Cast[float32](data), mem.Cast[float32](l.cuts), float32(l.top), float32(l.scale))
+		searchFloats(l.isa, bins, mem.Cast[float32](data), mem.Cast[float32](l.cuts), float32(l.top))
 	case isFloat[T]():
-		locateFloats(l.isa, bins, mem.Cast[float64](data), mem.Cast[float64](l.cuts), float64(l.top), l.scale)
+		searchFloats(l.isa, bins, mem.Cast[float64](data), mem.Cast[float64](l.cuts), float64(l.top))
 	case l.floats.cuts != nil:
-		floats := b.floats[:len(data)]
-		for i, x := range data {
-			floats[i] = float64(x)
-		}
-		locateFloats(l.isa, bins, floats, l.floats.cuts, l.floats.top, l.scale)
+		searchFloats(l.isa, bins, toFloats(b.floats[:], data), l.floats.cuts, l.floats.top)
 	default:
 		kernel.SearchEach(bins, data, l.cuts, l.top)
 	}
 	return bins
 }
 
-func locateFloats[F Float](isa machine.ISA, bins []int32, data, cuts []F, top, scale F) {
-	n := len(data) - len(data)%kernel.Block
-	if scale != 0 {
-		kernel.Locate(isa, bins, data[:n], cuts, top, cuts[0], scale)
-	} else {
-		kernel.Search(isa, bins, data[:n], cuts, top)
+func toFloats[T Number](dst []float64, data []T) []float64 {
+	dst = dst[:len(data)]
+	for i, x := range data {
+		dst[i] = float64(x)
 	}
+	return dst
+}
+
+// locateEven finds the bins of data. Integers go through temp.
+func locateEven[T Number](isa machine.ISA, bins []int32, data []T, temp []float64, e *kernel.Even) {
+	n := len(data) &^ (kernel.LocateBlock - 1)
+	switch {
+	case !isFloat[T]():
+		kernel.Locate(isa, bins, toFloats(temp, data[:n]), e)
+	case mem.SizeOf[T]() == 4:
+		kernel.Locate(isa, bins, mem.Cast[float32](data[:n]), e)
+	default:
+		kernel.Locate(isa, bins, mem.Cast[float64](data[:n]), e)
+	}
+	for i := n; i < len(data); i++ {
+		bins[i] = int32(e.Bin(float64(data[i])))
+	}
+}
+
+func searchFloats[F Float](isa machine.ISA, bins []int32, data, cuts []F, top F) {
+	n := len(data) - len(data)%kernel.Block
+	kernel.Search(isa, bins, data[:n], cuts, top)
 	kernel.SearchEach(bins[n:], data[n:], cuts, top)
 }
 

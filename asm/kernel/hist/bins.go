@@ -7,26 +7,27 @@ const unroll = 4
 
 var locate = simd.Kernel{
 	Name:  "Locate",
-	Doc:   "is Search for even cuts: (x - origin)·scale must round to the index of a cut next to x.",
+	Doc:   "sets bins[i] to e.Bin(data[i]). The length of data is a multiple of LocateBlock.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
-		s := newBinning(b)
-		origin, scale := b.Scalar("origin"), b.Scalar("scale")
-		last := s.count.Plus(-1).Splat(s.index)
-
-		// Adding this leaves the nearest whole number in the low bits.
-		shifter := b.Const(0x1p23)
-		if b.T == simd.F64 {
-			shifter = b.Const(0x1p52)
+		bins, data, even := b.SliceOf("bins", simd.I32), b.Slice("data"), b.Pointer("e", "*Even", simd.F64)
+		lo, hi, scale, step := even.Broadcast(), even.At(1).Broadcast(), even.At(2).Broadcast(), even.At(3).Broadcast()
+		outside, rounder := even.At(4).As(simd.I64).Broadcast(), b.ConstOf(simd.F64, simd.F64.Rounder()).Copy()
+		one := b.Bits(simd.I64, 1).Copy()
+		last := rounder.As(simd.I64).Add(outside).Sub(one).As(simd.F64)
+		bin := func(p simd.Ptr) simd.Vec {
+			x := p.LoadAsFloat64()
+			near := x.Sub(lo).MulAdd(scale, rounder).Min(last) // its low word is the number of the nearest edge
+			edge := near.Sub(rounder).Mul(step).Add(lo)
+			inside := near.As(simd.I64).Sub(x.Less(edge).Keep(one))
+			return lo.LessEqual(x).And(x.LessEqual(hi)).Select(inside, outside).As(simd.I32)
 		}
-		s.sweep(func(xs []simd.Vec) (bins []simd.Vec) {
-			for _, x := range xs {
-				near := x.Sub(origin).MulAdd(scale, shifter).As(s.index).Sub(shifter.As(s.index))
-				// An outlier's guess may be anything. A true one lies in the low 32 bits, so a 32-bit minimum serves.
-				near = near.As(simd.U32).Min(last.As(simd.U32)).As(s.index)
-				bins = append(bins, near.Sub(x.Less(s.cuts.Gather(near)).Keep(b.Bits(s.index, 1))))
-			}
-			return bins
+		lanes := b.LanesOf(simd.F64)
+		b.Blocks(data.Len(), 2*lanes, func() {
+			low, _ := simd.Deinterleave(bin(data), bin(data.At(lanes)))
+			bins.Store(low)
+			data.Advance(2 * lanes)
+			bins.Advance(2 * lanes)
 		})
 	},
 }
@@ -37,64 +38,38 @@ var search = simd.Kernel{
 		"len(cuts) unless cuts[0] ≤ data[i] ≤ top. The length of data is a multiple of Block.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
-		s := newBinning(b)
-		s.sweep(func(xs []simd.Vec) (bins []simd.Vec) {
-			for range xs {
-				bins = append(bins, b.ZeroOf(s.index).Copy())
+		bins, data, cuts := b.SliceOf("bins", simd.I32), b.Slice("data"), b.Slice("cuts")
+		count, top, index := cuts.Len(), b.Scalar("top"), b.T.Signed()
+		bottom, outside := cuts.Broadcast(), count.Splat(index)
+		b.Blocks(data.Len(), unroll*b.Lanes(), func() {
+			var xs, found []simd.Vec
+			for v := range unroll {
+				xs, found = append(xs, data.AtVector(v).Load()), append(found, b.ZeroOf(index).Copy())
 			}
-			left := s.count.Copy()
+			left := count.Copy()
 			b.While(left.Above(1), func() {
 				half := left.Shr(1)
-				step := half.Splat(s.index)
-				for i, bin := range bins {
+				step := half.Splat(index)
+				for v, bin := range found {
 					middle := bin.Add(step)
-					bin.Set(s.cuts.Gather(middle).LessEqual(xs[i]).Select(middle, bin))
+					bin.Set(cuts.Gather(middle).LessEqual(xs[v]).Select(middle, bin))
 				}
 				left.Set(left.Sub(half))
 			})
-			return bins
+			for v, x := range xs {
+				found[v] = bottom.LessEqual(x).And(x.LessEqual(top)).Select(found[v], outside).As(simd.I32)
+			}
+			if b.T == simd.F64 {
+				for v := range unroll / 2 {
+					found[v], _ = simd.Deinterleave(found[2*v], found[2*v+1])
+				}
+				found = found[:unroll/2]
+			}
+			for v, bin := range found {
+				bins.AtVector(v).Store(bin)
+			}
+			data.Advance(unroll * b.Lanes())
+			bins.Advance(unroll * b.Lanes())
 		})
 	},
-}
-
-// A binning holds the parameters that both kernels begin with.
-type binning struct {
-	b                *simd.Builder
-	index            simd.Elem // the integer as wide as the data
-	bins, data, cuts simd.Ptr
-	count            simd.Int
-	top              simd.Vec
-}
-
-func newBinning(b *simd.Builder) binning {
-	s := binning{b: b, index: b.T.Signed(), bins: b.SliceOf("bins", simd.I32), data: b.Slice("data"), cuts: b.Slice("cuts")}
-	s.count, s.top = s.cuts.Len(), b.Scalar("top")
-	return s
-}
-
-// sweep stores the bins that find gives for values in range, and the number of cuts for the others.
-func (s binning) sweep(find func(xs []simd.Vec) []simd.Vec) {
-	b := s.b
-	bottom, outside := s.cuts.Broadcast(), s.count.Splat(s.index)
-	b.Blocks(s.data.Len(), unroll*b.Lanes(), func() {
-		var xs []simd.Vec
-		for v := range unroll {
-			xs = append(xs, s.data.AtVector(v).Load())
-		}
-		bins := find(xs)
-		for v, x := range xs {
-			bins[v] = bottom.LessEqual(x).And(x.LessEqual(s.top)).Select(bins[v], outside).As(simd.I32)
-		}
-		if b.T == simd.F64 {
-			for v := range unroll / 2 {
-				bins[v], _ = simd.Deinterleave(bins[2*v], bins[2*v+1])
-			}
-			bins = bins[:unroll/2]
-		}
-		for v, bin := range bins {
-			s.bins.AtVector(v).Store(bin)
-		}
-		s.data.Advance(unroll * b.Lanes())
-		s.bins.Advance(unroll * b.Lanes())
-	})
 }

@@ -163,3 +163,31 @@ func (c *counter) addTotals(totals simd.Ptr, group *[planes]simd.Vec) {
 		totals.At(i).AddInt(counts.SumBytes().Reduce(simd.Vec.Add).First())
 	}
 }
+
+var addLanes = simd.Kernel{
+	Name:  "AddLanes",
+	Doc:   "adds to counts, whose length is a multiple of Block, so many histograms of table that lie pitch apart.",
+	Types: []simd.Elem{simd.U64},
+	Body: func(b *simd.Builder) {
+		counts, table, lanes := b.Slice("counts"), b.SliceOf("table", simd.U32), b.Int("lanes")
+		pitch := table.Bytes(b.Int("pitch"))
+		b.Blocks(counts.Len(), unroll*b.Lanes(), func() {
+			var sums [unroll]simd.Vec
+			for v := range sums {
+				sums[v] = counts.AtVector(v).Load()
+			}
+			lane := table.Copy()
+			b.Repeat(lanes, func() {
+				for v, sum := range sums {
+					sum.Set(sum.Add(lane.At(v * b.Lanes()).LoadWidened(b.T)))
+				}
+				lane.AdvanceBytes(pitch)
+			})
+			for v, sum := range sums {
+				counts.AtVector(v).Store(sum)
+			}
+			counts.Advance(unroll * b.Lanes())
+			table.Advance(unroll * b.Lanes())
+		})
+	},
+}

@@ -6,5 +6,5 @@ import "github.com/throughput/throughput/asm/simd"
 //go:generate go run .
 
 func main() {
-	simd.Generate("../../../internal/kernel/hist", locate, search, countSteps)
+	simd.Generate("../../../internal/kernel/hist", locate, search, countSteps, addLanes)
 }

@@ -55,3 +55,18 @@ const (
 )
 
 func countStepsGo(t *Table, data []uint8, steps int) { CountInLanes(t, data[:steps*stepLenGo]) }
+
+// AddLanesAny is [AddLanes] for any number of counts.
+func AddLanesAny(isa machine.ISA, counts []uint64, table []uint32, lanes, pitch int) {
+	n := len(counts) &^ (Block - 1)
+	AddLanes(isa, counts[:n], table, lanes, pitch)
+	addLanesGo(counts[n:], table[n:], lanes, pitch)
+}
+
+func addLanesGo(counts []uint64, table []uint32, lanes, pitch int) {
+	for lane := range lanes {
+		for v, n := range table[lane*pitch:][:len(counts)] {
+			counts[v] += uint64(n)
+		}
+	}
+}

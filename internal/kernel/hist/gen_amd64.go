@@ -10,33 +10,33 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Locate is Search for even cuts: (x - origin)·scale must round to the index of a cut next to x.
-func Locate[T ~float32 | ~float64](isa machine.ISA, bins []int32, data []T, cuts []T, top T, origin T, scale T) {
+// Locate sets bins[i] to e.Bin(data[i]). The length of data is a multiple of LocateBlock.
+func Locate[T ~float32 | ~float64](isa machine.ISA, bins []int32, data []T, e *Even) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		locateF32AVX2(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(unsafe.SliceData(cuts)), len(cuts), float32(top), float32(origin), float32(scale), len(data))
+		locateF32AVX2(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(e), len(data))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		locateF64AVX2(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(unsafe.SliceData(cuts)), len(cuts), float64(top), float64(origin), float64(scale), len(data))
+		locateF64AVX2(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(e), len(data))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		locateF32AVX512(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(unsafe.SliceData(cuts)), len(cuts), float32(top), float32(origin), float32(scale), len(data))
+		locateF32AVX512(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(e), len(data))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		locateF64AVX512(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(unsafe.SliceData(cuts)), len(cuts), float64(top), float64(origin), float64(scale), len(data))
+		locateF64AVX512(unsafe.Pointer(unsafe.SliceData(bins)), unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(e), len(data))
 	default:
-		locateGo[T](bins, data, cuts, top, origin, scale)
+		locateGo[T](bins, data, e)
 	}
 }
 
 //go:noescape
-func locateF32AVX2(bins unsafe.Pointer, data unsafe.Pointer, cuts unsafe.Pointer, cutsLen int, top float32, origin float32, scale float32, dataLen int)
+func locateF32AVX2(bins unsafe.Pointer, data unsafe.Pointer, e unsafe.Pointer, dataLen int)
 
 //go:noescape
-func locateF64AVX2(bins unsafe.Pointer, data unsafe.Pointer, cuts unsafe.Pointer, cutsLen int, top float64, origin float64, scale float64, dataLen int)
+func locateF64AVX2(bins unsafe.Pointer, data unsafe.Pointer, e unsafe.Pointer, dataLen int)
 
 //go:noescape
-func locateF32AVX512(bins unsafe.Pointer, data unsafe.Pointer, cuts unsafe.Pointer, cutsLen int, top float32, origin float32, scale float32, dataLen int)
+func locateF32AVX512(bins unsafe.Pointer, data unsafe.Pointer, e unsafe.Pointer, dataLen int)
 
 //go:noescape
-func locateF64AVX512(bins unsafe.Pointer, data unsafe.Pointer, cuts unsafe.Pointer, cutsLen int, top float64, origin float64, scale float64, dataLen int)
+func locateF64AVX512(bins unsafe.Pointer, data unsafe.Pointer, e unsafe.Pointer, dataLen int)
 
 // Search sets bins[i] to the index of the last of the ascending cuts that is at most data[i], or to
 // len(cuts) unless cuts[0] ≤ data[i] ≤ top. The length of data is a multiple of Block.
@@ -108,3 +108,21 @@ func MaxSteps(isa machine.ISA) int {
 		return maxStepsGo
 	}
 }
+
+// AddLanes adds to counts, whose length is a multiple of Block, so many histograms of table that lie pitch apart.
+func AddLanes(isa machine.ISA, counts []uint64, table []uint32, lanes int, pitch int) {
+	switch {
+	case isa == machine.AVX2:
+		addLanesU64AVX2(unsafe.Pointer(unsafe.SliceData(counts)), unsafe.Pointer(unsafe.SliceData(table)), lanes, pitch, len(counts))
+	case isa == machine.AVX512:
+		addLanesU64AVX512(unsafe.Pointer(unsafe.SliceData(counts)), unsafe.Pointer(unsafe.SliceData(table)), lanes, pitch, len(counts))
+	default:
+		addLanesGo(counts, table, lanes, pitch)
+	}
+}
+
+//go:noescape
+func addLanesU64AVX2(counts unsafe.Pointer, table unsafe.Pointer, lanes int, pitch int, countsLen int)
+
+//go:noescape
+func addLanesU64AVX512(counts unsafe.Pointer, table unsafe.Pointer, lanes int, pitch int, countsLen int)

@@ -4,261 +4,140 @@
 
 #include "textflag.h"
 
-TEXT ·locateF32NEON(SB), $0-56
+TEXT ·locateF32NEON(SB), $0-32
 	MOVD $constants<>(SB), R17
 	MOVD bins+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD cuts+16(FP), R2
-	FMOVS top+32(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FMOVS origin+36(FP), F1
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	FMOVS scale+40(FP), F2
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	MOVD cutsLen+24(FP), R4
-	SUB $+1, R4, R5
-	WORD $0x4e040ca3 // dup v3.4s, w5
-	FMOVQ 0(R17), F4
-	VLD1R (R2), [V5.S4]
-	WORD $0x4e040c86 // dup v6.4s, w4
-	MOVD dataLen+48(FP), R3
-	CMP $+16, R3
+	MOVD e+16(FP), R3
+	VLD1R (R3), [V0.D2]
+	ADD $+8, R3, R4
+	VLD1R (R4), [V1.D2]
+	ADD $+16, R3, R4
+	VLD1R (R4), [V2.D2]
+	ADD $+24, R3, R4
+	VLD1R (R4), [V3.D2]
+	ADD $+32, R3, R3
+	VLD1R (R3), [V4.D2]
+	FMOVQ 0(R17), F8
+	VMOV V8.B16, V5.B16
+	FMOVQ 16(R17), F8
+	VMOV V8.B16, V6.B16
+	WORD $0x4ee484a8 // add v8.2d, v5.2d, v4.2d
+	WORD $0x6ee68507 // sub v7.2d, v8.2d, v6.2d
+	MOVD dataLen+24(FP), R2
+	CMP $+4, R2
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4ea1d4eb // fsub v11.4s, v7.4s, v1.4s
-	VMOV V4.B16, V12.B16
-	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
-	WORD $0x6ea4858b // sub v11.4s, v12.4s, v4.4s
-	WORD $0x6ea36d6b // umin v11.4s, v11.4s, v3.4s
-	VMOVI $0, V12.B16
-	VMOV V11.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V12.S[0]
-	VMOV V11.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V12.S[1]
-	VMOV V11.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V12.S[2]
-	VMOV V11.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V12.S[3]
-	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
-	FMOVQ 16(R17), F13
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
-	WORD $0x4ea1d50c // fsub v12.4s, v8.4s, v1.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
-	WORD $0x6ea485cc // sub v12.4s, v14.4s, v4.4s
-	WORD $0x6ea36d8c // umin v12.4s, v12.4s, v3.4s
-	VMOVI $0, V14.B16
-	VMOV V12.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[0]
-	VMOV V12.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[1]
-	VMOV V12.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[2]
-	VMOV V12.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[3]
-	WORD $0x6ea8e5ce // fcmgt v14.4s, v14.4s, v8.4s
-	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
-	WORD $0x6eae858c // sub v12.4s, v12.4s, v14.4s
-	WORD $0x4ea1d52e // fsub v14.4s, v9.4s, v1.4s
-	VMOV V4.B16, V15.B16
-	WORD $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
-	WORD $0x6ea485ee // sub v14.4s, v15.4s, v4.4s
-	WORD $0x6ea36dce // umin v14.4s, v14.4s, v3.4s
-	VMOVI $0, V15.B16
-	VMOV V14.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V15.S[0]
-	VMOV V14.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V15.S[1]
-	VMOV V14.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V15.S[2]
-	VMOV V14.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V15.S[3]
-	WORD $0x6ea9e5ef // fcmgt v15.4s, v15.4s, v9.4s
-	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
-	WORD $0x6eaf85ce // sub v14.4s, v14.4s, v15.4s
-	WORD $0x4ea1d54f // fsub v15.4s, v10.4s, v1.4s
-	VMOV V4.B16, V16.B16
-	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
-	WORD $0x6ea4860f // sub v15.4s, v16.4s, v4.4s
-	WORD $0x6ea36def // umin v15.4s, v15.4s, v3.4s
-	VMOVI $0, V16.B16
-	VMOV V15.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V16.S[0]
-	VMOV V15.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V16.S[1]
-	VMOV V15.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V16.S[2]
-	VMOV V15.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V16.S[3]
-	WORD $0x6eaae610 // fcmgt v16.4s, v16.4s, v10.4s
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD $0x6ead85ed // sub v13.4s, v15.4s, v13.4s
-	WORD $0x6e25e4ef // fcmge v15.4s, v7.4s, v5.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x4e271de7 // and v7.16b, v15.16b, v7.16b
-	WORD $0x6ee71ccb // bif v11.16b, v6.16b, v7.16b
-	WORD $0x6e25e507 // fcmge v7.4s, v8.4s, v5.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71ccc // bif v12.16b, v6.16b, v7.16b
-	WORD $0x6e25e527 // fcmge v7.4s, v9.4s, v5.4s
-	WORD $0x6e29e408 // fcmge v8.4s, v0.4s, v9.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71cce // bif v14.16b, v6.16b, v7.16b
-	WORD $0x6e25e547 // fcmge v7.4s, v10.4s, v5.4s
-	WORD $0x6e2ae408 // fcmge v8.4s, v0.4s, v10.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71ccd // bif v13.16b, v6.16b, v7.16b
-	FSTPQ (F11, F12), 0(R0)
-	FSTPQ (F14, F13), 32(R0)
-	ADD $+64, R1, R1
-	ADD $+64, R0, R0
-	SUB $+16, R3, R3
-	CMP $+16, R3
+	FMOVD 0(R1), F8
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	WORD $0x4ee0d509 // fsub v9.2d, v8.2d, v0.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e62cd2a // fmla v10.2d, v9.2d, v2.2d
+	WORD $0x4ee7f549 // fmin v9.2d, v10.2d, v7.2d
+	WORD $0x4ee5d52a // fsub v10.2d, v9.2d, v5.2d
+	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x6eea8529 // sub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60e50a // fcmge v10.2d, v8.2d, v0.2d
+	WORD $0x6e68e428 // fcmge v8.2d, v1.2d, v8.2d
+	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD $0x6ee81c89 // bif v9.16b, v4.16b, v8.16b
+	FMOVD 8(R1), F8
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	WORD $0x4ee0d50a // fsub v10.2d, v8.2d, v0.2d
+	VMOV V5.B16, V11.B16
+	WORD $0x4e62cd4b // fmla v11.2d, v10.2d, v2.2d
+	WORD $0x4ee7f56a // fmin v10.2d, v11.2d, v7.2d
+	WORD $0x4ee5d54b // fsub v11.2d, v10.2d, v5.2d
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6ee8e56b // fcmgt v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD $0x6eeb854a // sub v10.2d, v10.2d, v11.2d
+	WORD $0x6e60e50b // fcmge v11.2d, v8.2d, v0.2d
+	WORD $0x6e68e428 // fcmge v8.2d, v1.2d, v8.2d
+	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD $0x6ee81c8a // bif v10.16b, v4.16b, v8.16b
+	WORD $0x4e8a1928 // uzp1 v8.4s, v9.4s, v10.4s
+	FMOVQ F8, 0(R0)
+	ADD $+16, R1, R1
+	ADD $+16, R0, R0
+	SUB $+4, R2, R2
+	CMP $+4, R2
 	BGE loop2
 endif1:
 	RET
 
-TEXT ·locateF64NEON(SB), $0-64
+TEXT ·locateF64NEON(SB), $0-32
 	MOVD $constants<>(SB), R17
 	MOVD bins+0(FP), R0
 	MOVD data+8(FP), R1
-	MOVD cuts+16(FP), R2
-	FMOVD top+32(FP), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	FMOVD origin+40(FP), F1
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	FMOVD scale+48(FP), F2
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	MOVD cutsLen+24(FP), R4
-	SUB $+1, R4, R5
-	WORD $0x4e080ca3 // dup v3.2d, x5
-	FMOVQ 48(R17), F4
-	VLD1R (R2), [V5.D2]
-	WORD $0x4e080c86 // dup v6.2d, x4
-	MOVD dataLen+56(FP), R3
-	CMP $+8, R3
+	MOVD e+16(FP), R3
+	VLD1R (R3), [V0.D2]
+	ADD $+8, R3, R4
+	VLD1R (R4), [V1.D2]
+	ADD $+16, R3, R4
+	VLD1R (R4), [V2.D2]
+	ADD $+24, R3, R4
+	VLD1R (R4), [V3.D2]
+	ADD $+32, R3, R3
+	VLD1R (R3), [V4.D2]
+	FMOVQ 0(R17), F8
+	VMOV V8.B16, V5.B16
+	FMOVQ 16(R17), F8
+	VMOV V8.B16, V6.B16
+	WORD $0x4ee484a8 // add v8.2d, v5.2d, v4.2d
+	WORD $0x6ee68507 // sub v7.2d, v8.2d, v6.2d
+	MOVD dataLen+24(FP), R2
+	CMP $+4, R2
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4ee1d4eb // fsub v11.2d, v7.2d, v1.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
-	WORD $0x6ee4858b // sub v11.2d, v12.2d, v4.2d
-	WORD $0x6ea36d6b // umin v11.4s, v11.4s, v3.4s
-	VMOVI $0, V12.B16
-	VMOV V11.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V12.D[0]
-	VMOV V11.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V12.D[1]
-	WORD $0x6ee7e58c // fcmgt v12.2d, v12.2d, v7.2d
-	FMOVQ 64(R17), F13
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
-	WORD $0x4ee1d50c // fsub v12.2d, v8.2d, v1.2d
-	VMOV V4.B16, V14.B16
-	WORD $0x4e62cd8e // fmla v14.2d, v12.2d, v2.2d
-	WORD $0x6ee485cc // sub v12.2d, v14.2d, v4.2d
-	WORD $0x6ea36d8c // umin v12.4s, v12.4s, v3.4s
-	VMOVI $0, V14.B16
-	VMOV V12.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V14.D[0]
-	VMOV V12.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V14.D[1]
-	WORD $0x6ee8e5ce // fcmgt v14.2d, v14.2d, v8.2d
-	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
-	WORD $0x6eee858c // sub v12.2d, v12.2d, v14.2d
-	WORD $0x4ee1d52e // fsub v14.2d, v9.2d, v1.2d
-	VMOV V4.B16, V15.B16
-	WORD $0x4e62cdcf // fmla v15.2d, v14.2d, v2.2d
-	WORD $0x6ee485ee // sub v14.2d, v15.2d, v4.2d
-	WORD $0x6ea36dce // umin v14.4s, v14.4s, v3.4s
-	VMOVI $0, V15.B16
-	VMOV V14.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V15.D[0]
-	VMOV V14.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V15.D[1]
-	WORD $0x6ee9e5ef // fcmgt v15.2d, v15.2d, v9.2d
-	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
-	WORD $0x6eef85ce // sub v14.2d, v14.2d, v15.2d
-	WORD $0x4ee1d54f // fsub v15.2d, v10.2d, v1.2d
-	VMOV V4.B16, V16.B16
-	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
-	WORD $0x6ee4860f // sub v15.2d, v16.2d, v4.2d
-	WORD $0x6ea36def // umin v15.4s, v15.4s, v3.4s
-	VMOVI $0, V16.B16
-	VMOV V15.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V16.D[0]
-	VMOV V15.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V16.D[1]
-	WORD $0x6eeae610 // fcmgt v16.2d, v16.2d, v10.2d
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD $0x6eed85ed // sub v13.2d, v15.2d, v13.2d
-	WORD $0x6e65e4ef // fcmge v15.2d, v7.2d, v5.2d
-	WORD $0x6e67e407 // fcmge v7.2d, v0.2d, v7.2d
-	WORD $0x4e271de7 // and v7.16b, v15.16b, v7.16b
-	WORD $0x6ee71ccb // bif v11.16b, v6.16b, v7.16b
-	WORD $0x6e65e507 // fcmge v7.2d, v8.2d, v5.2d
-	WORD $0x6e68e408 // fcmge v8.2d, v0.2d, v8.2d
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71ccc // bif v12.16b, v6.16b, v7.16b
-	WORD $0x6e65e527 // fcmge v7.2d, v9.2d, v5.2d
-	WORD $0x6e69e408 // fcmge v8.2d, v0.2d, v9.2d
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71cce // bif v14.16b, v6.16b, v7.16b
-	WORD $0x6e65e547 // fcmge v7.2d, v10.2d, v5.2d
-	WORD $0x6e6ae408 // fcmge v8.2d, v0.2d, v10.2d
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71ccd // bif v13.16b, v6.16b, v7.16b
-	WORD $0x4e8c1967 // uzp1 v7.4s, v11.4s, v12.4s
-	WORD $0x4e8d19c8 // uzp1 v8.4s, v14.4s, v13.4s
-	FSTPQ (F7, F8), 0(R0)
-	ADD $+64, R1, R1
-	ADD $+32, R0, R0
-	SUB $+8, R3, R3
-	CMP $+8, R3
+	FMOVQ 0(R1), F8
+	WORD $0x4ee0d509 // fsub v9.2d, v8.2d, v0.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e62cd2a // fmla v10.2d, v9.2d, v2.2d
+	WORD $0x4ee7f549 // fmin v9.2d, v10.2d, v7.2d
+	WORD $0x4ee5d52a // fsub v10.2d, v9.2d, v5.2d
+	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x6eea8529 // sub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60e50a // fcmge v10.2d, v8.2d, v0.2d
+	WORD $0x6e68e428 // fcmge v8.2d, v1.2d, v8.2d
+	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD $0x6ee81c89 // bif v9.16b, v4.16b, v8.16b
+	FMOVQ 16(R1), F8
+	WORD $0x4ee0d50a // fsub v10.2d, v8.2d, v0.2d
+	VMOV V5.B16, V11.B16
+	WORD $0x4e62cd4b // fmla v11.2d, v10.2d, v2.2d
+	WORD $0x4ee7f56a // fmin v10.2d, v11.2d, v7.2d
+	WORD $0x4ee5d54b // fsub v11.2d, v10.2d, v5.2d
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6ee8e56b // fcmgt v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD $0x6eeb854a // sub v10.2d, v10.2d, v11.2d
+	WORD $0x6e60e50b // fcmge v11.2d, v8.2d, v0.2d
+	WORD $0x6e68e428 // fcmge v8.2d, v1.2d, v8.2d
+	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD $0x6ee81c8a // bif v10.16b, v4.16b, v8.16b
+	WORD $0x4e8a1928 // uzp1 v8.4s, v9.4s, v10.4s
+	FMOVQ F8, 0(R0)
+	ADD $+32, R1, R1
+	ADD $+16, R0, R0
+	SUB $+4, R2, R2
+	CMP $+4, R2
 	BGE loop2
 endif1:
 	RET
 
-DATA constants<>+0(SB)/8, $0x4b0000004b000000
-DATA constants<>+8(SB)/8, $0x4b0000004b000000
-DATA constants<>+16(SB)/8, $0x0000000100000001
-DATA constants<>+24(SB)/8, $0x0000000100000001
-DATA constants<>+32(SB)/8, $0x4160000000000000
-DATA constants<>+40(SB)/8, $0x4160000000000000
-DATA constants<>+48(SB)/8, $0x4330000000000000
-DATA constants<>+56(SB)/8, $0x4330000000000000
-DATA constants<>+64(SB)/8, $0x0000000000000001
-DATA constants<>+72(SB)/8, $0x0000000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $128
+DATA constants<>+0(SB)/8, $0x4338000000000000
+DATA constants<>+8(SB)/8, $0x4338000000000000
+DATA constants<>+16(SB)/8, $0x0000000000000001
+DATA constants<>+24(SB)/8, $0x0000000000000001
+GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -8,9 +8,9 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Locate is Search for even cuts: (x - origin)·scale must round to the index of a cut next to x.
-func Locate[T ~float32 | ~float64](isa machine.ISA, bins []int32, data []T, cuts []T, top T, origin T, scale T) {
-	locateGo[T](bins, data, cuts, top, origin, scale)
+// Locate sets bins[i] to e.Bin(data[i]). The length of data is a multiple of LocateBlock.
+func Locate[T ~float32 | ~float64](isa machine.ISA, bins []int32, data []T, e *Even) {
+	locateGo[T](bins, data, e)
 }
 
 // Search sets bins[i] to the index of the last of the ascending cuts that is at most data[i], or to
@@ -32,4 +32,9 @@ func StepLen(isa machine.ISA) int {
 // MaxSteps is the most steps that the counters of CountSteps can hold.
 func MaxSteps(isa machine.ISA) int {
 	return maxStepsGo
+}
+
+// AddLanes adds to counts, whose length is a multiple of Block, so many histograms of table that lie pitch apart.
+func AddLanes(isa machine.ISA, counts []uint64, table []uint32, lanes int, pitch int) {
+	addLanesGo(counts, table, lanes, pitch)
 }

@@ -17,12 +17,14 @@ TEXT ·searchF32NEON(SB), $0-48
 	CMP $+16, R4
 	BLT endif1
 loop2:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
+	FMOVQ 0(R1), F3
 	VMOVI $0, V11.B16
-	VMOV V11.B16, V7.B16
+	VMOV V11.B16, V4.B16
+	FMOVQ 16(R1), F5
+	VMOV V11.B16, V6.B16
+	FMOVQ 32(R1), F7
 	VMOV V11.B16, V8.B16
-	VMOV V11.B16, V9.B16
+	FMOVQ 48(R1), F9
 	VMOV V11.B16, V10.B16
 	MOVD R3, R5
 	CMP $+1, R5
@@ -31,7 +33,7 @@ loop2:
 loop4:
 	ASR $0x01, R5, R6
 	WORD $0x4e040ccb // dup v11.4s, w6
-	WORD $0x4eab84ec // add v12.4s, v7.4s, v11.4s
+	WORD $0x4eab848c // add v12.4s, v4.4s, v11.4s
 	VMOVI $0, V13.B16
 	VMOV V12.S[0], R16
 	ADD R16.SXTW<<2, R2, R16
@@ -46,24 +48,8 @@ loop4:
 	ADD R16.SXTW<<2, R2, R16
 	VLD1 (R16), V13.S[3]
 	WORD $0x6e2de46d // fcmge v13.4s, v3.4s, v13.4s
-	WORD $0x6ead1d87 // bit v7.16b, v12.16b, v13.16b
-	WORD $0x4eab850c // add v12.4s, v8.4s, v11.4s
-	VMOVI $0, V13.B16
-	VMOV V12.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[0]
-	VMOV V12.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[1]
-	VMOV V12.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[2]
-	VMOV V12.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[3]
-	WORD $0x6e2de48d // fcmge v13.4s, v4.4s, v13.4s
-	WORD $0x6ead1d88 // bit v8.16b, v12.16b, v13.16b
-	WORD $0x4eab852c // add v12.4s, v9.4s, v11.4s
+	WORD $0x6ead1d84 // bit v4.16b, v12.16b, v13.16b
+	WORD $0x4eab84cc // add v12.4s, v6.4s, v11.4s
 	VMOVI $0, V13.B16
 	VMOV V12.S[0], R16
 	ADD R16.SXTW<<2, R2, R16
@@ -78,7 +64,23 @@ loop4:
 	ADD R16.SXTW<<2, R2, R16
 	VLD1 (R16), V13.S[3]
 	WORD $0x6e2de4ad // fcmge v13.4s, v5.4s, v13.4s
-	WORD $0x6ead1d89 // bit v9.16b, v12.16b, v13.16b
+	WORD $0x6ead1d86 // bit v6.16b, v12.16b, v13.16b
+	WORD $0x4eab850c // add v12.4s, v8.4s, v11.4s
+	VMOVI $0, V13.B16
+	VMOV V12.S[0], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V13.S[0]
+	VMOV V12.S[1], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V13.S[1]
+	VMOV V12.S[2], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V13.S[2]
+	VMOV V12.S[3], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V13.S[3]
+	WORD $0x6e2de4ed // fcmge v13.4s, v7.4s, v13.4s
+	WORD $0x6ead1d88 // bit v8.16b, v12.16b, v13.16b
 	WORD $0x4eab854b // add v11.4s, v10.4s, v11.4s
 	VMOVI $0, V12.B16
 	VMOV V11.S[0], R16
@@ -93,7 +95,7 @@ loop4:
 	VMOV V11.S[3], R16
 	ADD R16.SXTW<<2, R2, R16
 	VLD1 (R16), V12.S[3]
-	WORD $0x6e2ce4cc // fcmge v12.4s, v6.4s, v12.4s
+	WORD $0x6e2ce52c // fcmge v12.4s, v9.4s, v12.4s
 	WORD $0x6eac1d6a // bit v10.16b, v11.16b, v12.16b
 	SUB R6, R5, R5
 	CMP $+1, R5
@@ -102,21 +104,21 @@ endif3:
 	WORD $0x6e21e46b // fcmge v11.4s, v3.4s, v1.4s
 	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
 	WORD $0x4e231d63 // and v3.16b, v11.16b, v3.16b
-	WORD $0x6ee31c47 // bif v7.16b, v2.16b, v3.16b
-	WORD $0x6e21e483 // fcmge v3.4s, v4.4s, v1.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x6ee31c48 // bif v8.16b, v2.16b, v3.16b
+	WORD $0x6ee31c44 // bif v4.16b, v2.16b, v3.16b
 	WORD $0x6e21e4a3 // fcmge v3.4s, v5.4s, v1.4s
-	WORD $0x6e25e404 // fcmge v4.4s, v0.4s, v5.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x6ee31c49 // bif v9.16b, v2.16b, v3.16b
-	WORD $0x6e21e4c3 // fcmge v3.4s, v6.4s, v1.4s
-	WORD $0x6e26e404 // fcmge v4.4s, v0.4s, v6.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x6ee31c46 // bif v6.16b, v2.16b, v3.16b
+	WORD $0x6e21e4e3 // fcmge v3.4s, v7.4s, v1.4s
+	WORD $0x6e27e405 // fcmge v5.4s, v0.4s, v7.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x6ee31c48 // bif v8.16b, v2.16b, v3.16b
+	WORD $0x6e21e523 // fcmge v3.4s, v9.4s, v1.4s
+	WORD $0x6e29e405 // fcmge v5.4s, v0.4s, v9.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 	WORD $0x6ee31c4a // bif v10.16b, v2.16b, v3.16b
-	FSTPQ (F7, F8), 0(R0)
-	FSTPQ (F9, F10), 32(R0)
+	FSTPQ (F4, F6), 0(R0)
+	FSTPQ (F8, F10), 32(R0)
 	ADD $+64, R1, R1
 	ADD $+64, R0, R0
 	SUB $+16, R4, R4
@@ -138,12 +140,14 @@ TEXT ·searchF64NEON(SB), $0-48
 	CMP $+8, R4
 	BLT endif1
 loop2:
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 32(R1), (F5, F6)
+	FMOVQ 0(R1), F3
 	VMOVI $0, V11.B16
-	VMOV V11.B16, V7.B16
+	VMOV V11.B16, V4.B16
+	FMOVQ 16(R1), F5
+	VMOV V11.B16, V6.B16
+	FMOVQ 32(R1), F7
 	VMOV V11.B16, V8.B16
-	VMOV V11.B16, V9.B16
+	FMOVQ 48(R1), F9
 	VMOV V11.B16, V10.B16
 	MOVD R3, R5
 	CMP $+1, R5
@@ -152,7 +156,7 @@ loop2:
 loop4:
 	ASR $0x01, R5, R6
 	WORD $0x4e080ccb // dup v11.2d, x6
-	WORD $0x4eeb84ec // add v12.2d, v7.2d, v11.2d
+	WORD $0x4eeb848c // add v12.2d, v4.2d, v11.2d
 	VMOVI $0, V13.B16
 	VMOV V12.D[0], R16
 	ADD R16<<3, R2, R16
@@ -161,18 +165,8 @@ loop4:
 	ADD R16<<3, R2, R16
 	VLD1 (R16), V13.D[1]
 	WORD $0x6e6de46d // fcmge v13.2d, v3.2d, v13.2d
-	WORD $0x6ead1d87 // bit v7.16b, v12.16b, v13.16b
-	WORD $0x4eeb850c // add v12.2d, v8.2d, v11.2d
-	VMOVI $0, V13.B16
-	VMOV V12.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V13.D[0]
-	VMOV V12.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V13.D[1]
-	WORD $0x6e6de48d // fcmge v13.2d, v4.2d, v13.2d
-	WORD $0x6ead1d88 // bit v8.16b, v12.16b, v13.16b
-	WORD $0x4eeb852c // add v12.2d, v9.2d, v11.2d
+	WORD $0x6ead1d84 // bit v4.16b, v12.16b, v13.16b
+	WORD $0x4eeb84cc // add v12.2d, v6.2d, v11.2d
 	VMOVI $0, V13.B16
 	VMOV V12.D[0], R16
 	ADD R16<<3, R2, R16
@@ -181,7 +175,17 @@ loop4:
 	ADD R16<<3, R2, R16
 	VLD1 (R16), V13.D[1]
 	WORD $0x6e6de4ad // fcmge v13.2d, v5.2d, v13.2d
-	WORD $0x6ead1d89 // bit v9.16b, v12.16b, v13.16b
+	WORD $0x6ead1d86 // bit v6.16b, v12.16b, v13.16b
+	WORD $0x4eeb850c // add v12.2d, v8.2d, v11.2d
+	VMOVI $0, V13.B16
+	VMOV V12.D[0], R16
+	ADD R16<<3, R2, R16
+	VLD1 (R16), V13.D[0]
+	VMOV V12.D[1], R16
+	ADD R16<<3, R2, R16
+	VLD1 (R16), V13.D[1]
+	WORD $0x6e6de4ed // fcmge v13.2d, v7.2d, v13.2d
+	WORD $0x6ead1d88 // bit v8.16b, v12.16b, v13.16b
 	WORD $0x4eeb854b // add v11.2d, v10.2d, v11.2d
 	VMOVI $0, V12.B16
 	VMOV V11.D[0], R16
@@ -190,7 +194,7 @@ loop4:
 	VMOV V11.D[1], R16
 	ADD R16<<3, R2, R16
 	VLD1 (R16), V12.D[1]
-	WORD $0x6e6ce4cc // fcmge v12.2d, v6.2d, v12.2d
+	WORD $0x6e6ce52c // fcmge v12.2d, v9.2d, v12.2d
 	WORD $0x6eac1d6a // bit v10.16b, v11.16b, v12.16b
 	SUB R6, R5, R5
 	CMP $+1, R5
@@ -199,21 +203,21 @@ endif3:
 	WORD $0x6e61e46b // fcmge v11.2d, v3.2d, v1.2d
 	WORD $0x6e63e403 // fcmge v3.2d, v0.2d, v3.2d
 	WORD $0x4e231d63 // and v3.16b, v11.16b, v3.16b
-	WORD $0x6ee31c47 // bif v7.16b, v2.16b, v3.16b
-	WORD $0x6e61e483 // fcmge v3.2d, v4.2d, v1.2d
-	WORD $0x6e64e404 // fcmge v4.2d, v0.2d, v4.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x6ee31c48 // bif v8.16b, v2.16b, v3.16b
+	WORD $0x6ee31c44 // bif v4.16b, v2.16b, v3.16b
 	WORD $0x6e61e4a3 // fcmge v3.2d, v5.2d, v1.2d
-	WORD $0x6e65e404 // fcmge v4.2d, v0.2d, v5.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x6ee31c49 // bif v9.16b, v2.16b, v3.16b
-	WORD $0x6e61e4c3 // fcmge v3.2d, v6.2d, v1.2d
-	WORD $0x6e66e404 // fcmge v4.2d, v0.2d, v6.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x6e65e405 // fcmge v5.2d, v0.2d, v5.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x6ee31c46 // bif v6.16b, v2.16b, v3.16b
+	WORD $0x6e61e4e3 // fcmge v3.2d, v7.2d, v1.2d
+	WORD $0x6e67e405 // fcmge v5.2d, v0.2d, v7.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x6ee31c48 // bif v8.16b, v2.16b, v3.16b
+	WORD $0x6e61e523 // fcmge v3.2d, v9.2d, v1.2d
+	WORD $0x6e69e405 // fcmge v5.2d, v0.2d, v9.2d
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 	WORD $0x6ee31c4a // bif v10.16b, v2.16b, v3.16b
-	WORD $0x4e8818e3 // uzp1 v3.4s, v7.4s, v8.4s
-	WORD $0x4e8a1924 // uzp1 v4.4s, v9.4s, v10.4s
+	WORD $0x4e861883 // uzp1 v3.4s, v4.4s, v6.4s
+	WORD $0x4e8a1904 // uzp1 v4.4s, v8.4s, v10.4s
 	FSTPQ (F3, F4), 0(R0)
 	ADD $+64, R1, R1
 	ADD $+32, R0, R0
