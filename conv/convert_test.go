@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -164,6 +165,15 @@ func TestFromImageAgreesWithAt(t *testing.T) {
 			sameAsAt[float32](t, m)
 		}
 	})
+}
+
+func TestFromImageRefusesNil(t *testing.T) {
+	type wrapper struct{ image.RGBA }
+	for _, m := range []image.Image{nil, (*image.RGBA)(nil), (*image.YCbCr)(nil), (*image.Paletted)(nil), (*wrapper)(nil)} {
+		if _, err := conv.FromImage[uint8](m); !errors.Is(err, backend.ErrInvalid) || !strings.Contains(err.Error(), "nil") {
+			t.Errorf("a nil %T gives %v", m, err)
+		}
+	}
 }
 
 func TestFromImageChecksPlanes(t *testing.T) {

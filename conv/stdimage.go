@@ -41,7 +41,7 @@ func white[T Pixel]() float64 {
 // keep 16-bit depth. It runs on the host's cores, whatever the default backend is.
 func FromImage[T Pixel](m image.Image) (_ Image[T], err error) {
 	defer dev.Recover("conv.FromImage", &err)
-	if m == nil {
+	if isNil(m) {
 		return Image[T]{}, dev.Errorf("conv.FromImage", dev.ErrInvalid, "the image is nil")
 	}
 	channels, bounds := 4, m.Bounds()

@@ -4,8 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"reflect"
 	"slices"
 )
+
+// isNil reports whether m is nil, or a nil pointer that cannot even give its bounds.
+func isNil(m image.Image) (unusable bool) {
+	if v := reflect.ValueOf(m); v.Kind() != reflect.Pointer || !v.IsNil() {
+		return m == nil
+	}
+	defer func() { unusable = recover() != nil }()
+	m.Bounds()
+	return false
+}
 
 // checkStandard reports what keeps an image of package image, which is not empty, from giving all its pixels. Programs
 // fill in such images themselves, around the frames of a camera or a video decoder.
