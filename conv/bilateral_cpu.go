@@ -19,9 +19,13 @@ const (
 )
 
 func bilateralCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], d disc, border Border) {
+	strip, shares := 2*stripUnit, d.sharesWeights(src.shape)
+	if shares { // long rows suit the prefetcher, as long as the pixels and the weights stay in the L2 cache
+		strip = floatStrip((2*d.radius+1)*src.channels + d.weightRows())
+	}
 	// Loading a halo costs little beside the arithmetic, so understate it, which allows lower bands.
-	tiles := newTiling(cpu, src.shape, 2*stripUnit*src.channels, d.radius/2, tapCost*d.area())
-	parallel.For(tiles.workers, tiles.tasks(), bilateralJob[T]{cpu.ISA, tiles, dst, src, d, border, d.sharesWeights(src.shape)})
+	tiles := newTiling(cpu, src.shape, strip*src.channels, d.radius/2, tapCost*d.area())
+	parallel.For(tiles.workers, tiles.tasks(), bilateralJob[T]{cpu.ISA, tiles, dst, src, d, border, shares})
 }
 
 // A bilateralJob keeps a ring buffer of rows with each channel in a plane of its own, so that a vector holds one
@@ -73,8 +77,8 @@ func (j bilateralJob[T]) Run(_, task int) {
 			continue
 		}
 		if j.shares {
-			next := mem.Cast[uint8](j.src.part(t, min(y+r+1, j.src.height-1)))
-			kernel.WeightedMeans(j.isa, means.S, window.data, taps.S[:n], shared.rows.S, places.S, padded, centre, plane, channels, next, channels*mem.SizeOf[T]())
+			next, out := mem.Cast[uint8](j.src.part(t, min(y+r+1, j.src.height-1))), mem.Cast[uint8](j.dst.part(t, y))
+			kernel.WeightedMeans(j.isa, means.S, window.data, taps.S[:n], shared.rows.S, places.S, padded, centre, plane, channels, next, out, channels*mem.SizeOf[T]())
 		} else {
 			n = j.neighbours(taps.S, space.S, window.rows)
 			for x := 0; x < padded; x += run {

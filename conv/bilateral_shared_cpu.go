@@ -22,14 +22,19 @@ type sharedWeights struct {
 }
 
 func newSharedWeights(d disc, width, plane, channels int, bytes bool) sharedWeights {
-	s, rows := sharedWeights{disc: d, width: width, plane: plane, channels: channels}, 0
+	s := sharedWeights{disc: d, width: width, plane: plane, channels: channels}
 	if bytes {
 		s.bytes = 1
 	}
-	d.eachLater(func(_, dy int) { rows += dy + 1 })
-	s.rows = scratch.Get[float32](rows * plane)
+	s.rows = scratch.Get[float32](d.weightRows() * plane)
 	clear(s.rows.S)
 	return s
+}
+
+// weightRows returns the number of rows that [sharedWeights] keeps.
+func (d disc) weightRows() (rows int) {
+	d.eachLater(func(_, dy int) { rows += dy + 1 })
+	return rows
 }
 
 // eachLater calls f with each neighbour that follows the centre in the order of memory.

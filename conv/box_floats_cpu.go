@@ -79,7 +79,7 @@ func (j floatBoxJob) Run(_, task int) {
 			sum.add(line[layout.at:][:n], entering, suffix(i), suffix(min(i+1, run-1)))
 			entering = rows.row(first + i + r + 1)
 			extend(line, &layout)
-			across.sumLevels(j.isa)
+			across.sumLevels(j.isa, entering)
 			j.write(j.dst.part(t, first+i), across.levels.S, across.taps[:across.count], across.weights[:], j.divisor, entering)
 		}
 	}

@@ -1,6 +1,7 @@
 package conv
 
 import (
+	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -43,13 +44,16 @@ func newLineSums(l *lineLayout, size, channels int, scale float32) lineSums {
 
 func (s *lineSums) line() []float32 { return s.levels.S[s.start:] }
 
-func (s *lineSums) sumLevels(isa machine.ISA) {
+// sumLevels fills the levels from the line. Memory would be idle meanwhile, so it prefetches ahead.
+func (s *lineSums) sumLevels(isa machine.ISA, ahead []float32) {
 	src, n, step, weight := s.line(), s.len, s.channels, s.scale
 	for level := 1; level <= s.depth; level++ {
 		n -= (boxRadix - 1) * step
 		dst := s.levels.S[level*s.pitch:][:n]
-		taps, weights := [boxRadix]int64{0, int64(step), int64(2 * step), int64(3 * step)}, [boxRadix]float32{weight, weight, weight, weight}
-		sumTaps(isa, dst, src, taps[:], weights[:], 1, dst, 0)
+		for x := 0; x < n; x += callLen {
+			part := dst[x:min(x+callLen, n)]
+			kernel.SumFour(converter(isa, len(part)), part, src[x:], step, weight, ahead[min(x, len(ahead)):])
+		}
 		src, step, weight = dst, step*boxRadix, 1
 	}
 }

@@ -17,7 +17,7 @@ type lineLayout struct {
 
 // lineTiling returns a tiling whose strips hold the pixels that their borders copy, and are long beside the halo.
 func lineTiling(cpu dev.CPU, s shape, border Border, stripLen, across, down, cost int) tiling {
-	const halos = 8
+	const halos = 4
 	if stripLen = max(stripLen, halos*across*s.channels); border == Wrap {
 		stripLen = s.rowLen()
 	} else {

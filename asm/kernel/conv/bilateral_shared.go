@@ -52,13 +52,13 @@ var rangeWeights = simd.Kernel{
 var weightedMeans = simd.Kernel{
 	Name: "WeightedMeans",
 	Doc: "is Bilateral with weights that are known: that of the neighbour at src[taps[i]+x] is weights[places[i]+x].\n" +
-		"It prefetches ahead, so many bytes for each pixel.",
+		"It prefetches ahead and out, so many bytes for each pixel.",
 	Types: []simd.Elem{simd.F32},
 	Body: func(b *simd.Builder) {
 		dst, src, taps := b.Slice("dst"), b.Slice("src"), b.SliceOf("taps", simd.I64)
 		count, weights, places := taps.Len(), b.Slice("weights"), b.SliceOf("places", simd.I64)
 		n, centre, planeBytes, channels := b.Int("n"), b.Int("centre"), src.Bytes(b.Int("plane")), b.Int("channels")
-		ahead, bytes := b.SliceOf("ahead", simd.U8), b.Int("bytes")
+		ahead, out, bytes := b.SliceOf("ahead", simd.U8), b.SliceOf("out", simd.U8), b.Int("bytes")
 		b.AllowSpills()
 		b.Switch(channels, 1, 4, func(channels int) {
 			// Each vector of pixels keeps a total, and each of its channels a centre and a sum.
@@ -68,10 +68,12 @@ var weightedMeans = simd.Kernel{
 					return func(i int) simd.Vec { return planes.At(i % channels).AtVector(i / channels).Load() }
 				}
 				b.Blocks(n, vectors*b.Lanes(), func() {
-					for line := 0; line < vectors*b.Target.Bytes()*channels; line += cacheLine {
-						ahead.At(line).Prefetch()
+					for _, p := range []simd.Ptr{ahead, out} {
+						for line := 0; line < vectors*b.Target.Bytes()*channels; line += cacheLine {
+							p.At(line).PrefetchFar()
+						}
+						p.AdvanceBytes(bytes.Times(vectors * b.Lanes()))
 					}
-					ahead.AdvanceBytes(bytes.Times(vectors * b.Lanes()))
 					own := times(vectors*channels, load(src.Index(centre)))
 					totals := times(vectors, func(int) simd.Vec { return b.Const(1).Copy() })
 					pulls := times(vectors*channels, func(int) simd.Vec { return b.Zero().Copy() })

@@ -7,7 +7,7 @@ import "github.com/throughput/throughput/asm/simd"
 
 func main() {
 	simd.Generate("../../../internal/kernel/conv",
-		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, sumTaps, bilateral, bilateralBytes,
+		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, sumTaps, sumFour, bilateral, bilateralBytes,
 		slide, slideBytes, scan, scaleDifference, scaleDifferenceBytes, smallMeans, accumulate, addScaled,
 		rangeWeights, weightedMeans, toPlanes, fromPlanes, widenRanges, excess,
 		toColumns, fromColumns, resampleColumns, resampleRows, toPairs, resamplePairs, halve,

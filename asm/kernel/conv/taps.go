@@ -62,3 +62,28 @@ var sumTaps = simd.Kernel{
 		})
 	},
 }
+
+var sumFour = simd.Kernel{
+	Name: "SumFour",
+	Doc: "sets dst[x], of which there are at least MinConvert, to weight times the sum of src[x], src[x+step], src[x+2·step] and\n" +
+		"src[x+3·step]. It prefetches as many elements of ahead.",
+	Types: []simd.Elem{simd.F32},
+	Body: func(b *simd.Builder) {
+		dst, src, step, weight, ahead := b.Slice("dst"), b.Slice("src"), b.Int("step"), b.Scalar("weight"), b.Slice("ahead")
+		stepBytes, lanes := src.Bytes(step), b.Lanes()
+		const run = 64
+		overlapping(b, dst.Len(), run, func(x simd.Int) {
+			terms, to := src.Index(x).Rows(4, stepBytes), dst.Index(x).Copy()
+			for i := 0; i < run; i += lanes {
+				if i*b.T.Size()%cacheLine == 0 {
+					ahead.Index(x).At(i).Prefetch()
+				}
+				sum := weight.Mul(terms.At(0).At(i).Load())
+				for k := 1; k < 4; k++ {
+					sum.AddProduct(weight, terms.At(k).At(i).Load())
+				}
+				to.At(i).Store(sum)
+			}
+		})
+	},
+}

@@ -62,7 +62,7 @@ func rangeWeightsGo(dst, src []float32, centre, tap int, space, scale float32, p
 	}
 }
 
-func weightedMeansGo(dst, src []float32, taps []int64, weights []float32, places []int64, n, centre, plane, channels int, _ []uint8, _ int) {
+func weightedMeansGo(dst, src []float32, taps []int64, weights []float32, places []int64, n, centre, plane, channels int, _, _ []uint8, _ int) {
 	for x := range n {
 		var zeroOrNaN float32
 		for at := x; at < x+channels*plane; at += plane {

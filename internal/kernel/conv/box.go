@@ -74,3 +74,10 @@ func addScaledGo(dst, sums, row, _ []float32, scale float32) {
 		dst[i] = sums[i] + scale*row[i]
 	}
 }
+
+func sumFourGo(dst, src []float32, step int, weight float32, _ []float32) {
+	a, b, c, d := src[:len(dst)], src[step:][:len(dst)], src[2*step:][:len(dst)], src[3*step:][:len(dst)]
+	for x := range dst {
+		dst[x] = weight*a[x] + weight*b[x] + weight*c[x] + weight*d[x]
+	}
+}

@@ -129,6 +129,20 @@ func SumTaps(isa machine.ISA, dst []float32, src []float32, taps []int64, weight
 //go:noescape
 func sumTapsF32NEON(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, weights unsafe.Pointer, dstLen int, tapsLen int, divisor float32, ahead unsafe.Pointer, streaming int)
 
+// SumFour sets dst[x], of which there are at least MinConvert, to weight times the sum of src[x], src[x+step], src[x+2·step] and
+// src[x+3·step]. It prefetches as many elements of ahead.
+func SumFour(isa machine.ISA, dst []float32, src []float32, step int, weight float32, ahead []float32) {
+	switch {
+	case isa == machine.NEON:
+		sumFourF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), step, float32(weight), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	default:
+		sumFourGo(dst, src, step, weight, ahead)
+	}
+}
+
+//go:noescape
+func sumFourF32NEON(dst unsafe.Pointer, src unsafe.Pointer, step int, weight float32, ahead unsafe.Pointer, dstLen int)
+
 // Bilateral filters n pixels, a multiple of BilateralBlock, whose channels lie plane apart in dst and src.
 // Pixel x is at src[centre+x]. Its neighbour at src[taps[i]+x] has the weight 2^(space[i] - (scale·d)²),
 // where d is their distance in range. The number of taps is a multiple of 4, as a disc's is.
@@ -295,18 +309,18 @@ func RangeWeights(isa machine.ISA, dst []float32, src []float32, centre int, tap
 func rangeWeightsF32NEON(dst unsafe.Pointer, src unsafe.Pointer, centre int, tap int, dstLen int, space float32, scale float32, plane int, channels int, bytes int)
 
 // WeightedMeans is Bilateral with weights that are known: that of the neighbour at src[taps[i]+x] is weights[places[i]+x].
-// It prefetches ahead, so many bytes for each pixel.
-func WeightedMeans(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, places []int64, n int, centre int, plane int, channels int, ahead []uint8, bytes int) {
+// It prefetches ahead and out, so many bytes for each pixel.
+func WeightedMeans(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, places []int64, n int, centre int, plane int, channels int, ahead []uint8, out []uint8, bytes int) {
 	switch {
 	case isa == machine.NEON:
-		weightedMeansF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps), unsafe.Pointer(unsafe.SliceData(weights)), unsafe.Pointer(unsafe.SliceData(places)), n, centre, plane, channels, unsafe.Pointer(unsafe.SliceData(ahead)), bytes)
+		weightedMeansF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps), unsafe.Pointer(unsafe.SliceData(weights)), unsafe.Pointer(unsafe.SliceData(places)), n, centre, plane, channels, unsafe.Pointer(unsafe.SliceData(ahead)), unsafe.Pointer(unsafe.SliceData(out)), bytes)
 	default:
-		weightedMeansGo(dst, src, taps, weights, places, n, centre, plane, channels, ahead, bytes)
+		weightedMeansGo(dst, src, taps, weights, places, n, centre, plane, channels, ahead, out, bytes)
 	}
 }
 
 //go:noescape
-func weightedMeansF32NEON(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, weights unsafe.Pointer, places unsafe.Pointer, n int, centre int, plane int, channels int, ahead unsafe.Pointer, bytes int)
+func weightedMeansF32NEON(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, weights unsafe.Pointer, places unsafe.Pointer, n int, centre int, plane int, channels int, ahead unsafe.Pointer, out unsafe.Pointer, bytes int)
 
 // ToPlanes copies n pixels of 2 to 4 channels into planes that start pitch apart. It may take up to PlaneSlack pixels more,
 // in both.

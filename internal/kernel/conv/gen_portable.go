@@ -53,6 +53,12 @@ func SumTaps(isa machine.ISA, dst []float32, src []float32, taps []int64, weight
 	sumTapsGo(dst, src, taps, weights, divisor, ahead, streaming)
 }
 
+// SumFour sets dst[x], of which there are at least MinConvert, to weight times the sum of src[x], src[x+step], src[x+2·step] and
+// src[x+3·step]. It prefetches as many elements of ahead.
+func SumFour(isa machine.ISA, dst []float32, src []float32, step int, weight float32, ahead []float32) {
+	sumFourGo(dst, src, step, weight, ahead)
+}
+
 // Bilateral filters n pixels, a multiple of BilateralBlock, whose channels lie plane apart in dst and src.
 // Pixel x is at src[centre+x]. Its neighbour at src[taps[i]+x] has the weight 2^(space[i] - (scale·d)²),
 // where d is their distance in range. The number of taps is a multiple of 4, as a disc's is.
@@ -116,9 +122,9 @@ func RangeWeights(isa machine.ISA, dst []float32, src []float32, centre int, tap
 }
 
 // WeightedMeans is Bilateral with weights that are known: that of the neighbour at src[taps[i]+x] is weights[places[i]+x].
-// It prefetches ahead, so many bytes for each pixel.
-func WeightedMeans(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, places []int64, n int, centre int, plane int, channels int, ahead []uint8, bytes int) {
-	weightedMeansGo(dst, src, taps, weights, places, n, centre, plane, channels, ahead, bytes)
+// It prefetches ahead and out, so many bytes for each pixel.
+func WeightedMeans(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, places []int64, n int, centre int, plane int, channels int, ahead []uint8, out []uint8, bytes int) {
+	weightedMeansGo(dst, src, taps, weights, places, n, centre, plane, channels, ahead, out, bytes)
 }
 
 // ToPlanes copies n pixels of 2 to 4 channels into planes that start pitch apart. It may take up to PlaneSlack pixels more,

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·weightedMeansF32NEON(SB), $0-96
+TEXT ·weightedMeansF32NEON(SB), $0-104
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -14,11 +14,12 @@ TEXT ·weightedMeansF32NEON(SB), $0-96
 	MOVD places+40(FP), R5
 	MOVD n+48(FP), R6
 	MOVD centre+56(FP), R7
-	MOVD plane+64(FP), R12
-	LSL $0x02, R12, R8
+	MOVD plane+64(FP), R13
+	LSL $0x02, R13, R8
 	MOVD channels+72(FP), R9
 	MOVD ahead+80(FP), R10
-	MOVD bytes+88(FP), R11
+	MOVD out+88(FP), R11
+	MOVD bytes+96(FP), R12
 	CMP $+2, R9
 	BLE else1
 	CMP $+3, R9
@@ -26,28 +27,34 @@ TEXT ·weightedMeansF32NEON(SB), $0-96
 	CMP $+12, R6
 	BLT endif5
 loop6:
-	PRFM 0(R10), PLDL1KEEP
-	PRFM 64(R10), PLDL1KEEP
-	PRFM 128(R10), PLDL1KEEP
-	MOVD $12, R12
-	MUL R12, R11, R12
-	ADD R12, R10, R10
-	ADD R7<<2, R1, R12
-	ADD R8<<0, R12, R13
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL2KEEP
+	MOVD $12, R13
+	MUL R13, R12, R13
+	ADD R13, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 64(R11), PLDL2KEEP
+	PRFM 128(R11), PLDL2KEEP
+	MOVD $12, R13
+	MUL R13, R12, R13
+	ADD R13, R11, R11
+	ADD R7<<2, R1, R13
 	ADD R8<<0, R13, R14
 	ADD R8<<0, R14, R15
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F1
-	FMOVQ 0(R14), F2
-	FMOVQ 0(R15), F3
-	FMOVQ 16(R12), F4
-	FMOVQ 16(R13), F5
-	FMOVQ 16(R14), F6
-	FMOVQ 16(R15), F7
-	FMOVQ 32(R12), F8
-	FMOVQ 32(R13), F9
-	FMOVQ 32(R14), F10
-	FMOVQ 32(R15), F11
+	ADD R8<<0, R15, R19
+	FMOVQ 0(R13), F0
+	FMOVQ 0(R14), F1
+	FMOVQ 0(R15), F2
+	FMOVQ 0(R19), F3
+	FMOVQ 16(R13), F4
+	FMOVQ 16(R14), F5
+	FMOVQ 16(R15), F6
+	FMOVQ 16(R19), F7
+	FMOVQ 32(R13), F8
+	FMOVQ 32(R14), F9
+	FMOVQ 32(R15), F10
+	FMOVQ 32(R19), F11
 	FMOVQ 0(R17), F27
 	VMOV V27.B16, V12.B16
 	VMOV V27.B16, V13.B16
@@ -65,61 +72,61 @@ loop6:
 	VMOV V27.B16, V24.B16
 	VMOV V27.B16, V25.B16
 	VMOV V27.B16, V26.B16
-	MOVD $0, R12
-	MOVD R12, R9
+	MOVD $0, R13
+	MOVD R13, R9
 	CMP R3, R9
 	BGE endif7
 	PCALIGN $32
 loop8:
-	ADD R9<<3, R2, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R1, R12
-	ADD R8<<0, R12, R13
+	ADD R9<<3, R2, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R1, R13
 	ADD R8<<0, R13, R14
 	ADD R8<<0, R14, R15
-	ADD R9<<3, R5, R19
-	MOVD 0(R19), R19
-	ADD R19<<2, R4, R19
-	FMOVQ 0(R19), F27
+	ADD R8<<0, R15, R19
+	ADD R9<<3, R5, R20
+	MOVD 0(R20), R20
+	ADD R20<<2, R4, R20
+	FMOVQ 0(R20), F27
 	WORD $0x4e3bd58c // fadd v12.4s, v12.4s, v27.4s
-	FMOVQ 0(R12), F28
+	FMOVQ 0(R13), F28
 	WORD $0x4ea0d79c // fsub v28.4s, v28.4s, v0.4s
 	WORD $0x4e3ccf6f // fmla v15.4s, v27.4s, v28.4s
-	FMOVQ 0(R13), F28
+	FMOVQ 0(R14), F28
 	WORD $0x4ea1d79c // fsub v28.4s, v28.4s, v1.4s
 	WORD $0x4e3ccf70 // fmla v16.4s, v27.4s, v28.4s
-	FMOVQ 0(R14), F28
+	FMOVQ 0(R15), F28
 	WORD $0x4ea2d79c // fsub v28.4s, v28.4s, v2.4s
 	WORD $0x4e3ccf71 // fmla v17.4s, v27.4s, v28.4s
-	FMOVQ 0(R15), F28
+	FMOVQ 0(R19), F28
 	WORD $0x4ea3d79c // fsub v28.4s, v28.4s, v3.4s
 	WORD $0x4e3ccf72 // fmla v18.4s, v27.4s, v28.4s
-	FMOVQ 16(R19), F27
+	FMOVQ 16(R20), F27
 	WORD $0x4e3bd5ad // fadd v13.4s, v13.4s, v27.4s
-	FMOVQ 16(R12), F28
+	FMOVQ 16(R13), F28
 	WORD $0x4ea4d79c // fsub v28.4s, v28.4s, v4.4s
 	WORD $0x4e3ccf73 // fmla v19.4s, v27.4s, v28.4s
-	FMOVQ 16(R13), F28
+	FMOVQ 16(R14), F28
 	WORD $0x4ea5d79c // fsub v28.4s, v28.4s, v5.4s
 	WORD $0x4e3ccf74 // fmla v20.4s, v27.4s, v28.4s
-	FMOVQ 16(R14), F28
+	FMOVQ 16(R15), F28
 	WORD $0x4ea6d79c // fsub v28.4s, v28.4s, v6.4s
 	WORD $0x4e3ccf75 // fmla v21.4s, v27.4s, v28.4s
-	FMOVQ 16(R15), F28
+	FMOVQ 16(R19), F28
 	WORD $0x4ea7d79c // fsub v28.4s, v28.4s, v7.4s
 	WORD $0x4e3ccf76 // fmla v22.4s, v27.4s, v28.4s
-	FMOVQ 32(R19), F27
+	FMOVQ 32(R20), F27
 	WORD $0x4e3bd5ce // fadd v14.4s, v14.4s, v27.4s
-	FMOVQ 32(R12), F28
+	FMOVQ 32(R13), F28
 	WORD $0x4ea8d79c // fsub v28.4s, v28.4s, v8.4s
 	WORD $0x4e3ccf77 // fmla v23.4s, v27.4s, v28.4s
-	FMOVQ 32(R13), F28
+	FMOVQ 32(R14), F28
 	WORD $0x4ea9d79c // fsub v28.4s, v28.4s, v9.4s
 	WORD $0x4e3ccf78 // fmla v24.4s, v27.4s, v28.4s
-	FMOVQ 32(R14), F28
+	FMOVQ 32(R15), F28
 	WORD $0x4eaad79c // fsub v28.4s, v28.4s, v10.4s
 	WORD $0x4e3ccf79 // fmla v25.4s, v27.4s, v28.4s
-	FMOVQ 32(R15), F28
+	FMOVQ 32(R19), F28
 	WORD $0x4eabd79c // fsub v28.4s, v28.4s, v11.4s
 	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
 	ADD $+1, R9, R9
@@ -127,9 +134,9 @@ loop8:
 	BLT loop8
 endif7:
 	MOVD R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
 	ADD R8<<0, R13, R14
+	ADD R8<<0, R14, R15
 	WORD $0x6e2cfdef // fdiv v15.4s, v15.4s, v12.4s
 	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
 	WORD $0x6e2cfe0f // fdiv v15.4s, v16.4s, v12.4s
@@ -148,15 +155,15 @@ endif7:
 	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4eacd440 // fsub v0.4s, v2.4s, v12.4s
 	FMOVQ F0, 0(R13)
-	WORD $0x4eacd460 // fsub v0.4s, v3.4s, v12.4s
+	WORD $0x4eacd440 // fsub v0.4s, v2.4s, v12.4s
 	FMOVQ F0, 0(R14)
+	WORD $0x4eacd460 // fsub v0.4s, v3.4s, v12.4s
+	FMOVQ F0, 0(R15)
 	ADD $+16, R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
 	ADD R8<<0, R13, R14
+	ADD R8<<0, R14, R15
 	WORD $0x6e2dfe60 // fdiv v0.4s, v19.4s, v13.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD $0x6e2dfe81 // fdiv v1.4s, v20.4s, v13.4s
@@ -175,15 +182,15 @@ endif7:
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R13)
-	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R14)
+	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	FMOVQ F0, 0(R15)
 	ADD $+32, R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
 	ADD R8<<0, R13, R14
+	ADD R8<<0, R14, R15
 	WORD $0x6e2efee0 // fdiv v0.4s, v23.4s, v14.4s
 	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
 	WORD $0x6e2eff01 // fdiv v1.4s, v24.4s, v14.4s
@@ -202,11 +209,11 @@ endif7:
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R13)
-	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R14)
+	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	FMOVQ F0, 0(R15)
 	ADD $+48, R0, R0
 	ADD $+48, R1, R1
 	ADD $+48, R4, R4
@@ -217,18 +224,22 @@ endif5:
 	CMP $+4, R6
 	BLT endif9
 loop10:
-	PRFM 0(R10), PLDL1KEEP
-	MOVD $4, R12
-	MUL R12, R11, R12
-	ADD R12, R10, R10
-	ADD R7<<2, R1, R12
-	ADD R8<<0, R12, R13
+	PRFM 0(R10), PLDL2KEEP
+	MOVD $4, R13
+	MUL R13, R12, R13
+	ADD R13, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	MOVD $4, R13
+	MUL R13, R12, R13
+	ADD R13, R11, R11
+	ADD R7<<2, R1, R13
 	ADD R8<<0, R13, R14
 	ADD R8<<0, R14, R15
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F1
-	FMOVQ 0(R14), F2
-	FMOVQ 0(R15), F3
+	ADD R8<<0, R15, R19
+	FMOVQ 0(R13), F0
+	FMOVQ 0(R14), F1
+	FMOVQ 0(R15), F2
+	FMOVQ 0(R19), F3
 	FMOVQ 0(R17), F9
 	VMOV V9.B16, V4.B16
 	VMOVI $0, V9.B16
@@ -236,33 +247,33 @@ loop10:
 	VMOV V9.B16, V6.B16
 	VMOV V9.B16, V7.B16
 	VMOV V9.B16, V8.B16
-	MOVD $0, R12
-	MOVD R12, R9
+	MOVD $0, R13
+	MOVD R13, R9
 	CMP R3, R9
 	BGE endif11
 	PCALIGN $32
 loop12:
-	ADD R9<<3, R2, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R1, R12
-	ADD R8<<0, R12, R13
+	ADD R9<<3, R2, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R1, R13
 	ADD R8<<0, R13, R14
 	ADD R8<<0, R14, R15
-	ADD R9<<3, R5, R19
-	MOVD 0(R19), R19
-	ADD R19<<2, R4, R19
-	FMOVQ 0(R19), F9
+	ADD R8<<0, R15, R19
+	ADD R9<<3, R5, R20
+	MOVD 0(R20), R20
+	ADD R20<<2, R4, R20
+	FMOVQ 0(R20), F9
 	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
-	FMOVQ 0(R12), F10
+	FMOVQ 0(R13), F10
 	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	WORD $0x4e2acd25 // fmla v5.4s, v9.4s, v10.4s
-	FMOVQ 0(R13), F10
+	FMOVQ 0(R14), F10
 	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	WORD $0x4e2acd26 // fmla v6.4s, v9.4s, v10.4s
-	FMOVQ 0(R14), F10
+	FMOVQ 0(R15), F10
 	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD $0x4e2acd27 // fmla v7.4s, v9.4s, v10.4s
-	FMOVQ 0(R15), F10
+	FMOVQ 0(R19), F10
 	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
 	WORD $0x4e2acd28 // fmla v8.4s, v9.4s, v10.4s
 	ADD $+1, R9, R9
@@ -270,9 +281,9 @@ loop12:
 	BLT loop12
 endif11:
 	MOVD R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
 	ADD R8<<0, R13, R14
+	ADD R8<<0, R14, R15
 	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
 	WORD $0x6e24fcc5 // fdiv v5.4s, v6.4s, v4.4s
@@ -291,11 +302,11 @@ endif11:
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R13)
-	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R14)
+	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	FMOVQ F0, 0(R15)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R4, R4
@@ -308,27 +319,33 @@ else3:
 	CMP $+16, R6
 	BLT endif13
 loop14:
-	PRFM 0(R10), PLDL1KEEP
-	PRFM 64(R10), PLDL1KEEP
-	PRFM 128(R10), PLDL1KEEP
-	MOVD $16, R12
-	MUL R12, R11, R12
-	ADD R12, R10, R10
-	ADD R7<<2, R1, R12
-	ADD R8<<0, R12, R13
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL2KEEP
+	MOVD $16, R13
+	MUL R13, R12, R13
+	ADD R13, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 64(R11), PLDL2KEEP
+	PRFM 128(R11), PLDL2KEEP
+	MOVD $16, R13
+	MUL R13, R12, R13
+	ADD R13, R11, R11
+	ADD R7<<2, R1, R13
 	ADD R8<<0, R13, R14
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F1
-	FMOVQ 0(R14), F2
-	FMOVQ 16(R12), F3
-	FMOVQ 16(R13), F4
-	FMOVQ 16(R14), F5
-	FMOVQ 32(R12), F6
-	FMOVQ 32(R13), F7
-	FMOVQ 32(R14), F8
-	FMOVQ 48(R12), F9
-	FMOVQ 48(R13), F10
-	FMOVQ 48(R14), F11
+	ADD R8<<0, R14, R15
+	FMOVQ 0(R13), F0
+	FMOVQ 0(R14), F1
+	FMOVQ 0(R15), F2
+	FMOVQ 16(R13), F3
+	FMOVQ 16(R14), F4
+	FMOVQ 16(R15), F5
+	FMOVQ 32(R13), F6
+	FMOVQ 32(R14), F7
+	FMOVQ 32(R15), F8
+	FMOVQ 48(R13), F9
+	FMOVQ 48(R14), F10
+	FMOVQ 48(R15), F11
 	FMOVQ 0(R17), F28
 	VMOV V28.B16, V12.B16
 	VMOV V28.B16, V13.B16
@@ -347,62 +364,62 @@ loop14:
 	VMOV V28.B16, V25.B16
 	VMOV V28.B16, V26.B16
 	VMOV V28.B16, V27.B16
-	MOVD $0, R12
-	MOVD R12, R9
+	MOVD $0, R13
+	MOVD R13, R9
 	CMP R3, R9
 	BGE endif15
 	PCALIGN $32
 loop16:
-	ADD R9<<3, R2, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R1, R12
-	ADD R8<<0, R12, R13
+	ADD R9<<3, R2, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R1, R13
 	ADD R8<<0, R13, R14
-	ADD R9<<3, R5, R15
-	MOVD 0(R15), R15
-	ADD R15<<2, R4, R15
-	FMOVQ 0(R15), F28
+	ADD R8<<0, R14, R15
+	ADD R9<<3, R5, R19
+	MOVD 0(R19), R19
+	ADD R19<<2, R4, R19
+	FMOVQ 0(R19), F28
 	WORD $0x4e3cd58c // fadd v12.4s, v12.4s, v28.4s
-	FMOVQ 0(R12), F29
+	FMOVQ 0(R13), F29
 	WORD $0x4ea0d7bd // fsub v29.4s, v29.4s, v0.4s
 	WORD $0x4e3dcf90 // fmla v16.4s, v28.4s, v29.4s
-	FMOVQ 0(R13), F29
+	FMOVQ 0(R14), F29
 	WORD $0x4ea1d7bd // fsub v29.4s, v29.4s, v1.4s
 	WORD $0x4e3dcf91 // fmla v17.4s, v28.4s, v29.4s
-	FMOVQ 0(R14), F29
+	FMOVQ 0(R15), F29
 	WORD $0x4ea2d7bd // fsub v29.4s, v29.4s, v2.4s
 	WORD $0x4e3dcf92 // fmla v18.4s, v28.4s, v29.4s
-	FMOVQ 16(R15), F28
+	FMOVQ 16(R19), F28
 	WORD $0x4e3cd5ad // fadd v13.4s, v13.4s, v28.4s
-	FMOVQ 16(R12), F29
+	FMOVQ 16(R13), F29
 	WORD $0x4ea3d7bd // fsub v29.4s, v29.4s, v3.4s
 	WORD $0x4e3dcf93 // fmla v19.4s, v28.4s, v29.4s
-	FMOVQ 16(R13), F29
+	FMOVQ 16(R14), F29
 	WORD $0x4ea4d7bd // fsub v29.4s, v29.4s, v4.4s
 	WORD $0x4e3dcf94 // fmla v20.4s, v28.4s, v29.4s
-	FMOVQ 16(R14), F29
+	FMOVQ 16(R15), F29
 	WORD $0x4ea5d7bd // fsub v29.4s, v29.4s, v5.4s
 	WORD $0x4e3dcf95 // fmla v21.4s, v28.4s, v29.4s
-	FMOVQ 32(R15), F28
+	FMOVQ 32(R19), F28
 	WORD $0x4e3cd5ce // fadd v14.4s, v14.4s, v28.4s
-	FMOVQ 32(R12), F29
+	FMOVQ 32(R13), F29
 	WORD $0x4ea6d7bd // fsub v29.4s, v29.4s, v6.4s
 	WORD $0x4e3dcf96 // fmla v22.4s, v28.4s, v29.4s
-	FMOVQ 32(R13), F29
+	FMOVQ 32(R14), F29
 	WORD $0x4ea7d7bd // fsub v29.4s, v29.4s, v7.4s
 	WORD $0x4e3dcf97 // fmla v23.4s, v28.4s, v29.4s
-	FMOVQ 32(R14), F29
+	FMOVQ 32(R15), F29
 	WORD $0x4ea8d7bd // fsub v29.4s, v29.4s, v8.4s
 	WORD $0x4e3dcf98 // fmla v24.4s, v28.4s, v29.4s
-	FMOVQ 48(R15), F28
+	FMOVQ 48(R19), F28
 	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-	FMOVQ 48(R12), F29
+	FMOVQ 48(R13), F29
 	WORD $0x4ea9d7bd // fsub v29.4s, v29.4s, v9.4s
 	WORD $0x4e3dcf99 // fmla v25.4s, v28.4s, v29.4s
-	FMOVQ 48(R13), F29
+	FMOVQ 48(R14), F29
 	WORD $0x4eaad7bd // fsub v29.4s, v29.4s, v10.4s
 	WORD $0x4e3dcf9a // fmla v26.4s, v28.4s, v29.4s
-	FMOVQ 48(R14), F29
+	FMOVQ 48(R15), F29
 	WORD $0x4eabd7bd // fsub v29.4s, v29.4s, v11.4s
 	WORD $0x4e3dcf9b // fmla v27.4s, v28.4s, v29.4s
 	ADD $+1, R9, R9
@@ -410,8 +427,8 @@ loop16:
 	BLT loop16
 endif15:
 	MOVD R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
+	ADD R8<<0, R13, R14
 	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	WORD $0x6e2cfe30 // fdiv v16.4s, v17.4s, v12.4s
@@ -426,12 +443,12 @@ endif15:
 	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4eacd420 // fsub v0.4s, v1.4s, v12.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4eacd440 // fsub v0.4s, v2.4s, v12.4s
 	FMOVQ F0, 0(R13)
+	WORD $0x4eacd440 // fsub v0.4s, v2.4s, v12.4s
+	FMOVQ F0, 0(R14)
 	ADD $+16, R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
+	ADD R8<<0, R13, R14
 	WORD $0x6e2dfe60 // fdiv v0.4s, v19.4s, v13.4s
 	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
 	WORD $0x6e2dfe81 // fdiv v1.4s, v20.4s, v13.4s
@@ -446,12 +463,12 @@ endif15:
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R13)
+	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
+	FMOVQ F0, 0(R14)
 	ADD $+32, R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
+	ADD R8<<0, R13, R14
 	WORD $0x6e2efec0 // fdiv v0.4s, v22.4s, v14.4s
 	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
 	WORD $0x6e2efee1 // fdiv v1.4s, v23.4s, v14.4s
@@ -466,12 +483,12 @@ endif15:
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R13)
+	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
+	FMOVQ F0, 0(R14)
 	ADD $+48, R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
+	ADD R8<<0, R13, R14
 	WORD $0x6e2fff20 // fdiv v0.4s, v25.4s, v15.4s
 	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
 	WORD $0x6e2fff41 // fdiv v1.4s, v26.4s, v15.4s
@@ -486,9 +503,9 @@ endif15:
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R13)
+	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
+	FMOVQ F0, 0(R14)
 	ADD $+64, R0, R0
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
@@ -499,45 +516,49 @@ endif13:
 	CMP $+4, R6
 	BLT endif17
 loop18:
-	PRFM 0(R10), PLDL1KEEP
-	MOVD $4, R12
-	MUL R12, R11, R12
-	ADD R12, R10, R10
-	ADD R7<<2, R1, R12
-	ADD R8<<0, R12, R13
+	PRFM 0(R10), PLDL2KEEP
+	MOVD $4, R13
+	MUL R13, R12, R13
+	ADD R13, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	MOVD $4, R13
+	MUL R13, R12, R13
+	ADD R13, R11, R11
+	ADD R7<<2, R1, R13
 	ADD R8<<0, R13, R14
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F1
-	FMOVQ 0(R14), F2
+	ADD R8<<0, R14, R15
+	FMOVQ 0(R13), F0
+	FMOVQ 0(R14), F1
+	FMOVQ 0(R15), F2
 	FMOVQ 0(R17), F7
 	VMOV V7.B16, V3.B16
 	VMOVI $0, V7.B16
 	VMOV V7.B16, V4.B16
 	VMOV V7.B16, V5.B16
 	VMOV V7.B16, V6.B16
-	MOVD $0, R12
-	MOVD R12, R9
+	MOVD $0, R13
+	MOVD R13, R9
 	CMP R3, R9
 	BGE endif19
 	PCALIGN $32
 loop20:
-	ADD R9<<3, R2, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R1, R12
-	ADD R8<<0, R12, R13
+	ADD R9<<3, R2, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R1, R13
 	ADD R8<<0, R13, R14
-	ADD R9<<3, R5, R15
-	MOVD 0(R15), R15
-	ADD R15<<2, R4, R15
-	FMOVQ 0(R15), F7
+	ADD R8<<0, R14, R15
+	ADD R9<<3, R5, R19
+	MOVD 0(R19), R19
+	ADD R19<<2, R4, R19
+	FMOVQ 0(R19), F7
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 0(R12), F8
+	FMOVQ 0(R13), F8
 	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	FMOVQ 0(R13), F8
+	FMOVQ 0(R14), F8
 	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
 	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
-	FMOVQ 0(R14), F8
+	FMOVQ 0(R15), F8
 	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	ADD $+1, R9, R9
@@ -545,8 +566,8 @@ loop20:
 	BLT loop20
 endif19:
 	MOVD R0, R9
-	ADD R8<<0, R9, R12
-	ADD R8<<0, R12, R13
+	ADD R8<<0, R9, R13
+	ADD R8<<0, R13, R14
 	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x6e23fca4 // fdiv v4.4s, v5.4s, v3.4s
@@ -561,9 +582,9 @@ endif19:
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R12)
-	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R13)
+	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
+	FMOVQ F0, 0(R14)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R4, R4
@@ -579,21 +600,26 @@ else1:
 	CMP $+16, R6
 	BLT endif23
 loop24:
-	PRFM 0(R10), PLDL1KEEP
-	PRFM 64(R10), PLDL1KEEP
-	MOVD $16, R12
-	MUL R12, R11, R12
-	ADD R12, R10, R10
-	ADD R7<<2, R1, R12
-	ADD R8<<0, R12, R13
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F1
-	FMOVQ 16(R12), F2
-	FMOVQ 16(R13), F3
-	FMOVQ 32(R12), F4
-	FMOVQ 32(R13), F5
-	FMOVQ 48(R12), F6
-	FMOVQ 48(R13), F7
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL2KEEP
+	MOVD $16, R13
+	MUL R13, R12, R13
+	ADD R13, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 64(R11), PLDL2KEEP
+	MOVD $16, R13
+	MUL R13, R12, R13
+	ADD R13, R11, R11
+	ADD R7<<2, R1, R13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R13), F0
+	FMOVQ 0(R14), F1
+	FMOVQ 16(R13), F2
+	FMOVQ 16(R14), F3
+	FMOVQ 32(R13), F4
+	FMOVQ 32(R14), F5
+	FMOVQ 48(R13), F6
+	FMOVQ 48(R14), F7
 	FMOVQ 0(R17), F20
 	VMOV V20.B16, V8.B16
 	VMOV V20.B16, V9.B16
@@ -608,49 +634,49 @@ loop24:
 	VMOV V20.B16, V17.B16
 	VMOV V20.B16, V18.B16
 	VMOV V20.B16, V19.B16
-	MOVD $0, R12
-	MOVD R12, R9
+	MOVD $0, R13
+	MOVD R13, R9
 	CMP R3, R9
 	BGE endif25
 	PCALIGN $32
 loop26:
-	ADD R9<<3, R2, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R1, R12
-	ADD R8<<0, R12, R13
-	ADD R9<<3, R5, R14
-	MOVD 0(R14), R14
-	ADD R14<<2, R4, R14
-	FMOVQ 0(R14), F20
+	ADD R9<<3, R2, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R1, R13
+	ADD R8<<0, R13, R14
+	ADD R9<<3, R5, R15
+	MOVD 0(R15), R15
+	ADD R15<<2, R4, R15
+	FMOVQ 0(R15), F20
 	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
-	FMOVQ 0(R12), F21
+	FMOVQ 0(R13), F21
 	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
 	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ 0(R13), F21
+	FMOVQ 0(R14), F21
 	WORD $0x4ea1d6b5 // fsub v21.4s, v21.4s, v1.4s
 	WORD $0x4e35ce8d // fmla v13.4s, v20.4s, v21.4s
-	FMOVQ 16(R14), F20
+	FMOVQ 16(R15), F20
 	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
-	FMOVQ 16(R12), F21
+	FMOVQ 16(R13), F21
 	WORD $0x4ea2d6b5 // fsub v21.4s, v21.4s, v2.4s
 	WORD $0x4e35ce8e // fmla v14.4s, v20.4s, v21.4s
-	FMOVQ 16(R13), F21
+	FMOVQ 16(R14), F21
 	WORD $0x4ea3d6b5 // fsub v21.4s, v21.4s, v3.4s
 	WORD $0x4e35ce8f // fmla v15.4s, v20.4s, v21.4s
-	FMOVQ 32(R14), F20
+	FMOVQ 32(R15), F20
 	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
-	FMOVQ 32(R12), F21
+	FMOVQ 32(R13), F21
 	WORD $0x4ea4d6b5 // fsub v21.4s, v21.4s, v4.4s
 	WORD $0x4e35ce90 // fmla v16.4s, v20.4s, v21.4s
-	FMOVQ 32(R13), F21
+	FMOVQ 32(R14), F21
 	WORD $0x4ea5d6b5 // fsub v21.4s, v21.4s, v5.4s
 	WORD $0x4e35ce91 // fmla v17.4s, v20.4s, v21.4s
-	FMOVQ 48(R14), F20
+	FMOVQ 48(R15), F20
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	FMOVQ 48(R12), F21
+	FMOVQ 48(R13), F21
 	WORD $0x4ea6d6b5 // fsub v21.4s, v21.4s, v6.4s
 	WORD $0x4e35ce92 // fmla v18.4s, v20.4s, v21.4s
-	FMOVQ 48(R13), F21
+	FMOVQ 48(R14), F21
 	WORD $0x4ea7d6b5 // fsub v21.4s, v21.4s, v7.4s
 	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
 	ADD $+1, R9, R9
@@ -658,7 +684,7 @@ loop26:
 	BLT loop26
 endif25:
 	MOVD R0, R9
-	ADD R8<<0, R9, R12
+	ADD R8<<0, R9, R13
 	WORD $0x6e28fd8c // fdiv v12.4s, v12.4s, v8.4s
 	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
 	WORD $0x6e28fda8 // fdiv v8.4s, v13.4s, v8.4s
@@ -669,9 +695,9 @@ endif25:
 	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea8d420 // fsub v0.4s, v1.4s, v8.4s
-	FMOVQ F0, 0(R12)
+	FMOVQ F0, 0(R13)
 	ADD $+16, R0, R9
-	ADD R8<<0, R9, R12
+	ADD R8<<0, R9, R13
 	WORD $0x6e29fdc0 // fdiv v0.4s, v14.4s, v9.4s
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD $0x6e29fde1 // fdiv v1.4s, v15.4s, v9.4s
@@ -682,9 +708,9 @@ endif25:
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea2d420 // fsub v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 0(R12)
+	FMOVQ F0, 0(R13)
 	ADD $+32, R0, R9
-	ADD R8<<0, R9, R12
+	ADD R8<<0, R9, R13
 	WORD $0x6e2afe00 // fdiv v0.4s, v16.4s, v10.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD $0x6e2afe21 // fdiv v1.4s, v17.4s, v10.4s
@@ -695,9 +721,9 @@ endif25:
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea2d420 // fsub v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 0(R12)
+	FMOVQ F0, 0(R13)
 	ADD $+48, R0, R9
-	ADD R8<<0, R9, R12
+	ADD R8<<0, R9, R13
 	WORD $0x6e2bfe40 // fdiv v0.4s, v18.4s, v11.4s
 	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
 	WORD $0x6e2bfe61 // fdiv v1.4s, v19.4s, v11.4s
@@ -708,7 +734,7 @@ endif25:
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea2d420 // fsub v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 0(R12)
+	FMOVQ F0, 0(R13)
 	ADD $+64, R0, R0
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
@@ -719,38 +745,42 @@ endif23:
 	CMP $+4, R6
 	BLT endif27
 loop28:
-	PRFM 0(R10), PLDL1KEEP
-	MOVD $4, R12
-	MUL R12, R11, R12
-	ADD R12, R10, R10
-	ADD R7<<2, R1, R12
-	ADD R8<<0, R12, R13
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F1
+	PRFM 0(R10), PLDL2KEEP
+	MOVD $4, R13
+	MUL R13, R12, R13
+	ADD R13, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	MOVD $4, R13
+	MUL R13, R12, R13
+	ADD R13, R11, R11
+	ADD R7<<2, R1, R13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R13), F0
+	FMOVQ 0(R14), F1
 	FMOVQ 0(R17), F5
 	VMOV V5.B16, V2.B16
 	VMOVI $0, V5.B16
 	VMOV V5.B16, V3.B16
 	VMOV V5.B16, V4.B16
-	MOVD $0, R12
-	MOVD R12, R9
+	MOVD $0, R13
+	MOVD R13, R9
 	CMP R3, R9
 	BGE endif29
 	PCALIGN $32
 loop30:
-	ADD R9<<3, R2, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R1, R12
-	ADD R8<<0, R12, R13
-	ADD R9<<3, R5, R14
-	MOVD 0(R14), R14
-	ADD R14<<2, R4, R14
-	FMOVQ 0(R14), F5
+	ADD R9<<3, R2, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R1, R13
+	ADD R8<<0, R13, R14
+	ADD R9<<3, R5, R15
+	MOVD 0(R15), R15
+	ADD R15<<2, R4, R15
+	FMOVQ 0(R15), F5
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	FMOVQ 0(R12), F6
+	FMOVQ 0(R13), F6
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
-	FMOVQ 0(R13), F6
+	FMOVQ 0(R14), F6
 	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	ADD $+1, R9, R9
@@ -758,7 +788,7 @@ loop30:
 	BLT loop30
 endif29:
 	MOVD R0, R9
-	ADD R8<<0, R9, R12
+	ADD R8<<0, R9, R13
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
@@ -769,7 +799,7 @@ endif29:
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R9)
 	WORD $0x4ea2d420 // fsub v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 0(R12)
+	FMOVQ F0, 0(R13)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R4, R4
@@ -782,10 +812,14 @@ else21:
 	CMP $+16, R6
 	BLT endif31
 loop32:
-	PRFM 0(R10), PLDL1KEEP
+	PRFM 0(R10), PLDL2KEEP
 	MOVD $16, R9
-	MUL R9, R11, R9
+	MUL R9, R12, R9
 	ADD R9, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	MOVD $16, R9
+	MUL R9, R12, R9
+	ADD R9, R11, R11
 	ADD R7<<2, R1, R9
 	FLDPQ 0(R9), (F0, F1)
 	FLDPQ 32(R9), (F2, F3)
@@ -808,25 +842,25 @@ loop34:
 	ADD R8<<3, R2, R9
 	MOVD 0(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<3, R5, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R4, R12
-	FMOVQ 0(R12), F12
+	ADD R8<<3, R5, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R4, R13
+	FMOVQ 0(R13), F12
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	FMOVQ 0(R9), F13
 	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
 	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
-	FMOVQ 16(R12), F12
+	FMOVQ 16(R13), F12
 	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
 	FMOVQ 16(R9), F13
 	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD $0x4e2dcd89 // fmla v9.4s, v12.4s, v13.4s
-	FMOVQ 32(R12), F12
+	FMOVQ 32(R13), F12
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	FMOVQ 32(R9), F13
 	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
 	WORD $0x4e2dcd8a // fmla v10.4s, v12.4s, v13.4s
-	FMOVQ 48(R12), F12
+	FMOVQ 48(R13), F12
 	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
 	FMOVQ 48(R9), F13
 	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
@@ -869,10 +903,14 @@ endif31:
 	CMP $+4, R6
 	BLT endif35
 loop36:
-	PRFM 0(R10), PLDL1KEEP
+	PRFM 0(R10), PLDL2KEEP
 	MOVD $4, R9
-	MUL R9, R11, R9
+	MUL R9, R12, R9
 	ADD R9, R10, R10
+	PRFM 0(R11), PLDL2KEEP
+	MOVD $4, R9
+	MUL R9, R12, R9
+	ADD R9, R11, R11
 	ADD R7<<2, R1, R9
 	FMOVQ 0(R9), F0
 	FMOVQ 0(R17), F3
@@ -888,10 +926,10 @@ loop38:
 	ADD R8<<3, R2, R9
 	MOVD 0(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<3, R5, R12
-	MOVD 0(R12), R12
-	ADD R12<<2, R4, R12
-	FMOVQ 0(R12), F3
+	ADD R8<<3, R5, R13
+	MOVD 0(R13), R13
+	ADD R13<<2, R4, R13
+	FMOVQ 0(R13), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	FMOVQ 0(R9), F4
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
