@@ -92,3 +92,12 @@ func Workers(limit int, work, grain int64) int {
 	}
 	return int(max(1, min(int64(limit), work/max(grain, 1))))
 }
+
+// ManyWorkers is [Workers] with twice as many, if there is work for two. The second worker costs the most, since
+// it takes the data out of one core's cache and may have to be woken.
+func ManyWorkers(limit int, work, grain int64) int {
+	if Workers(limit, work, grain) == 1 {
+		return 1
+	}
+	return Workers(limit, work, grain/2)
+}

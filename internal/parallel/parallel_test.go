@@ -293,6 +293,14 @@ func TestWorkers(t *testing.T) {
 	}
 }
 
+func TestManyWorkers(t *testing.T) {
+	for work, want := range map[int64]int{199: 1, 200: 4, 300: 6, 1000: 8} {
+		if got := ManyWorkers(8, work, 100); got != want {
+			t.Errorf("ManyWorkers(8, %d, 100) = %d, want %d", work, got, want)
+		}
+	}
+}
+
 // BenchmarkFor times calls back to back, as a simulation's steps make them.
 func BenchmarkFor(b *testing.B) {
 	procs := runtime.GOMAXPROCS(0)

@@ -28,8 +28,10 @@ const (
 	// for the next loop.
 	runningSpinLimit = 2 * time.Millisecond
 
-	// yieldInterval is the longest that a spinning goroutine keeps a runnable one from its core.
-	yieldInterval = 20 * time.Microsecond
+	// yieldInterval is the longest that a spinning goroutine keeps a runnable one from its core. It is longer than the
+	// usual wait within a call: goroutines that yield together change cores, and so lose their caches, and one that is
+	// locked to its thread takes some 100 µs to come back.
+	yieldInterval = 250 * time.Microsecond
 
 	// spinsPerClockRead spreads the cost of reading the clock over many checks.
 	spinsPerClockRead = 32
