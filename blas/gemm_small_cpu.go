@@ -21,8 +21,8 @@ const (
 	maxShortDots = 32
 
 	// smallBatchBytes is the size of the products in one call of kernel.GemmSmall. It passes over them once for each
-	// tile, so they must stay in the L1 cache.
-	smallBatchBytes = 12 << 10
+	// tile, so they should stay in the L1 cache.
+	smallBatchBytes = 32 << 10
 )
 
 // isSmall reports whether B fits the L1 cache, and the product is too short to divide among workers.
@@ -146,17 +146,13 @@ func (j smallJob[T]) Run(worker, task int) {
 
 // transposed writes the transposes of some rows×columns matrices to dst, and returns it with its steps.
 func (j *smallJob[T]) transposed(dst []T, rows, columns int, src []T, ld, stride, count int) (_ []T, dstLD, dstStride int) {
-	isa := j.isa
-	if isa == machine.AVX512 && min(rows, columns) < kernel.Lanes[T](isa) {
-		isa = machine.AVX2
-	}
 	if stride == 0 {
 		count = 1
 	} else {
 		dstStride = rows * columns
 	}
 	for i := range count {
-		kernel.Transpose(isa, rows, columns, dst[i*dstStride:], rows, src[i*stride:], ld)
+		kernel.Transpose(j.isa, rows, columns, dst[i*dstStride:], rows, src[i*stride:], ld)
 	}
 	return dst, rows, dstStride
 }

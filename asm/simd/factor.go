@@ -1,6 +1,10 @@
 package simd
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/x86"
+)
 
 // A Factor is a float that is only multiplied by. NEON needs no broadcast for that, as it multiplies by one
 // lane of a register.
@@ -54,6 +58,16 @@ func (f Factor) fuse(o fused, x, c Vec) Vec {
 	z := c.Copy()
 	x.b.arm(o.neon+" v%m"+f.byLane(), z, x, f.v)
 	return z
+}
+
+// AddScaledBy is AddScaled with the factor at p. AVX-512 reads it as part of the multiplication, which suits a factor
+// that is used once.
+func (x Vec) AddScaledBy(a Vec, p Ptr) {
+	if x.b.Target != AVX512 {
+		x.AddScaled(a, p.Factor())
+		return
+	}
+	x.b.x86(byWidth(x.Elem, x86.VFMADD231PS_BCST, x86.VFMADD231PD_BCST)(p.Mem(), a.Reg(), x.Reg()))
 }
 
 // AddScaled changes x to x + a*f, rounded once.

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/throughput/throughput/asm/simd"
+import (
+	"slices"
+
+	"github.com/throughput/throughput/asm/simd"
+)
 
 // gemmSmall reads all three matrices in place, and touches nothing beyond their rows. The loop over the batch is inside
 // the choice of a tile, so that choice is made once for all the products.
@@ -19,6 +23,7 @@ var gemmSmall = simd.Kernel{
 		p.beta = b.Scalar("beta")
 		p.c, p.ldc = matrix(b, "c", "ldc")
 		p.count, p.strideA, p.strideB, p.strideC = b.Int("count"), b.Int("strideA"), b.Int("strideB"), b.Int("strideC")
+		p.scales = p.alpha.Equal(b.Const(1)).Not().Bits()
 		p.readsC = p.beta.Equal(b.Zero()).Not().Bits()
 		b.IfElse(p.n.AtLeast(b.Lanes()), p.widePanels, p.narrowPanel)
 	},
@@ -29,7 +34,7 @@ type batch struct {
 	*simd.Builder
 	m, n, k, count            simd.Int
 	alpha, beta               simd.Vec
-	readsC                    simd.Int
+	scales, readsC            simd.Int
 	a, b, c                   simd.Ptr
 	lda, ldb, ldc             simd.Int
 	strideA, strideB, strideC simd.Int
@@ -58,7 +63,7 @@ func (p batch) widePanels() {
 			return row.Index(second)
 		}
 		p.Switch(second, 0, 1, func(more int) {
-			p.strips(panel{
+			p.multiply(panel{
 				1 + more,
 				func(row simd.Ptr, vector int) simd.Vec { return at(row, vector).Load() },
 				func(row simd.Ptr, vector int, v simd.Vec) { at(row, vector).Store(v) },
@@ -75,7 +80,7 @@ func (p batch) widePanels() {
 func (p batch) narrowPanel() {
 	masked := func() {
 		tail := p.Tail(p.T, p.n)
-		p.strips(panel{
+		p.multiply(panel{
 			1,
 			func(row simd.Ptr, _ int) simd.Vec { return row.LoadTail(tail) },
 			func(row simd.Ptr, _ int, v simd.Vec) { row.StoreTail(tail, v) },
@@ -99,8 +104,52 @@ func (p batch) narrowPanel() {
 			row.Index(second).StoreBlock(v, 1)
 		},
 	}
-	p.IfElse(second.Is(0), func() { p.strips(oneBlock) }, func() {
-		p.IfElse(second.Above(0), func() { p.strips(twoBlocks) }, masked)
+	p.IfElse(second.Is(0), func() { p.multiply(oneBlock) }, func() {
+		p.IfElse(second.Above(0), func() { p.multiply(twoBlocks) }, masked)
+	})
+}
+
+// multiply computes a panel of every C.
+func (p batch) multiply(columns panel) {
+	if columns.vectors > 1 || p.Target != simd.AVX512 {
+		p.strips(columns)
+		return
+	}
+	most := p.Target.Registers() / 2
+	p.IfElse(p.k.Above(most), func() { p.strips(columns) }, func() {
+		p.Switch(p.k, 1, most, func(k int) { p.shallow(k, columns) })
+	})
+}
+
+// shallow keeps all k rows of a panel one vector wide in registers. It needs no loop over k, and passes over A and C
+// once, in order. That pays on AVX-512, where a multiply-add can broadcast its factor from memory.
+func (p batch) shallow(k int, columns panel) {
+	a, b, c, left := p.a.Copy(), p.b.Copy(), p.c.Copy(), p.count.Copy()
+	p.DoWhile(func() simd.Cond {
+		held, row := make([]simd.Vec, k), b.Copy()
+		for i := range held {
+			held[i] = columns.load(row, 0)
+			row.AdvanceBytes(p.ldb)
+		}
+		from, to, rowsLeft := a.Copy(), c.Copy(), p.m.Copy()
+		for _, rows := range []int{sums, sums / 2, 1} {
+			p.Blocks(rowsLeft, rows, func() {
+				// Each row has a register, since an instruction with an index register takes two slots to issue.
+				sum, factors := zeroTile(p.Builder, rows, 1), make([]simd.Ptr, rows)
+				for row := range factors {
+					factors[row] = from.Copy()
+					from.AdvanceBytes(p.lda)
+				}
+				for i, v := range held {
+					for row, sums := range sum {
+						sums[0].AddScaledBy(v, factors[row].At(i))
+					}
+				}
+				p.update(to, sum, columns)
+				to.AdvanceBytes(p.ldc.Times(rows))
+			})
+		}
+		return p.next(a, b, c, left)
 	})
 }
 
@@ -123,35 +172,45 @@ func (p batch) tiles(a, b, c simd.Ptr, rows int, columns panel) {
 	left := p.count.Copy()
 	p.DoWhile(func() simd.Cond {
 		sum := multiplyTile(p.Builder, a.Rows(rows, p.lda), b.Copy(), p.ldb, p.k, rows, columns.vectors, columns.load)
-		eachRow := func(visit func(row simd.Ptr, sums []simd.Vec)) {
-			row := c.Copy()
-			for i := range sum {
-				if visit(row, sum[i]); i < rows-1 {
-					row.AdvanceBytes(p.ldc)
-				}
+		p.update(c, sum, columns)
+		return p.next(a, b, c, left)
+	})
+}
+
+// update merges a tile into C.
+func (p batch) update(c simd.Ptr, sum [][]simd.Vec, columns panel) {
+	eachRow := func(visit func(row simd.Ptr, sums []simd.Vec)) {
+		row := c.Copy()
+		for i := range sum {
+			if visit(row, sum[i]); i < len(sum)-1 {
+				row.AdvanceBytes(p.ldc)
 			}
 		}
-		for _, sums := range sum {
-			for _, v := range sums {
-				v.Set(v.Mul(p.alpha))
-			}
+	}
+	p.If(p.scales.Above(0), func() {
+		for _, v := range slices.Concat(sum...) {
+			v.Set(v.Mul(p.alpha))
 		}
-		p.If(p.readsC.Above(0), func() {
-			eachRow(func(row simd.Ptr, sums []simd.Vec) {
-				for j, v := range sums {
-					v.AddProduct(columns.load(row, j), p.beta)
-				}
-			})
-		})
+	})
+	p.If(p.readsC.Above(0), func() {
 		eachRow(func(row simd.Ptr, sums []simd.Vec) {
 			for j, v := range sums {
-				columns.store(row, j, v)
+				v.AddProduct(columns.load(row, j), p.beta)
 			}
 		})
-		a.Set(a.Index(p.strideA))
-		b.Set(b.Index(p.strideB))
-		c.Set(c.Index(p.strideC))
-		left.Set(left.Plus(-1))
-		return left.Above(0)
 	})
+	eachRow(func(row simd.Ptr, sums []simd.Vec) {
+		for j, v := range sums {
+			columns.store(row, j, v)
+		}
+	})
+}
+
+// next moves on to the next product, and returns the condition that there is one.
+func (p batch) next(a, b, c simd.Ptr, left simd.Int) simd.Cond {
+	a.Set(a.Index(p.strideA))
+	b.Set(b.Index(p.strideB))
+	c.Set(c.Index(p.strideC))
+	left.Set(left.Plus(-1))
+	return left.Above(0)
 }

@@ -69,6 +69,13 @@ var acrossLanes = []Op{
 			return in.Index(b.Number(1)).At(2).Broadcast().Add(b.Iota(b.T))
 		},
 		func(in [][]float64, l int) float64 { return slices.Concat(in...)[3] + float64(l) }},
+	{"AddScaledBy", floats,
+		func(_ *simd.Builder, in simd.Ptr) vec {
+			x := in.AtVector(2).Load()
+			x.AddScaledBy(in.AtVector(3).Load(), in.At(1))
+			return x
+		},
+		func(in [][]float64, l int) float64 { return in[2][l] + in[3][l]*in[0][1] }},
 	{"SubAdd", floats,
 		func(_ *simd.Builder, in simd.Ptr) vec { return in.Load().SubAdd(in.AtVector(1).Load()) },
 		func(in [][]float64, l int) float64 { return in[0][l] + choose(l%2 == 0, -in[1][l], in[1][l]) }},

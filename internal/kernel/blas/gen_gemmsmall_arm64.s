@@ -4,61 +4,67 @@
 
 #include "textflag.h"
 
-TEXT ·gemmSmallF32NEON(SB), $96-120
+TEXT ·gemmSmallF32NEON(SB), $144-120
 	MOVD $constants<>(SB), R17
-	MOVD n+8(FP), R5
+	MOVD n+8(FP), R6
 	FMOVS alpha+24(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD lda+40(FP), R6
-	LSL $0x02, R6, R0
+	MOVD lda+40(FP), R7
+	LSL $0x02, R7, R0
 	MOVD b+48(FP), R1
-	MOVD ldb+56(FP), R6
-	LSL $0x02, R6, R2
+	MOVD ldb+56(FP), R7
+	LSL $0x02, R7, R2
 	FMOVS beta+64(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	MOVD c+72(FP), R6
-	MOVD ldc+80(FP), R7
-	LSL $0x02, R7, R3
-	VMOVI $0, V2.B16
-	WORD $0x4e22e422 // fcmeq v2.4s, v1.4s, v2.4s
-	FMOVQ 0(R17), F3
-	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	MOVD c+72(FP), R7
+	MOVD ldc+80(FP), R8
+	LSL $0x02, R8, R3
+	FMOVQ 0(R17), F2
+	WORD $0x4e22e402 // fcmeq v2.4s, v0.4s, v2.4s
 	FMOVQ 16(R17), F3
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	FMOVQ 32(R17), F4
+	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c44 // umov w4, v2.s[0]
-	CMP $+4, R5
-	MOVD R5, 16(RSP)
-	MOVD R6, 32(RSP)
+	VMOVI $0, V2.B16
+	WORD $0x4e22e422 // fcmeq v2.4s, v1.4s, v2.4s
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c45 // umov w5, v2.s[0]
+	CMP $+4, R6
+	MOVD R6, 16(RSP)
+	MOVD R7, 32(RSP)
 	BLT else1
 loop3:
-	MOVD 16(RSP), R5
-	MOVD R5, R6
-	MOVD $8, R7
-	CMP R7, R6
-	CSEL GT, R7, R6, R6
-	CMP $+8, R5
-	MOVD R6, 48(RSP)
+	MOVD 16(RSP), R6
+	MOVD R6, R7
+	MOVD $8, R8
+	CMP R8, R7
+	CSEL GT, R8, R7, R7
+	CMP $+8, R6
+	MOVD R7, 48(RSP)
 	BLE endif4
-	MOVD 16(RSP), R5
-	CMP $+12, R5
+	MOVD 16(RSP), R6
+	CMP $+12, R6
 	BGE endif5
-	MOVD $4, R5
-	MOVD R5, 48(RSP)
+	MOVD $4, R6
+	MOVD R6, 48(RSP)
 endif5:
 endif4:
-	MOVD 48(RSP), R6
-	SUB $+4, R6, R5
-	CMP $+0, R5
+	MOVD 48(RSP), R7
+	SUB $+4, R7, R6
+	CMP $+0, R6
 	BLE else6
 	MOVD a+32(FP), R8
-	MOVD R8, R6
-	MOVD 32(RSP), R8
-	MOVD R8, R7
-	MOVD m+0(FP), R8
+	MOVD 32(RSP), R9
+	MOVD R9, R7
+	MOVD m+0(FP), R9
 	MOVD R8, 64(RSP)
+	MOVD R9, 80(RSP)
 loop8:
-	MOVD 64(RSP), R9
+	MOVD 80(RSP), R9
 	MOVD R9, R8
 	CMP $+8, R8
 	BLE endif9
@@ -73,7 +79,8 @@ endif9:
 	BLE else12
 	CMP $+7, R8
 	BLE else14
-	MOVD R6, R9
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
@@ -111,7 +118,7 @@ loop16:
 	PCALIGN $32
 loop18:
 	FMOVQ 0(R24), F18
-	ADD R5<<2, R24, R26
+	ADD R6<<2, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVS 0(R13), F20
@@ -139,7 +146,7 @@ loop18:
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
 	FMOVQ 0(R24), F18
-	ADD R5<<2, R24, R26
+	ADD R6<<2, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVS 4(R13), F20
@@ -167,7 +174,7 @@ loop18:
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
 	FMOVQ 0(R24), F18
-	ADD R5<<2, R24, R26
+	ADD R6<<2, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVS 8(R13), F20
@@ -195,7 +202,7 @@ loop18:
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
 	FMOVQ 0(R24), F18
-	ADD R5<<2, R24, R26
+	ADD R6<<2, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVS 12(R13), F20
@@ -239,7 +246,7 @@ endif17:
 	PCALIGN $32
 loop20:
 	FMOVQ 0(R24), F18
-	ADD R5<<2, R24, R26
+	ADD R6<<2, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVS 0(R13), F20
@@ -278,6 +285,8 @@ loop20:
 	CMP $+1, R25
 	BGE loop20
 endif19:
+	CMP $+0, R4
+	BLE endif21
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -294,88 +303,89 @@ endif19:
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	CMP $+0, R4
-	BLE endif21
+endif21:
+	CMP $+0, R5
+	BLE endif22
 	MOVD R11, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce42 // fmla v2.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce43 // fmla v3.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce44 // fmla v4.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce45 // fmla v5.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce46 // fmla v6.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce47 // fmla v7.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce48 // fmla v8.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce49 // fmla v9.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce4b // fmla v11.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce4c // fmla v12.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce4d // fmla v13.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce50 // fmla v16.4s, v18.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-endif21:
+endif22:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F11, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F12, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F13, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F14, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F15, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F16, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F17, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -388,12 +398,13 @@ endif21:
 	BGT loop16
 	JMP endif15
 else14:
-	MOVD R6, R9
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop22:
+loop23:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -419,11 +430,11 @@ loop22:
 	MOVD k+16(FP), R25
 	MOVD R25, R24
 	CMP $+4, R24
-	BLT endif23
+	BLT endif24
 	PCALIGN $32
-loop24:
+loop25:
 	FMOVQ 0(R23), F16
-	ADD R5<<2, R23, R25
+	ADD R6<<2, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVS 0(R13), F18
@@ -448,7 +459,7 @@ loop24:
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
 	FMOVQ 0(R23), F16
-	ADD R5<<2, R23, R25
+	ADD R6<<2, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVS 4(R13), F18
@@ -473,7 +484,7 @@ loop24:
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
 	FMOVQ 0(R23), F16
-	ADD R5<<2, R23, R25
+	ADD R6<<2, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVS 8(R13), F18
@@ -498,7 +509,7 @@ loop24:
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
 	FMOVQ 0(R23), F16
-	ADD R5<<2, R23, R25
+	ADD R6<<2, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVS 12(R13), F18
@@ -531,14 +542,14 @@ loop24:
 	ADD $+16, R22, R22
 	SUB $+4, R24, R24
 	CMP $+4, R24
-	BGE loop24
-endif23:
+	BGE loop25
+endif24:
 	CMP $+1, R24
-	BLT endif25
+	BLT endif26
 	PCALIGN $32
-loop26:
+loop27:
 	FMOVQ 0(R23), F16
-	ADD R5<<2, R23, R25
+	ADD R6<<2, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVS 0(R13), F18
@@ -571,8 +582,10 @@ loop26:
 	ADD $+4, R22, R22
 	SUB $+1, R24, R24
 	CMP $+1, R24
-	BGE loop26
-endif25:
+	BGE loop27
+endif26:
+	CMP $+0, R4
+	BLE endif28
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -587,78 +600,79 @@ endif25:
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	CMP $+0, R4
-	BLE endif27
+endif28:
+	CMP $+0, R5
+	BLE endif29
 	MOVD R11, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce02 // fmla v2.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e21ce03 // fmla v3.4s, v16.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce04 // fmla v4.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e21ce05 // fmla v5.4s, v16.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e21ce07 // fmla v7.4s, v16.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce08 // fmla v8.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e21ce09 // fmla v9.4s, v16.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce0a // fmla v10.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e21ce0b // fmla v11.4s, v16.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce0c // fmla v12.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e21ce0d // fmla v13.4s, v16.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce0e // fmla v14.4s, v16.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-endif27:
+endif29:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F11, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F12, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F13, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F14, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F15, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -668,18 +682,19 @@ endif27:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop22
+	BGT loop23
 endif15:
 	JMP endif13
 else12:
 	CMP $+5, R8
-	BLE else28
-	MOVD R6, R9
+	BLE else30
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop30:
+loop32:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -702,11 +717,11 @@ loop30:
 	MOVD k+16(FP), R24
 	MOVD R24, R23
 	CMP $+4, R23
-	BLT endif31
+	BLT endif33
 	PCALIGN $32
-loop32:
+loop34:
 	FMOVQ 0(R22), F14
-	ADD R5<<2, R22, R24
+	ADD R6<<2, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVS 0(R13), F16
@@ -728,7 +743,7 @@ loop32:
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
 	FMOVQ 0(R22), F14
-	ADD R5<<2, R22, R24
+	ADD R6<<2, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVS 4(R13), F16
@@ -750,7 +765,7 @@ loop32:
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
 	FMOVQ 0(R22), F14
-	ADD R5<<2, R22, R24
+	ADD R6<<2, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVS 8(R13), F16
@@ -772,7 +787,7 @@ loop32:
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
 	FMOVQ 0(R22), F14
-	ADD R5<<2, R22, R24
+	ADD R6<<2, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVS 12(R13), F16
@@ -801,14 +816,14 @@ loop32:
 	ADD $+16, R21, R21
 	SUB $+4, R23, R23
 	CMP $+4, R23
-	BGE loop32
-endif31:
+	BGE loop34
+endif33:
 	CMP $+1, R23
-	BLT endif33
+	BLT endif35
 	PCALIGN $32
-loop34:
+loop36:
 	FMOVQ 0(R22), F14
-	ADD R5<<2, R22, R24
+	ADD R6<<2, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVS 0(R13), F16
@@ -837,8 +852,10 @@ loop34:
 	ADD $+4, R21, R21
 	SUB $+1, R23, R23
 	CMP $+1, R23
-	BGE loop34
-endif33:
+	BGE loop36
+endif35:
+	CMP $+0, R4
+	BLE endif37
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -851,68 +868,69 @@ endif33:
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	CMP $+0, R4
-	BLE endif35
+endif37:
+	CMP $+0, R5
+	BLE endif38
 	MOVD R11, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e21cdc3 // fmla v3.4s, v14.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdc4 // fmla v4.4s, v14.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdc6 // fmla v6.4s, v14.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdc8 // fmla v8.4s, v14.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-endif35:
+endif38:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F11, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F12, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F13, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -922,15 +940,16 @@ endif35:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop30
-	JMP endif29
-else28:
-	MOVD R6, R9
+	BGT loop32
+	JMP endif31
+else30:
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop36:
+loop39:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -950,11 +969,11 @@ loop36:
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
-	BLT endif37
+	BLT endif40
 	PCALIGN $32
-loop38:
+loop41:
 	FMOVQ 0(R21), F12
-	ADD R5<<2, R21, R23
+	ADD R6<<2, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVS 0(R13), F14
@@ -973,7 +992,7 @@ loop38:
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
 	FMOVQ 0(R21), F12
-	ADD R5<<2, R21, R23
+	ADD R6<<2, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVS 4(R13), F14
@@ -992,7 +1011,7 @@ loop38:
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
 	FMOVQ 0(R21), F12
-	ADD R5<<2, R21, R23
+	ADD R6<<2, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVS 8(R13), F14
@@ -1011,7 +1030,7 @@ loop38:
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
 	FMOVQ 0(R21), F12
-	ADD R5<<2, R21, R23
+	ADD R6<<2, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVS 12(R13), F14
@@ -1036,14 +1055,14 @@ loop38:
 	ADD $+16, R20, R20
 	SUB $+4, R22, R22
 	CMP $+4, R22
-	BGE loop38
-endif37:
+	BGE loop41
+endif40:
 	CMP $+1, R22
-	BLT endif39
+	BLT endif42
 	PCALIGN $32
-loop40:
+loop43:
 	FMOVQ 0(R21), F12
-	ADD R5<<2, R21, R23
+	ADD R6<<2, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVS 0(R13), F14
@@ -1068,8 +1087,10 @@ loop40:
 	ADD $+4, R20, R20
 	SUB $+1, R22, R22
 	CMP $+1, R22
-	BGE loop40
-endif39:
+	BGE loop43
+endif42:
+	CMP $+0, R4
+	BLE endif44
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1080,58 +1101,59 @@ endif39:
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	CMP $+0, R4
-	BLE endif41
+endif44:
+	CMP $+0, R5
+	BLE endif45
 	MOVD R11, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e21cd82 // fmla v2.4s, v12.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e21cd83 // fmla v3.4s, v12.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e21cd84 // fmla v4.4s, v12.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e21cd85 // fmla v5.4s, v12.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-endif41:
+endif45:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F11, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -1141,21 +1163,22 @@ endif41:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop36
-endif29:
+	BGT loop39
+endif31:
 endif13:
 	JMP endif11
 else10:
 	CMP $+2, R8
-	BLE else42
+	BLE else46
 	CMP $+3, R8
-	BLE else44
-	MOVD R6, R9
+	BLE else48
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop46:
+loop50:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -1172,11 +1195,11 @@ loop46:
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
-	BLT endif47
+	BLT endif51
 	PCALIGN $32
-loop48:
+loop52:
 	FMOVQ 0(R20), F10
-	ADD R5<<2, R20, R22
+	ADD R6<<2, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVS 0(R13), F12
@@ -1192,7 +1215,7 @@ loop48:
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
 	FMOVQ 0(R20), F10
-	ADD R5<<2, R20, R22
+	ADD R6<<2, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVS 4(R13), F12
@@ -1208,7 +1231,7 @@ loop48:
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
 	FMOVQ 0(R20), F10
-	ADD R5<<2, R20, R22
+	ADD R6<<2, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVS 8(R13), F12
@@ -1224,7 +1247,7 @@ loop48:
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
 	FMOVQ 0(R20), F10
-	ADD R5<<2, R20, R22
+	ADD R6<<2, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVS 12(R13), F12
@@ -1245,14 +1268,14 @@ loop48:
 	ADD $+16, R19, R19
 	SUB $+4, R21, R21
 	CMP $+4, R21
-	BGE loop48
-endif47:
+	BGE loop52
+endif51:
 	CMP $+1, R21
-	BLT endif49
+	BLT endif53
 	PCALIGN $32
-loop50:
+loop54:
 	FMOVQ 0(R20), F10
-	ADD R5<<2, R20, R22
+	ADD R6<<2, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVS 0(R13), F12
@@ -1273,8 +1296,10 @@ loop50:
 	ADD $+4, R19, R19
 	SUB $+1, R21, R21
 	CMP $+1, R21
-	BGE loop50
-endif49:
+	BGE loop54
+endif53:
+	CMP $+0, R4
+	BLE endif55
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1283,48 +1308,49 @@ endif49:
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	CMP $+0, R4
-	BLE endif51
+endif55:
+	CMP $+0, R5
+	BLE endif56
 	MOVD R11, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F10
 	WORD $0x4e21cd43 // fmla v3.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd44 // fmla v4.4s, v10.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F10
 	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F10
 	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-endif51:
+endif56:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F9, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -1334,15 +1360,16 @@ endif51:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop46
-	JMP endif45
-else44:
-	MOVD R6, R9
+	BGT loop50
+	JMP endif49
+else48:
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop52:
+loop57:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -1356,11 +1383,11 @@ loop52:
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+1, R20
-	BLT endif53
+	BLT endif58
 	PCALIGN $32
-loop54:
+loop59:
 	FMOVQ 0(R19), F8
-	ADD R5<<2, R19, R21
+	ADD R6<<2, R19, R21
 	FMOVQ 0(R21), F9
 	ADD R2, R19, R19
 	FMOVS 0(R13), F10
@@ -1377,46 +1404,49 @@ loop54:
 	ADD $+4, R15, R15
 	SUB $+1, R20, R20
 	CMP $+1, R20
-	BGE loop54
-endif53:
+	BGE loop59
+endif58:
+	CMP $+0, R4
+	BLE endif60
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	CMP $+0, R4
-	BLE endif55
+endif60:
+	CMP $+0, R5
+	BLE endif61
 	MOVD R11, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F8
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F8
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-endif55:
+endif61:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F7, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -1426,18 +1456,19 @@ endif55:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop52
-endif45:
-	JMP endif43
-else42:
+	BGT loop57
+endif49:
+	JMP endif47
+else46:
 	CMP $+1, R8
-	BLE else56
-	MOVD R6, R9
+	BLE else62
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop58:
+loop64:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	MOVD R10, R15
@@ -1448,11 +1479,11 @@ loop58:
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
-	BLT endif59
+	BLT endif65
 	PCALIGN $32
-loop60:
+loop66:
 	FMOVQ 0(R15), F6
-	ADD R5<<2, R15, R20
+	ADD R6<<2, R15, R20
 	FMOVQ 0(R20), F7
 	ADD R2, R15, R15
 	FMOVS 0(R13), F8
@@ -1465,34 +1496,37 @@ loop60:
 	ADD $+4, R14, R14
 	SUB $+1, R19, R19
 	CMP $+1, R19
-	BGE loop60
-endif59:
+	BGE loop66
+endif65:
+	CMP $+0, R4
+	BLE endif67
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	CMP $+0, R4
-	BLE endif61
+endif67:
+	CMP $+0, R5
+	BLE endif68
 	MOVD R11, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ 0(R14), F6
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-endif61:
+endif68:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R14
+	ADD R6<<2, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F5, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -1502,15 +1536,16 @@ endif61:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop58
-	JMP endif57
-else56:
-	MOVD R6, R9
+	BGT loop64
+	JMP endif63
+else62:
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop62:
+loop69:
 	MOVD R9, R13
 	MOVD R10, R14
 	VMOVI $0, V2.B16
@@ -1518,11 +1553,11 @@ loop62:
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
-	BLT endif63
+	BLT endif70
 	PCALIGN $32
-loop64:
+loop71:
 	FMOVQ 0(R14), F4
-	ADD R5<<2, R14, R19
+	ADD R6<<2, R14, R19
 	FMOVQ 0(R19), F5
 	ADD R2, R14, R14
 	FMOVS 0(R13), F6
@@ -1531,22 +1566,25 @@ loop64:
 	ADD $+4, R13, R13
 	SUB $+1, R15, R15
 	CMP $+1, R15
-	BGE loop64
-endif63:
+	BGE loop71
+endif70:
+	CMP $+0, R4
+	BLE endif72
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	CMP $+0, R4
-	BLE endif65
+endif72:
+	CMP $+0, R5
+	BLE endif73
 	MOVD R11, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-endif65:
+endif73:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<2, R13, R13
+	ADD R6<<2, R13, R13
 	FMOVQ F3, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<2, R9, R9
@@ -1556,48 +1594,51 @@ endif65:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop62
-endif57:
-endif43:
+	BGT loop69
+endif63:
+endif47:
 endif11:
 	MUL R8, R0, R9
-	ADD R9, R6, R6
+	MOVD 64(RSP), R10
+	ADD R9, R10, R10
 	MUL R8, R3, R9
 	ADD R9, R7, R7
-	MOVD 64(RSP), R9
+	MOVD 80(RSP), R9
 	SUB R8, R9, R9
 	CMP $+0, R9
-	MOVD R9, 64(RSP)
+	MOVD R9, 80(RSP)
+	MOVD R10, 64(RSP)
 	BGT loop8
 	JMP endif7
 else6:
 	MOVD a+32(FP), R8
-	MOVD R8, R5
-	MOVD 32(RSP), R8
 	MOVD R8, R6
-	MOVD m+0(FP), R8
+	MOVD 32(RSP), R8
 	MOVD R8, R7
-loop66:
-	MOVD R7, R8
+	MOVD m+0(FP), R8
+	MOVD R8, 96(RSP)
+loop74:
+	MOVD 96(RSP), R9
+	MOVD R9, R8
 	CMP $+8, R8
-	BLE endif67
+	BLE endif75
 	ASR $0x01, R8, R8
 	MOVD $8, R9
 	CMP R9, R8
 	CSEL GT, R9, R8, R8
-endif67:
+endif75:
 	CMP $+4, R8
-	BLE else68
+	BLE else76
 	CMP $+6, R8
-	BLE else70
+	BLE else78
 	CMP $+7, R8
-	BLE else72
-	MOVD R5, R9
+	BLE else80
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop74:
+loop82:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -1618,9 +1659,9 @@ loop74:
 	MOVD k+16(FP), R26
 	MOVD R26, R25
 	CMP $+4, R25
-	BLT endif75
+	BLT endif83
 	PCALIGN $32
-loop76:
+loop84:
 	FMOVQ 0(R24), F10
 	ADD R2, R24, R24
 	FMOVS 0(R13), F11
@@ -1703,12 +1744,12 @@ loop76:
 	ADD $+16, R23, R23
 	SUB $+4, R25, R25
 	CMP $+4, R25
-	BGE loop76
-endif75:
+	BGE loop84
+endif83:
 	CMP $+1, R25
-	BLT endif77
+	BLT endif85
 	PCALIGN $32
-loop78:
+loop86:
 	FMOVQ 0(R24), F10
 	ADD R2, R24, R24
 	FMOVS 0(R13), F11
@@ -1737,8 +1778,10 @@ loop78:
 	ADD $+4, R23, R23
 	SUB $+1, R25, R25
 	CMP $+1, R25
-	BGE loop78
-endif77:
+	BGE loop86
+endif85:
+	CMP $+0, R4
+	BLE endif87
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1747,8 +1790,9 @@ endif77:
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	CMP $+0, R4
-	BLE endif79
+endif87:
+	CMP $+0, R5
+	BLE endif88
 	MOVD R11, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
@@ -1773,7 +1817,7 @@ endif77:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-endif79:
+endif88:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -1798,15 +1842,15 @@ endif79:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop74
-	JMP endif73
-else72:
-	MOVD R5, R9
+	BGT loop82
+	JMP endif81
+else80:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop80:
+loop89:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -1825,9 +1869,9 @@ loop80:
 	MOVD k+16(FP), R25
 	MOVD R25, R24
 	CMP $+4, R24
-	BLT endif81
+	BLT endif90
 	PCALIGN $32
-loop82:
+loop91:
 	FMOVQ 0(R23), F9
 	ADD R2, R23, R23
 	FMOVS 0(R13), F10
@@ -1901,12 +1945,12 @@ loop82:
 	ADD $+16, R22, R22
 	SUB $+4, R24, R24
 	CMP $+4, R24
-	BGE loop82
-endif81:
+	BGE loop91
+endif90:
 	CMP $+1, R24
-	BLT endif83
+	BLT endif92
 	PCALIGN $32
-loop84:
+loop93:
 	FMOVQ 0(R23), F9
 	ADD R2, R23, R23
 	FMOVS 0(R13), F10
@@ -1932,8 +1976,10 @@ loop84:
 	ADD $+4, R22, R22
 	SUB $+1, R24, R24
 	CMP $+1, R24
-	BGE loop84
-endif83:
+	BGE loop93
+endif92:
+	CMP $+0, R4
+	BLE endif94
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1941,8 +1987,9 @@ endif83:
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	CMP $+0, R4
-	BLE endif85
+endif94:
+	CMP $+0, R5
+	BLE endif95
 	MOVD R11, R13
 	FMOVQ 0(R13), F9
 	WORD $0x4e21cd22 // fmla v2.4s, v9.4s, v1.4s
@@ -1964,7 +2011,7 @@ endif83:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F9
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-endif85:
+endif95:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -1987,18 +2034,18 @@ endif85:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop80
-endif73:
-	JMP endif71
-else70:
+	BGT loop89
+endif81:
+	JMP endif79
+else78:
 	CMP $+5, R8
-	BLE else86
-	MOVD R5, R9
+	BLE else96
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop88:
+loop98:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -2015,9 +2062,9 @@ loop88:
 	MOVD k+16(FP), R24
 	MOVD R24, R23
 	CMP $+4, R23
-	BLT endif89
+	BLT endif99
 	PCALIGN $32
-loop90:
+loop100:
 	FMOVQ 0(R22), F8
 	ADD R2, R22, R22
 	FMOVS 0(R13), F9
@@ -2082,12 +2129,12 @@ loop90:
 	ADD $+16, R21, R21
 	SUB $+4, R23, R23
 	CMP $+4, R23
-	BGE loop90
-endif89:
+	BGE loop100
+endif99:
 	CMP $+1, R23
-	BLT endif91
+	BLT endif101
 	PCALIGN $32
-loop92:
+loop102:
 	FMOVQ 0(R22), F8
 	ADD R2, R22, R22
 	FMOVS 0(R13), F9
@@ -2110,16 +2157,19 @@ loop92:
 	ADD $+4, R21, R21
 	SUB $+1, R23, R23
 	CMP $+1, R23
-	BGE loop92
-endif91:
+	BGE loop102
+endif101:
+	CMP $+0, R4
+	BLE endif103
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	CMP $+0, R4
-	BLE endif93
+endif103:
+	CMP $+0, R5
+	BLE endif104
 	MOVD R11, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
@@ -2138,7 +2188,7 @@ endif91:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-endif93:
+endif104:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -2159,15 +2209,15 @@ endif93:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop88
-	JMP endif87
-else86:
-	MOVD R5, R9
+	BGT loop98
+	JMP endif97
+else96:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop94:
+loop105:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -2182,9 +2232,9 @@ loop94:
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
-	BLT endif95
+	BLT endif106
 	PCALIGN $32
-loop96:
+loop107:
 	FMOVQ 0(R21), F7
 	ADD R2, R21, R21
 	FMOVS 0(R13), F8
@@ -2240,12 +2290,12 @@ loop96:
 	ADD $+16, R20, R20
 	SUB $+4, R22, R22
 	CMP $+4, R22
-	BGE loop96
-endif95:
+	BGE loop107
+endif106:
 	CMP $+1, R22
-	BLT endif97
+	BLT endif108
 	PCALIGN $32
-loop98:
+loop109:
 	FMOVQ 0(R21), F7
 	ADD R2, R21, R21
 	FMOVS 0(R13), F8
@@ -2265,15 +2315,18 @@ loop98:
 	ADD $+4, R20, R20
 	SUB $+1, R22, R22
 	CMP $+1, R22
-	BGE loop98
-endif97:
+	BGE loop109
+endif108:
+	CMP $+0, R4
+	BLE endif110
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	CMP $+0, R4
-	BLE endif99
+endif110:
+	CMP $+0, R5
+	BLE endif111
 	MOVD R11, R13
 	FMOVQ 0(R13), F7
 	WORD $0x4e21cce2 // fmla v2.4s, v7.4s, v1.4s
@@ -2289,7 +2342,7 @@ endif97:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F7
 	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-endif99:
+endif111:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -2308,21 +2361,21 @@ endif99:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop94
-endif87:
-endif71:
-	JMP endif69
-else68:
+	BGT loop105
+endif97:
+endif79:
+	JMP endif77
+else76:
 	CMP $+2, R8
-	BLE else100
+	BLE else112
 	CMP $+3, R8
-	BLE else102
-	MOVD R5, R9
+	BLE else114
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop104:
+loop116:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -2335,9 +2388,9 @@ loop104:
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
-	BLT endif105
+	BLT endif117
 	PCALIGN $32
-loop106:
+loop118:
 	FMOVQ 0(R20), F6
 	ADD R2, R20, R20
 	FMOVS 0(R13), F7
@@ -2384,12 +2437,12 @@ loop106:
 	ADD $+16, R19, R19
 	SUB $+4, R21, R21
 	CMP $+4, R21
-	BGE loop106
-endif105:
+	BGE loop118
+endif117:
 	CMP $+1, R21
-	BLT endif107
+	BLT endif119
 	PCALIGN $32
-loop108:
+loop120:
 	FMOVQ 0(R20), F6
 	ADD R2, R20, R20
 	FMOVS 0(R13), F7
@@ -2406,14 +2459,17 @@ loop108:
 	ADD $+4, R19, R19
 	SUB $+1, R21, R21
 	CMP $+1, R21
-	BGE loop108
-endif107:
+	BGE loop120
+endif119:
+	CMP $+0, R4
+	BLE endif121
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	CMP $+0, R4
-	BLE endif109
+endif121:
+	CMP $+0, R5
+	BLE endif122
 	MOVD R11, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
@@ -2426,7 +2482,7 @@ endif107:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-endif109:
+endif122:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -2443,15 +2499,15 @@ endif109:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop104
-	JMP endif103
-else102:
-	MOVD R5, R9
+	BGT loop116
+	JMP endif115
+else114:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop110:
+loop123:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -2462,9 +2518,9 @@ loop110:
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+1, R20
-	BLT endif111
+	BLT endif124
 	PCALIGN $32
-loop112:
+loop125:
 	FMOVQ 0(R19), F5
 	ADD R2, R19, R19
 	FMOVS 0(R13), F6
@@ -2478,13 +2534,16 @@ loop112:
 	ADD $+4, R15, R15
 	SUB $+1, R20, R20
 	CMP $+1, R20
-	BGE loop112
-endif111:
+	BGE loop125
+endif124:
+	CMP $+0, R4
+	BLE endif126
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	CMP $+0, R4
-	BLE endif113
+endif126:
+	CMP $+0, R5
+	BLE endif127
 	MOVD R11, R13
 	FMOVQ 0(R13), F5
 	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
@@ -2494,7 +2553,7 @@ endif111:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F5
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-endif113:
+endif127:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -2509,18 +2568,18 @@ endif113:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop110
-endif103:
-	JMP endif101
-else100:
+	BGT loop123
+endif115:
+	JMP endif113
+else112:
 	CMP $+1, R8
-	BLE else114
-	MOVD R5, R9
+	BLE else128
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop116:
+loop130:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	MOVD R10, R15
@@ -2529,9 +2588,9 @@ loop116:
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
-	BLT endif117
+	BLT endif131
 	PCALIGN $32
-loop118:
+loop132:
 	FMOVQ 0(R15), F4
 	ADD R2, R15, R15
 	FMOVS 0(R13), F5
@@ -2542,19 +2601,22 @@ loop118:
 	ADD $+4, R14, R14
 	SUB $+1, R19, R19
 	CMP $+1, R19
-	BGE loop118
-endif117:
+	BGE loop132
+endif131:
+	CMP $+0, R4
+	BLE endif133
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	CMP $+0, R4
-	BLE endif119
+endif133:
+	CMP $+0, R5
+	BLE endif134
 	MOVD R11, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-endif119:
+endif134:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -2567,24 +2629,24 @@ endif119:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop116
-	JMP endif115
-else114:
-	MOVD R5, R9
+	BGT loop130
+	JMP endif129
+else128:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop120:
+loop135:
 	MOVD R9, R13
 	MOVD R10, R14
 	VMOVI $0, V2.B16
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
-	BLT endif121
+	BLT endif136
 	PCALIGN $32
-loop122:
+loop137:
 	FMOVQ 0(R14), F3
 	ADD R2, R14, R14
 	FMOVS 0(R13), F4
@@ -2592,15 +2654,18 @@ loop122:
 	ADD $+4, R13, R13
 	SUB $+1, R15, R15
 	CMP $+1, R15
-	BGE loop122
-endif121:
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	BGE loop137
+endif136:
 	CMP $+0, R4
-	BLE endif123
+	BLE endif138
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+endif138:
+	CMP $+0, R5
+	BLE endif139
 	MOVD R11, R13
 	FMOVQ 0(R13), F3
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-endif123:
+endif139:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	MOVD strideA+96(FP), R13
@@ -2611,62 +2676,65 @@ endif123:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop120
-endif115:
-endif101:
-endif69:
+	BGT loop135
+endif129:
+endif113:
+endif77:
 	MUL R8, R0, R9
-	ADD R9, R5, R5
-	MUL R8, R3, R9
 	ADD R9, R6, R6
-	SUB R8, R7, R7
-	CMP $+0, R7
-	BGT loop66
+	MUL R8, R3, R9
+	ADD R9, R7, R7
+	MOVD 96(RSP), R9
+	SUB R8, R9, R9
+	CMP $+0, R9
+	MOVD R9, 96(RSP)
+	BGT loop74
 endif7:
-	MOVD 48(RSP), R5
-	LSL $0x02, R5, R6
-	ADD R6, R1, R1
-	LSL $0x02, R5, R6
-	MOVD 32(RSP), R7
-	ADD R6, R7, R7
-	MOVD 16(RSP), R6
-	SUB R5, R6, R6
-	CMP $+0, R6
-	MOVD R6, 16(RSP)
-	MOVD R7, 32(RSP)
+	MOVD 48(RSP), R6
+	LSL $0x02, R6, R7
+	ADD R7, R1, R1
+	LSL $0x02, R6, R7
+	MOVD 32(RSP), R8
+	ADD R7, R8, R8
+	MOVD 16(RSP), R7
+	SUB R6, R7, R7
+	CMP $+0, R7
+	MOVD R7, 16(RSP)
+	MOVD R8, 32(RSP)
 	BGT loop3
 	JMP endif2
 else1:
 	MOVD 16(RSP), R8
-	MOVD R8, R5
-	MOVD a+32(FP), R8
 	MOVD R8, R6
-	MOVD 32(RSP), R8
-	MOVD R8, R7
-	MOVD m+0(FP), R8
-	MOVD R8, 80(RSP)
-loop124:
-	MOVD 80(RSP), R9
+	MOVD a+32(FP), R8
+	MOVD 32(RSP), R9
+	MOVD R9, R7
+	MOVD m+0(FP), R9
+	MOVD R8, 112(RSP)
+	MOVD R9, 128(RSP)
+loop140:
+	MOVD 128(RSP), R9
 	MOVD R9, R8
 	CMP $+8, R8
-	BLE endif125
+	BLE endif141
 	ASR $0x01, R8, R8
 	MOVD $8, R9
 	CMP R9, R8
 	CSEL GT, R9, R8, R8
-endif125:
+endif141:
 	CMP $+4, R8
-	BLE else126
+	BLE else142
 	CMP $+6, R8
-	BLE else128
+	BLE else144
 	CMP $+7, R8
-	BLE else130
-	MOVD R6, R9
+	BLE else146
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop132:
+loop148:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -2687,21 +2755,21 @@ loop132:
 	MOVD k+16(FP), R26
 	MOVD R26, R25
 	CMP $+4, R25
-	BLT endif133
+	BLT endif149
 	PCALIGN $32
-loop134:
+loop150:
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	ADD R2, R24, R24
@@ -2723,16 +2791,16 @@ loop134:
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	ADD R2, R24, R24
@@ -2754,16 +2822,16 @@ loop134:
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	ADD R2, R24, R24
@@ -2785,16 +2853,16 @@ loop134:
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	ADD R2, R24, R24
@@ -2824,24 +2892,24 @@ loop134:
 	ADD $+16, R23, R23
 	SUB $+4, R25, R25
 	CMP $+4, R25
-	BGE loop134
-endif133:
+	BGE loop150
+endif149:
 	CMP $+1, R25
-	BLT endif135
+	BLT endif151
 	PCALIGN $32
-loop136:
+loop152:
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	ADD R2, R24, R24
@@ -2871,8 +2939,10 @@ loop136:
 	ADD $+4, R23, R23
 	SUB $+1, R25, R25
 	CMP $+1, R25
-	BGE loop136
-endif135:
+	BGE loop152
+endif151:
+	CMP $+0, R4
+	BLE endif153
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -2881,247 +2951,248 @@ endif135:
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	CMP $+0, R4
-	BLE endif137
+endif153:
+	CMP $+0, R5
+	BLE endif154
 	MOVD R11, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd43 // fmla v3.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd44 // fmla v4.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-endif137:
+endif154:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V6.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V6.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V6.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V6.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V8.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V8.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V8.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V8.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -3132,15 +3203,16 @@ endif137:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop132
-	JMP endif131
-else130:
-	MOVD R6, R9
+	BGT loop148
+	JMP endif147
+else146:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop138:
+loop155:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -3159,21 +3231,21 @@ loop138:
 	MOVD k+16(FP), R25
 	MOVD R25, R24
 	CMP $+4, R24
-	BLT endif139
+	BLT endif156
 	PCALIGN $32
-loop140:
+loop157:
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	ADD R2, R23, R23
@@ -3193,16 +3265,16 @@ loop140:
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	ADD R2, R23, R23
@@ -3222,16 +3294,16 @@ loop140:
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	ADD R2, R23, R23
@@ -3251,16 +3323,16 @@ loop140:
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	ADD R2, R23, R23
@@ -3287,24 +3359,24 @@ loop140:
 	ADD $+16, R22, R22
 	SUB $+4, R24, R24
 	CMP $+4, R24
-	BGE loop140
-endif139:
+	BGE loop157
+endif156:
 	CMP $+1, R24
-	BLT endif141
+	BLT endif158
 	PCALIGN $32
-loop142:
+loop159:
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	ADD R2, R23, R23
@@ -3331,8 +3403,10 @@ loop142:
 	ADD $+4, R22, R22
 	SUB $+1, R24, R24
 	CMP $+1, R24
-	BGE loop142
-endif141:
+	BGE loop159
+endif158:
+	CMP $+0, R4
+	BLE endif160
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -3340,217 +3414,218 @@ endif141:
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	CMP $+0, R4
-	BLE endif143
+endif160:
+	CMP $+0, R5
+	BLE endif161
 	MOVD R11, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd22 // fmla v2.4s, v9.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd23 // fmla v3.4s, v9.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd24 // fmla v4.4s, v9.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd25 // fmla v5.4s, v9.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd26 // fmla v6.4s, v9.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V9.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V9.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V9.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V9.S[3]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-endif143:
+endif161:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V6.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V6.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V6.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V6.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V8.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V8.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V8.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V8.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -3561,18 +3636,19 @@ endif143:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop138
-endif131:
-	JMP endif129
-else128:
+	BGT loop155
+endif147:
+	JMP endif145
+else144:
 	CMP $+5, R8
-	BLE else144
-	MOVD R6, R9
+	BLE else162
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop146:
+loop164:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -3589,21 +3665,21 @@ loop146:
 	MOVD k+16(FP), R24
 	MOVD R24, R23
 	CMP $+4, R23
-	BLT endif147
+	BLT endif165
 	PCALIGN $32
-loop148:
+loop166:
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	ADD R2, R22, R22
@@ -3621,16 +3697,16 @@ loop148:
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	ADD R2, R22, R22
@@ -3648,16 +3724,16 @@ loop148:
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	ADD R2, R22, R22
@@ -3675,16 +3751,16 @@ loop148:
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	ADD R2, R22, R22
@@ -3708,24 +3784,24 @@ loop148:
 	ADD $+16, R21, R21
 	SUB $+4, R23, R23
 	CMP $+4, R23
-	BGE loop148
-endif147:
+	BGE loop166
+endif165:
 	CMP $+1, R23
-	BLT endif149
+	BLT endif167
 	PCALIGN $32
-loop150:
+loop168:
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	ADD R2, R22, R22
@@ -3749,195 +3825,198 @@ loop150:
 	ADD $+4, R21, R21
 	SUB $+1, R23, R23
 	CMP $+1, R23
-	BGE loop150
-endif149:
+	BGE loop168
+endif167:
+	CMP $+0, R4
+	BLE endif169
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	CMP $+0, R4
-	BLE endif151
+endif169:
+	CMP $+0, R5
+	BLE endif170
 	MOVD R11, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-endif151:
+endif170:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V6.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V6.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V6.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V6.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -3948,15 +4027,16 @@ endif151:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop146
-	JMP endif145
-else144:
-	MOVD R6, R9
+	BGT loop164
+	JMP endif163
+else162:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop152:
+loop171:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -3971,21 +4051,21 @@ loop152:
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
-	BLT endif153
+	BLT endif172
 	PCALIGN $32
-loop154:
+loop173:
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	ADD R2, R21, R21
@@ -4001,16 +4081,16 @@ loop154:
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	ADD R2, R21, R21
@@ -4026,16 +4106,16 @@ loop154:
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	ADD R2, R21, R21
@@ -4051,16 +4131,16 @@ loop154:
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	ADD R2, R21, R21
@@ -4081,24 +4161,24 @@ loop154:
 	ADD $+16, R20, R20
 	SUB $+4, R22, R22
 	CMP $+4, R22
-	BGE loop154
-endif153:
+	BGE loop173
+endif172:
 	CMP $+1, R22
-	BLT endif155
+	BLT endif174
 	PCALIGN $32
-loop156:
+loop175:
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	ADD R2, R21, R21
@@ -4119,164 +4199,167 @@ loop156:
 	ADD $+4, R20, R20
 	SUB $+1, R22, R22
 	CMP $+1, R22
-	BGE loop156
-endif155:
+	BGE loop175
+endif174:
+	CMP $+0, R4
+	BLE endif176
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	CMP $+0, R4
-	BLE endif157
+endif176:
+	CMP $+0, R5
+	BLE endif177
 	MOVD R11, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce2 // fmla v2.4s, v7.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce3 // fmla v3.4s, v7.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce4 // fmla v4.4s, v7.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-endif157:
+endif177:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V6.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V6.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V6.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V6.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -4287,21 +4370,22 @@ endif157:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop152
+	BGT loop171
+endif163:
 endif145:
-endif129:
-	JMP endif127
-else126:
+	JMP endif143
+else142:
 	CMP $+2, R8
-	BLE else158
+	BLE else178
 	CMP $+3, R8
-	BLE else160
-	MOVD R6, R9
+	BLE else180
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop162:
+loop182:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -4314,21 +4398,21 @@ loop162:
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
-	BLT endif163
+	BLT endif183
 	PCALIGN $32
-loop164:
+loop184:
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	ADD R2, R20, R20
@@ -4342,16 +4426,16 @@ loop164:
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	ADD R2, R20, R20
@@ -4365,16 +4449,16 @@ loop164:
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	ADD R2, R20, R20
@@ -4388,16 +4472,16 @@ loop164:
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	ADD R2, R20, R20
@@ -4415,24 +4499,24 @@ loop164:
 	ADD $+16, R19, R19
 	SUB $+4, R21, R21
 	CMP $+4, R21
-	BGE loop164
-endif163:
+	BGE loop184
+endif183:
 	CMP $+1, R21
-	BLT endif165
+	BLT endif185
 	PCALIGN $32
-loop166:
+loop186:
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	ADD R2, R20, R20
@@ -4450,133 +4534,136 @@ loop166:
 	ADD $+4, R19, R19
 	SUB $+1, R21, R21
 	CMP $+1, R21
-	BGE loop166
-endif165:
+	BGE loop186
+endif185:
+	CMP $+0, R4
+	BLE endif187
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	CMP $+0, R4
-	BLE endif167
+endif187:
+	CMP $+0, R5
+	BLE endif188
 	MOVD R11, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-endif167:
+endif188:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -4587,15 +4674,16 @@ endif167:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop162
-	JMP endif161
-else160:
-	MOVD R6, R9
+	BGT loop182
+	JMP endif181
+else180:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop168:
+loop189:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -4606,21 +4694,21 @@ loop168:
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+1, R20
-	BLT endif169
+	BLT endif190
 	PCALIGN $32
-loop170:
+loop191:
 	VMOVI $0, V5.B16
 	MOVD R19, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	ADD R2, R19, R19
@@ -4635,102 +4723,105 @@ loop170:
 	ADD $+4, R15, R15
 	SUB $+1, R20, R20
 	CMP $+1, R20
-	BGE loop170
-endif169:
+	BGE loop191
+endif190:
+	CMP $+0, R4
+	BLE endif192
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	CMP $+0, R4
-	BLE endif171
+endif192:
+	CMP $+0, R5
+	BLE endif193
 	MOVD R11, R13
 	VMOVI $0, V5.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V5.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V5.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-endif171:
+endif193:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -4741,18 +4832,19 @@ endif171:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop168
-endif161:
-	JMP endif159
-else158:
+	BGT loop189
+endif181:
+	JMP endif179
+else178:
 	CMP $+1, R8
-	BLE else172
-	MOVD R6, R9
+	BLE else194
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop174:
+loop196:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	MOVD R10, R15
@@ -4761,21 +4853,21 @@ loop174:
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
-	BLT endif175
+	BLT endif197
 	PCALIGN $32
-loop176:
+loop198:
 	VMOVI $0, V4.B16
 	MOVD R15, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
 	ADD R2, R15, R15
@@ -4787,71 +4879,74 @@ loop176:
 	ADD $+4, R14, R14
 	SUB $+1, R19, R19
 	CMP $+1, R19
-	BGE loop176
-endif175:
+	BGE loop198
+endif197:
+	CMP $+0, R4
+	BLE endif199
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	CMP $+0, R4
-	BLE endif177
+endif199:
+	CMP $+0, R5
+	BLE endif200
 	MOVD R11, R13
 	VMOVI $0, V4.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	ADD R3, R13, R13
 	VMOVI $0, V4.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-endif177:
+endif200:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -4862,36 +4957,37 @@ endif177:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop174
-	JMP endif173
-else172:
-	MOVD R6, R9
+	BGT loop196
+	JMP endif195
+else194:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop178:
+loop201:
 	MOVD R9, R13
 	MOVD R10, R14
 	VMOVI $0, V2.B16
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
-	BLT endif179
+	BLT endif202
 	PCALIGN $32
-loop180:
+loop203:
 	VMOVI $0, V3.B16
 	MOVD R14, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V3.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V3.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V3.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V3.S[3]
 	ADD R2, R14, R14
@@ -4900,40 +4996,43 @@ loop180:
 	ADD $+4, R13, R13
 	SUB $+1, R15, R15
 	CMP $+1, R15
-	BGE loop180
-endif179:
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	BGE loop203
+endif202:
 	CMP $+0, R4
-	BLE endif181
+	BLE endif204
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+endif204:
+	CMP $+0, R5
+	BLE endif205
 	MOVD R11, R13
 	VMOVI $0, V3.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VLD1.P 4(R16), V3.S[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VLD1.P 4(R16), V3.S[1]
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VLD1.P 4(R16), V3.S[2]
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VLD1.P 4(R16), V3.S[3]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-endif181:
+endif205:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R5
+	CMP $2, R6
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R5
+	CMP $3, R6
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
 	MOVD strideA+96(FP), R13
@@ -4944,77 +5043,85 @@ endif181:
 	ADD R15<<2, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop178
-endif173:
-endif159:
-endif127:
+	BGT loop201
+endif195:
+endif179:
+endif143:
 	MUL R8, R0, R9
-	ADD R9, R6, R6
+	MOVD 112(RSP), R10
+	ADD R9, R10, R10
 	MUL R8, R3, R9
 	ADD R9, R7, R7
-	MOVD 80(RSP), R9
+	MOVD 128(RSP), R9
 	SUB R8, R9, R9
 	CMP $+0, R9
-	MOVD R9, 80(RSP)
-	BGT loop124
+	MOVD R9, 128(RSP)
+	MOVD R10, 112(RSP)
+	BGT loop140
 endif2:
 	RET
 
-TEXT ·gemmSmallF64NEON(SB), $96-120
+TEXT ·gemmSmallF64NEON(SB), $144-120
 	MOVD $constants<>(SB), R17
-	MOVD n+8(FP), R5
+	MOVD n+8(FP), R6
 	FMOVD alpha+24(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	MOVD lda+40(FP), R6
-	LSL $0x03, R6, R0
+	MOVD lda+40(FP), R7
+	LSL $0x03, R7, R0
 	MOVD b+48(FP), R1
-	MOVD ldb+56(FP), R6
-	LSL $0x03, R6, R2
+	MOVD ldb+56(FP), R7
+	LSL $0x03, R7, R2
 	FMOVD beta+64(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	MOVD c+72(FP), R6
-	MOVD ldc+80(FP), R7
-	LSL $0x03, R7, R3
-	VMOVI $0, V2.B16
-	WORD $0x4e62e422 // fcmeq v2.2d, v1.2d, v2.2d
-	FMOVQ 0(R17), F3
+	MOVD c+72(FP), R7
+	MOVD ldc+80(FP), R8
+	LSL $0x03, R8, R3
+	FMOVQ 48(R17), F2
+	WORD $0x4e62e402 // fcmeq v2.2d, v0.2d, v2.2d
+	FMOVQ 16(R17), F3
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	FMOVQ 32(R17), F3
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 64(R17), F4
+	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c44 // umov w4, v2.s[0]
-	CMP $+2, R5
-	MOVD R5, 16(RSP)
-	MOVD R6, 32(RSP)
+	VMOVI $0, V2.B16
+	WORD $0x4e62e422 // fcmeq v2.2d, v1.2d, v2.2d
+	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c45 // umov w5, v2.s[0]
+	CMP $+2, R6
+	MOVD R6, 16(RSP)
+	MOVD R7, 32(RSP)
 	BLT else1
 loop3:
-	MOVD 16(RSP), R5
-	MOVD R5, R6
-	MOVD $4, R7
-	CMP R7, R6
-	CSEL GT, R7, R6, R6
-	CMP $+4, R5
-	MOVD R6, 48(RSP)
+	MOVD 16(RSP), R6
+	MOVD R6, R7
+	MOVD $4, R8
+	CMP R8, R7
+	CSEL GT, R8, R7, R7
+	CMP $+4, R6
+	MOVD R7, 48(RSP)
 	BLE endif4
-	MOVD 16(RSP), R5
-	CMP $+6, R5
+	MOVD 16(RSP), R6
+	CMP $+6, R6
 	BGE endif5
-	MOVD $2, R5
-	MOVD R5, 48(RSP)
+	MOVD $2, R6
+	MOVD R6, 48(RSP)
 endif5:
 endif4:
-	MOVD 48(RSP), R6
-	SUB $+2, R6, R5
-	CMP $+0, R5
+	MOVD 48(RSP), R7
+	SUB $+2, R7, R6
+	CMP $+0, R6
 	BLE else6
 	MOVD a+32(FP), R8
-	MOVD R8, R6
-	MOVD 32(RSP), R8
-	MOVD R8, R7
-	MOVD m+0(FP), R8
+	MOVD 32(RSP), R9
+	MOVD R9, R7
+	MOVD m+0(FP), R9
 	MOVD R8, 64(RSP)
+	MOVD R9, 80(RSP)
 loop8:
-	MOVD 64(RSP), R9
+	MOVD 80(RSP), R9
 	MOVD R9, R8
 	CMP $+8, R8
 	BLE endif9
@@ -5029,7 +5136,8 @@ endif9:
 	BLE else12
 	CMP $+7, R8
 	BLE else14
-	MOVD R6, R9
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
@@ -5067,7 +5175,7 @@ loop16:
 	PCALIGN $32
 loop18:
 	FMOVQ 0(R24), F18
-	ADD R5<<3, R24, R26
+	ADD R6<<3, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVD 0(R13), F20
@@ -5095,7 +5203,7 @@ loop18:
 	WORD $0x4fd41250 // fmla v16.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41271 // fmla v17.2d, v19.2d, v20.d[0]
 	FMOVQ 0(R24), F18
-	ADD R5<<3, R24, R26
+	ADD R6<<3, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVD 8(R13), F20
@@ -5123,7 +5231,7 @@ loop18:
 	WORD $0x4fd41250 // fmla v16.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41271 // fmla v17.2d, v19.2d, v20.d[0]
 	FMOVQ 0(R24), F18
-	ADD R5<<3, R24, R26
+	ADD R6<<3, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVD 16(R13), F20
@@ -5151,7 +5259,7 @@ loop18:
 	WORD $0x4fd41250 // fmla v16.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41271 // fmla v17.2d, v19.2d, v20.d[0]
 	FMOVQ 0(R24), F18
-	ADD R5<<3, R24, R26
+	ADD R6<<3, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVD 24(R13), F20
@@ -5195,7 +5303,7 @@ endif17:
 	PCALIGN $32
 loop20:
 	FMOVQ 0(R24), F18
-	ADD R5<<3, R24, R26
+	ADD R6<<3, R24, R26
 	FMOVQ 0(R26), F19
 	ADD R2, R24, R24
 	FMOVD 0(R13), F20
@@ -5234,6 +5342,8 @@ loop20:
 	CMP $+1, R25
 	BGE loop20
 endif19:
+	CMP $+0, R4
+	BLE endif21
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -5250,88 +5360,89 @@ endif19:
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
 	WORD $0x6e60de10 // fmul v16.2d, v16.2d, v0.2d
 	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
-	CMP $+0, R4
-	BLE endif21
+endif21:
+	CMP $+0, R5
+	BLE endif22
 	MOVD R11, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce42 // fmla v2.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce43 // fmla v3.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce44 // fmla v4.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce45 // fmla v5.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce46 // fmla v6.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce47 // fmla v7.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce48 // fmla v8.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce49 // fmla v9.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce4b // fmla v11.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce4c // fmla v12.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce4d // fmla v13.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F18
 	WORD $0x4e61ce4f // fmla v15.2d, v18.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce50 // fmla v16.2d, v18.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F18
 	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-endif21:
+endif22:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F11, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F12, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F13, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F14, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F15, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F16, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F17, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -5344,12 +5455,13 @@ endif21:
 	BGT loop16
 	JMP endif15
 else14:
-	MOVD R6, R9
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop22:
+loop23:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -5375,11 +5487,11 @@ loop22:
 	MOVD k+16(FP), R25
 	MOVD R25, R24
 	CMP $+4, R24
-	BLT endif23
+	BLT endif24
 	PCALIGN $32
-loop24:
+loop25:
 	FMOVQ 0(R23), F16
-	ADD R5<<3, R23, R25
+	ADD R6<<3, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVD 0(R13), F18
@@ -5404,7 +5516,7 @@ loop24:
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
 	FMOVQ 0(R23), F16
-	ADD R5<<3, R23, R25
+	ADD R6<<3, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVD 8(R13), F18
@@ -5429,7 +5541,7 @@ loop24:
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
 	FMOVQ 0(R23), F16
-	ADD R5<<3, R23, R25
+	ADD R6<<3, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVD 16(R13), F18
@@ -5454,7 +5566,7 @@ loop24:
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
 	FMOVQ 0(R23), F16
-	ADD R5<<3, R23, R25
+	ADD R6<<3, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVD 24(R13), F18
@@ -5487,14 +5599,14 @@ loop24:
 	ADD $+32, R22, R22
 	SUB $+4, R24, R24
 	CMP $+4, R24
-	BGE loop24
-endif23:
+	BGE loop25
+endif24:
 	CMP $+1, R24
-	BLT endif25
+	BLT endif26
 	PCALIGN $32
-loop26:
+loop27:
 	FMOVQ 0(R23), F16
-	ADD R5<<3, R23, R25
+	ADD R6<<3, R23, R25
 	FMOVQ 0(R25), F17
 	ADD R2, R23, R23
 	FMOVD 0(R13), F18
@@ -5527,8 +5639,10 @@ loop26:
 	ADD $+8, R22, R22
 	SUB $+1, R24, R24
 	CMP $+1, R24
-	BGE loop26
-endif25:
+	BGE loop27
+endif26:
+	CMP $+0, R4
+	BLE endif28
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -5543,78 +5657,79 @@ endif25:
 	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
 	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	CMP $+0, R4
-	BLE endif27
+endif28:
+	CMP $+0, R5
+	BLE endif29
 	MOVD R11, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce02 // fmla v2.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e61ce03 // fmla v3.2d, v16.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce04 // fmla v4.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e61ce05 // fmla v5.2d, v16.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce06 // fmla v6.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e61ce07 // fmla v7.2d, v16.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce08 // fmla v8.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e61ce09 // fmla v9.2d, v16.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e61ce0b // fmla v11.2d, v16.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce0c // fmla v12.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F16
 	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce0e // fmla v14.2d, v16.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F16
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-endif27:
+endif29:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F11, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F12, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F13, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F14, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F15, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -5624,18 +5739,19 @@ endif27:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop22
+	BGT loop23
 endif15:
 	JMP endif13
 else12:
 	CMP $+5, R8
-	BLE else28
-	MOVD R6, R9
+	BLE else30
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop30:
+loop32:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -5658,11 +5774,11 @@ loop30:
 	MOVD k+16(FP), R24
 	MOVD R24, R23
 	CMP $+4, R23
-	BLT endif31
+	BLT endif33
 	PCALIGN $32
-loop32:
+loop34:
 	FMOVQ 0(R22), F14
-	ADD R5<<3, R22, R24
+	ADD R6<<3, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVD 0(R13), F16
@@ -5684,7 +5800,7 @@ loop32:
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
 	FMOVQ 0(R22), F14
-	ADD R5<<3, R22, R24
+	ADD R6<<3, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVD 8(R13), F16
@@ -5706,7 +5822,7 @@ loop32:
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
 	FMOVQ 0(R22), F14
-	ADD R5<<3, R22, R24
+	ADD R6<<3, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVD 16(R13), F16
@@ -5728,7 +5844,7 @@ loop32:
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
 	FMOVQ 0(R22), F14
-	ADD R5<<3, R22, R24
+	ADD R6<<3, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVD 24(R13), F16
@@ -5757,14 +5873,14 @@ loop32:
 	ADD $+32, R21, R21
 	SUB $+4, R23, R23
 	CMP $+4, R23
-	BGE loop32
-endif31:
+	BGE loop34
+endif33:
 	CMP $+1, R23
-	BLT endif33
+	BLT endif35
 	PCALIGN $32
-loop34:
+loop36:
 	FMOVQ 0(R22), F14
-	ADD R5<<3, R22, R24
+	ADD R6<<3, R22, R24
 	FMOVQ 0(R24), F15
 	ADD R2, R22, R22
 	FMOVD 0(R13), F16
@@ -5793,8 +5909,10 @@ loop34:
 	ADD $+8, R21, R21
 	SUB $+1, R23, R23
 	CMP $+1, R23
-	BGE loop34
-endif33:
+	BGE loop36
+endif35:
+	CMP $+0, R4
+	BLE endif37
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -5807,68 +5925,69 @@ endif33:
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
 	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
 	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	CMP $+0, R4
-	BLE endif35
+endif37:
+	CMP $+0, R5
+	BLE endif38
 	MOVD R11, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdc2 // fmla v2.2d, v14.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e61cdc3 // fmla v3.2d, v14.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdc4 // fmla v4.2d, v14.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e61cdc5 // fmla v5.2d, v14.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdc6 // fmla v6.2d, v14.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e61cdc7 // fmla v7.2d, v14.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdc8 // fmla v8.2d, v14.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e61cdc9 // fmla v9.2d, v14.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F14
 	WORD $0x4e61cdcb // fmla v11.2d, v14.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F14
 	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-endif35:
+endif38:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F11, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F12, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F13, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -5878,15 +5997,16 @@ endif35:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop30
-	JMP endif29
-else28:
-	MOVD R6, R9
+	BGT loop32
+	JMP endif31
+else30:
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop36:
+loop39:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -5906,11 +6026,11 @@ loop36:
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
-	BLT endif37
+	BLT endif40
 	PCALIGN $32
-loop38:
+loop41:
 	FMOVQ 0(R21), F12
-	ADD R5<<3, R21, R23
+	ADD R6<<3, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVD 0(R13), F14
@@ -5929,7 +6049,7 @@ loop38:
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
 	FMOVQ 0(R21), F12
-	ADD R5<<3, R21, R23
+	ADD R6<<3, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVD 8(R13), F14
@@ -5948,7 +6068,7 @@ loop38:
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
 	FMOVQ 0(R21), F12
-	ADD R5<<3, R21, R23
+	ADD R6<<3, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVD 16(R13), F14
@@ -5967,7 +6087,7 @@ loop38:
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
 	FMOVQ 0(R21), F12
-	ADD R5<<3, R21, R23
+	ADD R6<<3, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVD 24(R13), F14
@@ -5992,14 +6112,14 @@ loop38:
 	ADD $+32, R20, R20
 	SUB $+4, R22, R22
 	CMP $+4, R22
-	BGE loop38
-endif37:
+	BGE loop41
+endif40:
 	CMP $+1, R22
-	BLT endif39
+	BLT endif42
 	PCALIGN $32
-loop40:
+loop43:
 	FMOVQ 0(R21), F12
-	ADD R5<<3, R21, R23
+	ADD R6<<3, R21, R23
 	FMOVQ 0(R23), F13
 	ADD R2, R21, R21
 	FMOVD 0(R13), F14
@@ -6024,8 +6144,10 @@ loop40:
 	ADD $+8, R20, R20
 	SUB $+1, R22, R22
 	CMP $+1, R22
-	BGE loop40
-endif39:
+	BGE loop43
+endif42:
+	CMP $+0, R4
+	BLE endif44
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -6036,58 +6158,59 @@ endif39:
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	CMP $+0, R4
-	BLE endif41
+endif44:
+	CMP $+0, R5
+	BLE endif45
 	MOVD R11, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e61cd82 // fmla v2.2d, v12.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e61cd83 // fmla v3.2d, v12.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e61cd84 // fmla v4.2d, v12.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e61cd85 // fmla v5.2d, v12.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e61cd86 // fmla v6.2d, v12.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e61cd88 // fmla v8.2d, v12.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F12
 	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e61cd8a // fmla v10.2d, v12.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F12
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-endif41:
+endif45:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F9, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F10, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F11, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -6097,21 +6220,22 @@ endif41:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop36
-endif29:
+	BGT loop39
+endif31:
 endif13:
 	JMP endif11
 else10:
 	CMP $+2, R8
-	BLE else42
+	BLE else46
 	CMP $+3, R8
-	BLE else44
-	MOVD R6, R9
+	BLE else48
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop46:
+loop50:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -6128,11 +6252,11 @@ loop46:
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
-	BLT endif47
+	BLT endif51
 	PCALIGN $32
-loop48:
+loop52:
 	FMOVQ 0(R20), F10
-	ADD R5<<3, R20, R22
+	ADD R6<<3, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVD 0(R13), F12
@@ -6148,7 +6272,7 @@ loop48:
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
 	FMOVQ 0(R20), F10
-	ADD R5<<3, R20, R22
+	ADD R6<<3, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVD 8(R13), F12
@@ -6164,7 +6288,7 @@ loop48:
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
 	FMOVQ 0(R20), F10
-	ADD R5<<3, R20, R22
+	ADD R6<<3, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVD 16(R13), F12
@@ -6180,7 +6304,7 @@ loop48:
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
 	FMOVQ 0(R20), F10
-	ADD R5<<3, R20, R22
+	ADD R6<<3, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVD 24(R13), F12
@@ -6201,14 +6325,14 @@ loop48:
 	ADD $+32, R19, R19
 	SUB $+4, R21, R21
 	CMP $+4, R21
-	BGE loop48
-endif47:
+	BGE loop52
+endif51:
 	CMP $+1, R21
-	BLT endif49
+	BLT endif53
 	PCALIGN $32
-loop50:
+loop54:
 	FMOVQ 0(R20), F10
-	ADD R5<<3, R20, R22
+	ADD R6<<3, R20, R22
 	FMOVQ 0(R22), F11
 	ADD R2, R20, R20
 	FMOVD 0(R13), F12
@@ -6229,8 +6353,10 @@ loop50:
 	ADD $+8, R19, R19
 	SUB $+1, R21, R21
 	CMP $+1, R21
-	BGE loop50
-endif49:
+	BGE loop54
+endif53:
+	CMP $+0, R4
+	BLE endif55
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -6239,48 +6365,49 @@ endif49:
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	CMP $+0, R4
-	BLE endif51
+endif55:
+	CMP $+0, R5
+	BLE endif56
 	MOVD R11, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd42 // fmla v2.2d, v10.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F10
 	WORD $0x4e61cd43 // fmla v3.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd44 // fmla v4.2d, v10.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F10
 	WORD $0x4e61cd45 // fmla v5.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F10
 	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-endif51:
+endif56:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F7, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F8, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F9, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -6290,15 +6417,16 @@ endif51:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop46
-	JMP endif45
-else44:
-	MOVD R6, R9
+	BGT loop50
+	JMP endif49
+else48:
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop52:
+loop57:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -6312,11 +6440,11 @@ loop52:
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+1, R20
-	BLT endif53
+	BLT endif58
 	PCALIGN $32
-loop54:
+loop59:
 	FMOVQ 0(R19), F8
-	ADD R5<<3, R19, R21
+	ADD R6<<3, R19, R21
 	FMOVQ 0(R21), F9
 	ADD R2, R19, R19
 	FMOVD 0(R13), F10
@@ -6333,46 +6461,49 @@ loop54:
 	ADD $+8, R15, R15
 	SUB $+1, R20, R20
 	CMP $+1, R20
-	BGE loop54
-endif53:
+	BGE loop59
+endif58:
+	CMP $+0, R4
+	BLE endif60
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	CMP $+0, R4
-	BLE endif55
+endif60:
+	CMP $+0, R5
+	BLE endif61
 	MOVD R11, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e61cd02 // fmla v2.2d, v8.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F8
 	WORD $0x4e61cd03 // fmla v3.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e61cd04 // fmla v4.2d, v8.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F8
 	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-endif55:
+endif61:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F5, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F6, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F7, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -6382,18 +6513,19 @@ endif55:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop52
-endif45:
-	JMP endif43
-else42:
+	BGT loop57
+endif49:
+	JMP endif47
+else46:
 	CMP $+1, R8
-	BLE else56
-	MOVD R6, R9
+	BLE else62
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop58:
+loop64:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	MOVD R10, R15
@@ -6404,11 +6536,11 @@ loop58:
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
-	BLT endif59
+	BLT endif65
 	PCALIGN $32
-loop60:
+loop66:
 	FMOVQ 0(R15), F6
-	ADD R5<<3, R15, R20
+	ADD R6<<3, R15, R20
 	FMOVQ 0(R20), F7
 	ADD R2, R15, R15
 	FMOVD 0(R13), F8
@@ -6421,34 +6553,37 @@ loop60:
 	ADD $+8, R14, R14
 	SUB $+1, R19, R19
 	CMP $+1, R19
-	BGE loop60
-endif59:
+	BGE loop66
+endif65:
+	CMP $+0, R4
+	BLE endif67
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	CMP $+0, R4
-	BLE endif61
+endif67:
+	CMP $+0, R5
+	BLE endif68
 	MOVD R11, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e61ccc2 // fmla v2.2d, v6.2d, v1.2d
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ 0(R14), F6
 	WORD $0x4e61ccc3 // fmla v3.2d, v6.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e61ccc4 // fmla v4.2d, v6.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-endif61:
+endif68:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R14
+	ADD R6<<3, R13, R14
 	FMOVQ F3, 0(R14)
 	ADD R3, R13, R13
 	FMOVQ F4, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F5, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -6458,15 +6593,16 @@ endif61:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop58
-	JMP endif57
-else56:
-	MOVD R6, R9
+	BGT loop64
+	JMP endif63
+else62:
+	MOVD 64(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop62:
+loop69:
 	MOVD R9, R13
 	MOVD R10, R14
 	VMOVI $0, V2.B16
@@ -6474,11 +6610,11 @@ loop62:
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
-	BLT endif63
+	BLT endif70
 	PCALIGN $32
-loop64:
+loop71:
 	FMOVQ 0(R14), F4
-	ADD R5<<3, R14, R19
+	ADD R6<<3, R14, R19
 	FMOVQ 0(R19), F5
 	ADD R2, R14, R14
 	FMOVD 0(R13), F6
@@ -6487,22 +6623,25 @@ loop64:
 	ADD $+8, R13, R13
 	SUB $+1, R15, R15
 	CMP $+1, R15
-	BGE loop64
-endif63:
+	BGE loop71
+endif70:
+	CMP $+0, R4
+	BLE endif72
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	CMP $+0, R4
-	BLE endif65
+endif72:
+	CMP $+0, R5
+	BLE endif73
 	MOVD R11, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-endif65:
+endif73:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
-	ADD R5<<3, R13, R13
+	ADD R6<<3, R13, R13
 	FMOVQ F3, 0(R13)
 	MOVD strideA+96(FP), R13
 	ADD R13<<3, R9, R9
@@ -6512,48 +6651,51 @@ endif65:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop62
-endif57:
-endif43:
+	BGT loop69
+endif63:
+endif47:
 endif11:
 	MUL R8, R0, R9
-	ADD R9, R6, R6
+	MOVD 64(RSP), R10
+	ADD R9, R10, R10
 	MUL R8, R3, R9
 	ADD R9, R7, R7
-	MOVD 64(RSP), R9
+	MOVD 80(RSP), R9
 	SUB R8, R9, R9
 	CMP $+0, R9
-	MOVD R9, 64(RSP)
+	MOVD R9, 80(RSP)
+	MOVD R10, 64(RSP)
 	BGT loop8
 	JMP endif7
 else6:
 	MOVD a+32(FP), R8
-	MOVD R8, R5
-	MOVD 32(RSP), R8
 	MOVD R8, R6
-	MOVD m+0(FP), R8
+	MOVD 32(RSP), R8
 	MOVD R8, R7
-loop66:
-	MOVD R7, R8
+	MOVD m+0(FP), R8
+	MOVD R8, 96(RSP)
+loop74:
+	MOVD 96(RSP), R9
+	MOVD R9, R8
 	CMP $+8, R8
-	BLE endif67
+	BLE endif75
 	ASR $0x01, R8, R8
 	MOVD $8, R9
 	CMP R9, R8
 	CSEL GT, R9, R8, R8
-endif67:
+endif75:
 	CMP $+4, R8
-	BLE else68
+	BLE else76
 	CMP $+6, R8
-	BLE else70
+	BLE else78
 	CMP $+7, R8
-	BLE else72
-	MOVD R5, R9
+	BLE else80
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop74:
+loop82:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -6574,9 +6716,9 @@ loop74:
 	MOVD k+16(FP), R26
 	MOVD R26, R25
 	CMP $+4, R25
-	BLT endif75
+	BLT endif83
 	PCALIGN $32
-loop76:
+loop84:
 	FMOVQ 0(R24), F10
 	ADD R2, R24, R24
 	FMOVD 0(R13), F11
@@ -6659,12 +6801,12 @@ loop76:
 	ADD $+32, R23, R23
 	SUB $+4, R25, R25
 	CMP $+4, R25
-	BGE loop76
-endif75:
+	BGE loop84
+endif83:
 	CMP $+1, R25
-	BLT endif77
+	BLT endif85
 	PCALIGN $32
-loop78:
+loop86:
 	FMOVQ 0(R24), F10
 	ADD R2, R24, R24
 	FMOVD 0(R13), F11
@@ -6693,8 +6835,10 @@ loop78:
 	ADD $+8, R23, R23
 	SUB $+1, R25, R25
 	CMP $+1, R25
-	BGE loop78
-endif77:
+	BGE loop86
+endif85:
+	CMP $+0, R4
+	BLE endif87
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -6703,8 +6847,9 @@ endif77:
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	CMP $+0, R4
-	BLE endif79
+endif87:
+	CMP $+0, R5
+	BLE endif88
 	MOVD R11, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd42 // fmla v2.2d, v10.2d, v1.2d
@@ -6729,7 +6874,7 @@ endif77:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F10
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-endif79:
+endif88:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -6754,15 +6899,15 @@ endif79:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop74
-	JMP endif73
-else72:
-	MOVD R5, R9
+	BGT loop82
+	JMP endif81
+else80:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop80:
+loop89:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -6781,9 +6926,9 @@ loop80:
 	MOVD k+16(FP), R25
 	MOVD R25, R24
 	CMP $+4, R24
-	BLT endif81
+	BLT endif90
 	PCALIGN $32
-loop82:
+loop91:
 	FMOVQ 0(R23), F9
 	ADD R2, R23, R23
 	FMOVD 0(R13), F10
@@ -6857,12 +7002,12 @@ loop82:
 	ADD $+32, R22, R22
 	SUB $+4, R24, R24
 	CMP $+4, R24
-	BGE loop82
-endif81:
+	BGE loop91
+endif90:
 	CMP $+1, R24
-	BLT endif83
+	BLT endif92
 	PCALIGN $32
-loop84:
+loop93:
 	FMOVQ 0(R23), F9
 	ADD R2, R23, R23
 	FMOVD 0(R13), F10
@@ -6888,8 +7033,10 @@ loop84:
 	ADD $+8, R22, R22
 	SUB $+1, R24, R24
 	CMP $+1, R24
-	BGE loop84
-endif83:
+	BGE loop93
+endif92:
+	CMP $+0, R4
+	BLE endif94
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -6897,8 +7044,9 @@ endif83:
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	CMP $+0, R4
-	BLE endif85
+endif94:
+	CMP $+0, R5
+	BLE endif95
 	MOVD R11, R13
 	FMOVQ 0(R13), F9
 	WORD $0x4e61cd22 // fmla v2.2d, v9.2d, v1.2d
@@ -6920,7 +7068,7 @@ endif83:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F9
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-endif85:
+endif95:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -6943,18 +7091,18 @@ endif85:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop80
-endif73:
-	JMP endif71
-else70:
+	BGT loop89
+endif81:
+	JMP endif79
+else78:
 	CMP $+5, R8
-	BLE else86
-	MOVD R5, R9
+	BLE else96
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop88:
+loop98:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -6971,9 +7119,9 @@ loop88:
 	MOVD k+16(FP), R24
 	MOVD R24, R23
 	CMP $+4, R23
-	BLT endif89
+	BLT endif99
 	PCALIGN $32
-loop90:
+loop100:
 	FMOVQ 0(R22), F8
 	ADD R2, R22, R22
 	FMOVD 0(R13), F9
@@ -7038,12 +7186,12 @@ loop90:
 	ADD $+32, R21, R21
 	SUB $+4, R23, R23
 	CMP $+4, R23
-	BGE loop90
-endif89:
+	BGE loop100
+endif99:
 	CMP $+1, R23
-	BLT endif91
+	BLT endif101
 	PCALIGN $32
-loop92:
+loop102:
 	FMOVQ 0(R22), F8
 	ADD R2, R22, R22
 	FMOVD 0(R13), F9
@@ -7066,16 +7214,19 @@ loop92:
 	ADD $+8, R21, R21
 	SUB $+1, R23, R23
 	CMP $+1, R23
-	BGE loop92
-endif91:
+	BGE loop102
+endif101:
+	CMP $+0, R4
+	BLE endif103
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	CMP $+0, R4
-	BLE endif93
+endif103:
+	CMP $+0, R5
+	BLE endif104
 	MOVD R11, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e61cd02 // fmla v2.2d, v8.2d, v1.2d
@@ -7094,7 +7245,7 @@ endif91:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F8
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-endif93:
+endif104:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -7115,15 +7266,15 @@ endif93:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop88
-	JMP endif87
-else86:
-	MOVD R5, R9
+	BGT loop98
+	JMP endif97
+else96:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop94:
+loop105:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -7138,9 +7289,9 @@ loop94:
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
-	BLT endif95
+	BLT endif106
 	PCALIGN $32
-loop96:
+loop107:
 	FMOVQ 0(R21), F7
 	ADD R2, R21, R21
 	FMOVD 0(R13), F8
@@ -7196,12 +7347,12 @@ loop96:
 	ADD $+32, R20, R20
 	SUB $+4, R22, R22
 	CMP $+4, R22
-	BGE loop96
-endif95:
+	BGE loop107
+endif106:
 	CMP $+1, R22
-	BLT endif97
+	BLT endif108
 	PCALIGN $32
-loop98:
+loop109:
 	FMOVQ 0(R21), F7
 	ADD R2, R21, R21
 	FMOVD 0(R13), F8
@@ -7221,15 +7372,18 @@ loop98:
 	ADD $+8, R20, R20
 	SUB $+1, R22, R22
 	CMP $+1, R22
-	BGE loop98
-endif97:
+	BGE loop109
+endif108:
+	CMP $+0, R4
+	BLE endif110
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	CMP $+0, R4
-	BLE endif99
+endif110:
+	CMP $+0, R5
+	BLE endif111
 	MOVD R11, R13
 	FMOVQ 0(R13), F7
 	WORD $0x4e61cce2 // fmla v2.2d, v7.2d, v1.2d
@@ -7245,7 +7399,7 @@ endif97:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F7
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-endif99:
+endif111:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -7264,21 +7418,21 @@ endif99:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop94
-endif87:
-endif71:
-	JMP endif69
-else68:
+	BGT loop105
+endif97:
+endif79:
+	JMP endif77
+else76:
 	CMP $+2, R8
-	BLE else100
+	BLE else112
 	CMP $+3, R8
-	BLE else102
-	MOVD R5, R9
+	BLE else114
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop104:
+loop116:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -7291,9 +7445,9 @@ loop104:
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
-	BLT endif105
+	BLT endif117
 	PCALIGN $32
-loop106:
+loop118:
 	FMOVQ 0(R20), F6
 	ADD R2, R20, R20
 	FMOVD 0(R13), F7
@@ -7340,12 +7494,12 @@ loop106:
 	ADD $+32, R19, R19
 	SUB $+4, R21, R21
 	CMP $+4, R21
-	BGE loop106
-endif105:
+	BGE loop118
+endif117:
 	CMP $+1, R21
-	BLT endif107
+	BLT endif119
 	PCALIGN $32
-loop108:
+loop120:
 	FMOVQ 0(R20), F6
 	ADD R2, R20, R20
 	FMOVD 0(R13), F7
@@ -7362,14 +7516,17 @@ loop108:
 	ADD $+8, R19, R19
 	SUB $+1, R21, R21
 	CMP $+1, R21
-	BGE loop108
-endif107:
+	BGE loop120
+endif119:
+	CMP $+0, R4
+	BLE endif121
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	CMP $+0, R4
-	BLE endif109
+endif121:
+	CMP $+0, R5
+	BLE endif122
 	MOVD R11, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e61ccc2 // fmla v2.2d, v6.2d, v1.2d
@@ -7382,7 +7539,7 @@ endif107:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F6
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-endif109:
+endif122:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -7399,15 +7556,15 @@ endif109:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop104
-	JMP endif103
-else102:
-	MOVD R5, R9
+	BGT loop116
+	JMP endif115
+else114:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop110:
+loop123:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -7418,9 +7575,9 @@ loop110:
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+1, R20
-	BLT endif111
+	BLT endif124
 	PCALIGN $32
-loop112:
+loop125:
 	FMOVQ 0(R19), F5
 	ADD R2, R19, R19
 	FMOVD 0(R13), F6
@@ -7434,13 +7591,16 @@ loop112:
 	ADD $+8, R15, R15
 	SUB $+1, R20, R20
 	CMP $+1, R20
-	BGE loop112
-endif111:
+	BGE loop125
+endif124:
+	CMP $+0, R4
+	BLE endif126
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	CMP $+0, R4
-	BLE endif113
+endif126:
+	CMP $+0, R5
+	BLE endif127
 	MOVD R11, R13
 	FMOVQ 0(R13), F5
 	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
@@ -7450,7 +7610,7 @@ endif111:
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F5
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-endif113:
+endif127:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -7465,18 +7625,18 @@ endif113:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop110
-endif103:
-	JMP endif101
-else100:
+	BGT loop123
+endif115:
+	JMP endif113
+else112:
 	CMP $+1, R8
-	BLE else114
-	MOVD R5, R9
+	BLE else128
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop116:
+loop130:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	MOVD R10, R15
@@ -7485,9 +7645,9 @@ loop116:
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
-	BLT endif117
+	BLT endif131
 	PCALIGN $32
-loop118:
+loop132:
 	FMOVQ 0(R15), F4
 	ADD R2, R15, R15
 	FMOVD 0(R13), F5
@@ -7498,19 +7658,22 @@ loop118:
 	ADD $+8, R14, R14
 	SUB $+1, R19, R19
 	CMP $+1, R19
-	BGE loop118
-endif117:
+	BGE loop132
+endif131:
+	CMP $+0, R4
+	BLE endif133
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	CMP $+0, R4
-	BLE endif119
+endif133:
+	CMP $+0, R5
+	BLE endif134
 	MOVD R11, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	ADD R3, R13, R13
 	FMOVQ 0(R13), F4
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-endif119:
+endif134:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	ADD R3, R13, R13
@@ -7523,24 +7686,24 @@ endif119:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop116
-	JMP endif115
-else114:
-	MOVD R5, R9
+	BGT loop130
+	JMP endif129
+else128:
+	MOVD R6, R9
 	MOVD R1, R10
-	MOVD R6, R11
+	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop120:
+loop135:
 	MOVD R9, R13
 	MOVD R10, R14
 	VMOVI $0, V2.B16
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
-	BLT endif121
+	BLT endif136
 	PCALIGN $32
-loop122:
+loop137:
 	FMOVQ 0(R14), F3
 	ADD R2, R14, R14
 	FMOVD 0(R13), F4
@@ -7548,15 +7711,18 @@ loop122:
 	ADD $+8, R13, R13
 	SUB $+1, R15, R15
 	CMP $+1, R15
-	BGE loop122
-endif121:
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	BGE loop137
+endif136:
 	CMP $+0, R4
-	BLE endif123
+	BLE endif138
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+endif138:
+	CMP $+0, R5
+	BLE endif139
 	MOVD R11, R13
 	FMOVQ 0(R13), F3
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-endif123:
+endif139:
 	MOVD R11, R13
 	FMOVQ F2, 0(R13)
 	MOVD strideA+96(FP), R13
@@ -7567,62 +7733,65 @@ endif123:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop120
-endif115:
-endif101:
-endif69:
+	BGT loop135
+endif129:
+endif113:
+endif77:
 	MUL R8, R0, R9
-	ADD R9, R5, R5
-	MUL R8, R3, R9
 	ADD R9, R6, R6
-	SUB R8, R7, R7
-	CMP $+0, R7
-	BGT loop66
+	MUL R8, R3, R9
+	ADD R9, R7, R7
+	MOVD 96(RSP), R9
+	SUB R8, R9, R9
+	CMP $+0, R9
+	MOVD R9, 96(RSP)
+	BGT loop74
 endif7:
-	MOVD 48(RSP), R5
-	LSL $0x03, R5, R6
-	ADD R6, R1, R1
-	LSL $0x03, R5, R6
-	MOVD 32(RSP), R7
-	ADD R6, R7, R7
-	MOVD 16(RSP), R6
-	SUB R5, R6, R6
-	CMP $+0, R6
-	MOVD R6, 16(RSP)
-	MOVD R7, 32(RSP)
+	MOVD 48(RSP), R6
+	LSL $0x03, R6, R7
+	ADD R7, R1, R1
+	LSL $0x03, R6, R7
+	MOVD 32(RSP), R8
+	ADD R7, R8, R8
+	MOVD 16(RSP), R7
+	SUB R6, R7, R7
+	CMP $+0, R7
+	MOVD R7, 16(RSP)
+	MOVD R8, 32(RSP)
 	BGT loop3
 	JMP endif2
 else1:
 	MOVD 16(RSP), R8
-	MOVD R8, R5
-	MOVD a+32(FP), R8
 	MOVD R8, R6
-	MOVD 32(RSP), R8
-	MOVD R8, R7
-	MOVD m+0(FP), R8
-	MOVD R8, 80(RSP)
-loop124:
-	MOVD 80(RSP), R9
+	MOVD a+32(FP), R8
+	MOVD 32(RSP), R9
+	MOVD R9, R7
+	MOVD m+0(FP), R9
+	MOVD R8, 112(RSP)
+	MOVD R9, 128(RSP)
+loop140:
+	MOVD 128(RSP), R9
 	MOVD R9, R8
 	CMP $+8, R8
-	BLE endif125
+	BLE endif141
 	ASR $0x01, R8, R8
 	MOVD $8, R9
 	CMP R9, R8
 	CSEL GT, R9, R8, R8
-endif125:
+endif141:
 	CMP $+4, R8
-	BLE else126
+	BLE else142
 	CMP $+6, R8
-	BLE else128
+	BLE else144
 	CMP $+7, R8
-	BLE else130
-	MOVD R6, R9
+	BLE else146
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop132:
+loop148:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -7643,15 +7812,15 @@ loop132:
 	MOVD k+16(FP), R26
 	MOVD R26, R25
 	CMP $+4, R25
-	BLT endif133
+	BLT endif149
 	PCALIGN $32
-loop134:
+loop150:
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	ADD R2, R24, R24
@@ -7673,10 +7842,10 @@ loop134:
 	WORD $0x4fcb1149 // fmla v9.2d, v10.2d, v11.d[0]
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	ADD R2, R24, R24
@@ -7698,10 +7867,10 @@ loop134:
 	WORD $0x4fcb1149 // fmla v9.2d, v10.2d, v11.d[0]
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	ADD R2, R24, R24
@@ -7723,10 +7892,10 @@ loop134:
 	WORD $0x4fcb1149 // fmla v9.2d, v10.2d, v11.d[0]
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	ADD R2, R24, R24
@@ -7756,18 +7925,18 @@ loop134:
 	ADD $+32, R23, R23
 	SUB $+4, R25, R25
 	CMP $+4, R25
-	BGE loop134
-endif133:
+	BGE loop150
+endif149:
 	CMP $+1, R25
-	BLT endif135
+	BLT endif151
 	PCALIGN $32
-loop136:
+loop152:
 	VMOVI $0, V10.B16
 	MOVD R24, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	ADD R2, R24, R24
@@ -7797,8 +7966,10 @@ loop136:
 	ADD $+8, R23, R23
 	SUB $+1, R25, R25
 	CMP $+1, R25
-	BGE loop136
-endif135:
+	BGE loop152
+endif151:
+	CMP $+0, R4
+	BLE endif153
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -7807,151 +7978,152 @@ endif135:
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	CMP $+0, R4
-	BLE endif137
+endif153:
+	CMP $+0, R5
+	BLE endif154
 	MOVD R11, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd42 // fmla v2.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd43 // fmla v3.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd44 // fmla v4.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd45 // fmla v5.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd46 // fmla v6.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V10.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V10.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V10.D[1]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-endif137:
+endif154:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V4.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V4.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V5.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V5.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V6.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V6.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V7.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V7.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V8.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V8.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V9.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V9.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -7962,15 +8134,16 @@ endif137:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop132
-	JMP endif131
-else130:
-	MOVD R6, R9
+	BGT loop148
+	JMP endif147
+else146:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop138:
+loop155:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -7989,15 +8162,15 @@ loop138:
 	MOVD k+16(FP), R25
 	MOVD R25, R24
 	CMP $+4, R24
-	BLT endif139
+	BLT endif156
 	PCALIGN $32
-loop140:
+loop157:
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	ADD R2, R23, R23
@@ -8017,10 +8190,10 @@ loop140:
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	ADD R2, R23, R23
@@ -8040,10 +8213,10 @@ loop140:
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	ADD R2, R23, R23
@@ -8063,10 +8236,10 @@ loop140:
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	ADD R2, R23, R23
@@ -8093,18 +8266,18 @@ loop140:
 	ADD $+32, R22, R22
 	SUB $+4, R24, R24
 	CMP $+4, R24
-	BGE loop140
-endif139:
+	BGE loop157
+endif156:
 	CMP $+1, R24
-	BLT endif141
+	BLT endif158
 	PCALIGN $32
-loop142:
+loop159:
 	VMOVI $0, V9.B16
 	MOVD R23, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	ADD R2, R23, R23
@@ -8131,8 +8304,10 @@ loop142:
 	ADD $+8, R22, R22
 	SUB $+1, R24, R24
 	CMP $+1, R24
-	BGE loop142
-endif141:
+	BGE loop159
+endif158:
+	CMP $+0, R4
+	BLE endif160
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -8140,133 +8315,134 @@ endif141:
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	CMP $+0, R4
-	BLE endif143
+endif160:
+	CMP $+0, R5
+	BLE endif161
 	MOVD R11, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd22 // fmla v2.2d, v9.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd23 // fmla v3.2d, v9.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd24 // fmla v4.2d, v9.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd26 // fmla v6.2d, v9.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V9.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V9.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V9.D[1]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-endif143:
+endif161:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V4.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V4.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V5.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V5.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V6.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V6.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V7.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V7.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V8.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V8.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -8277,18 +8453,19 @@ endif143:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop138
-endif131:
-	JMP endif129
-else128:
+	BGT loop155
+endif147:
+	JMP endif145
+else144:
 	CMP $+5, R8
-	BLE else144
-	MOVD R6, R9
+	BLE else162
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop146:
+loop164:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -8305,15 +8482,15 @@ loop146:
 	MOVD k+16(FP), R24
 	MOVD R24, R23
 	CMP $+4, R23
-	BLT endif147
+	BLT endif165
 	PCALIGN $32
-loop148:
+loop166:
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	ADD R2, R22, R22
@@ -8331,10 +8508,10 @@ loop148:
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	ADD R2, R22, R22
@@ -8352,10 +8529,10 @@ loop148:
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	ADD R2, R22, R22
@@ -8373,10 +8550,10 @@ loop148:
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	ADD R2, R22, R22
@@ -8400,18 +8577,18 @@ loop148:
 	ADD $+32, R21, R21
 	SUB $+4, R23, R23
 	CMP $+4, R23
-	BGE loop148
-endif147:
+	BGE loop166
+endif165:
 	CMP $+1, R23
-	BLT endif149
+	BLT endif167
 	PCALIGN $32
-loop150:
+loop168:
 	VMOVI $0, V8.B16
 	MOVD R22, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	ADD R2, R22, R22
@@ -8435,123 +8612,126 @@ loop150:
 	ADD $+8, R21, R21
 	SUB $+1, R23, R23
 	CMP $+1, R23
-	BGE loop150
-endif149:
+	BGE loop168
+endif167:
+	CMP $+0, R4
+	BLE endif169
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	CMP $+0, R4
-	BLE endif151
+endif169:
+	CMP $+0, R5
+	BLE endif170
 	MOVD R11, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	WORD $0x4e61cd02 // fmla v2.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	WORD $0x4e61cd03 // fmla v3.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	WORD $0x4e61cd04 // fmla v4.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	WORD $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V8.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V8.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V8.D[1]
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-endif151:
+endif170:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V4.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V4.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V5.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V5.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V6.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V6.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V7.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V7.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -8562,15 +8742,16 @@ endif151:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop146
-	JMP endif145
-else144:
-	MOVD R6, R9
+	BGT loop164
+	JMP endif163
+else162:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop152:
+loop171:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -8585,15 +8766,15 @@ loop152:
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
-	BLT endif153
+	BLT endif172
 	PCALIGN $32
-loop154:
+loop173:
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	ADD R2, R21, R21
@@ -8609,10 +8790,10 @@ loop154:
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	ADD R2, R21, R21
@@ -8628,10 +8809,10 @@ loop154:
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	ADD R2, R21, R21
@@ -8647,10 +8828,10 @@ loop154:
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	ADD R2, R21, R21
@@ -8671,18 +8852,18 @@ loop154:
 	ADD $+32, R20, R20
 	SUB $+4, R22, R22
 	CMP $+4, R22
-	BGE loop154
-endif153:
+	BGE loop173
+endif172:
 	CMP $+1, R22
-	BLT endif155
+	BLT endif174
 	PCALIGN $32
-loop156:
+loop175:
 	VMOVI $0, V7.B16
 	MOVD R21, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	ADD R2, R21, R21
@@ -8703,104 +8884,107 @@ loop156:
 	ADD $+8, R20, R20
 	SUB $+1, R22, R22
 	CMP $+1, R22
-	BGE loop156
-endif155:
+	BGE loop175
+endif174:
+	CMP $+0, R4
+	BLE endif176
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	CMP $+0, R4
-	BLE endif157
+endif176:
+	CMP $+0, R5
+	BLE endif177
 	MOVD R11, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	WORD $0x4e61cce2 // fmla v2.2d, v7.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	WORD $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	WORD $0x4e61cce4 // fmla v4.2d, v7.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	WORD $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V7.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V7.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V7.D[1]
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-endif157:
+endif177:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V4.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V4.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V5.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V5.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V6.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V6.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -8811,21 +8995,22 @@ endif157:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop152
+	BGT loop171
+endif163:
 endif145:
-endif129:
-	JMP endif127
-else126:
+	JMP endif143
+else142:
 	CMP $+2, R8
-	BLE else158
+	BLE else178
 	CMP $+3, R8
-	BLE else160
-	MOVD R6, R9
+	BLE else180
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop162:
+loop182:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -8838,15 +9023,15 @@ loop162:
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
-	BLT endif163
+	BLT endif183
 	PCALIGN $32
-loop164:
+loop184:
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	ADD R2, R20, R20
@@ -8860,10 +9045,10 @@ loop164:
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	ADD R2, R20, R20
@@ -8877,10 +9062,10 @@ loop164:
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	ADD R2, R20, R20
@@ -8894,10 +9079,10 @@ loop164:
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	ADD R2, R20, R20
@@ -8915,18 +9100,18 @@ loop164:
 	ADD $+32, R19, R19
 	SUB $+4, R21, R21
 	CMP $+4, R21
-	BGE loop164
-endif163:
+	BGE loop184
+endif183:
 	CMP $+1, R21
-	BLT endif165
+	BLT endif185
 	PCALIGN $32
-loop166:
+loop186:
 	VMOVI $0, V6.B16
 	MOVD R20, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	ADD R2, R20, R20
@@ -8944,85 +9129,88 @@ loop166:
 	ADD $+8, R19, R19
 	SUB $+1, R21, R21
 	CMP $+1, R21
-	BGE loop166
-endif165:
+	BGE loop186
+endif185:
+	CMP $+0, R4
+	BLE endif187
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	CMP $+0, R4
-	BLE endif167
+endif187:
+	CMP $+0, R5
+	BLE endif188
 	MOVD R11, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	WORD $0x4e61ccc2 // fmla v2.2d, v6.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	WORD $0x4e61ccc3 // fmla v3.2d, v6.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	WORD $0x4e61ccc4 // fmla v4.2d, v6.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V6.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V6.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V6.D[1]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-endif167:
+endif188:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V4.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V4.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V5.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V5.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -9033,15 +9221,16 @@ endif167:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop162
-	JMP endif161
-else160:
-	MOVD R6, R9
+	BGT loop182
+	JMP endif181
+else180:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop168:
+loop189:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	ADD R0<<0, R14, R15
@@ -9052,15 +9241,15 @@ loop168:
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+1, R20
-	BLT endif169
+	BLT endif190
 	PCALIGN $32
-loop170:
+loop191:
 	VMOVI $0, V5.B16
 	MOVD R19, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V5.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
 	ADD R2, R19, R19
@@ -9075,66 +9264,69 @@ loop170:
 	ADD $+8, R15, R15
 	SUB $+1, R20, R20
 	CMP $+1, R20
-	BGE loop170
-endif169:
+	BGE loop191
+endif190:
+	CMP $+0, R4
+	BLE endif192
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	CMP $+0, R4
-	BLE endif171
+endif192:
+	CMP $+0, R5
+	BLE endif193
 	MOVD R11, R13
 	VMOVI $0, V5.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V5.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
 	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V5.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V5.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V5.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V5.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-endif171:
+endif193:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V4.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V4.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -9145,18 +9337,19 @@ endif171:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop168
-endif161:
-	JMP endif159
-else158:
+	BGT loop189
+endif181:
+	JMP endif179
+else178:
 	CMP $+1, R8
-	BLE else172
-	MOVD R6, R9
+	BLE else194
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop174:
+loop196:
 	MOVD R9, R13
 	ADD R0<<0, R13, R14
 	MOVD R10, R15
@@ -9165,15 +9358,15 @@ loop174:
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
-	BLT endif175
+	BLT endif197
 	PCALIGN $32
-loop176:
+loop198:
 	VMOVI $0, V4.B16
 	MOVD R15, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V4.D[1]
 	ADD R2, R15, R15
@@ -9185,47 +9378,50 @@ loop176:
 	ADD $+8, R14, R14
 	SUB $+1, R19, R19
 	CMP $+1, R19
-	BGE loop176
-endif175:
+	BGE loop198
+endif197:
+	CMP $+0, R4
+	BLE endif199
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	CMP $+0, R4
-	BLE endif177
+endif199:
+	CMP $+0, R5
+	BLE endif200
 	MOVD R11, R13
 	VMOVI $0, V4.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V4.D[1]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	ADD R3, R13, R13
 	VMOVI $0, V4.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V4.D[1]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-endif177:
+endif200:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	ADD R3, R13, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V3.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -9236,30 +9432,31 @@ endif177:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop174
-	JMP endif173
-else172:
-	MOVD R6, R9
+	BGT loop196
+	JMP endif195
+else194:
+	MOVD 112(RSP), R13
+	MOVD R13, R9
 	MOVD R1, R10
 	MOVD R7, R11
 	MOVD count+88(FP), R13
 	MOVD R13, R12
-loop178:
+loop201:
 	MOVD R9, R13
 	MOVD R10, R14
 	VMOVI $0, V2.B16
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
-	BLT endif179
+	BLT endif202
 	PCALIGN $32
-loop180:
+loop203:
 	VMOVI $0, V3.B16
 	MOVD R14, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V3.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V3.D[1]
 	ADD R2, R14, R14
@@ -9268,28 +9465,31 @@ loop180:
 	ADD $+8, R13, R13
 	SUB $+1, R15, R15
 	CMP $+1, R15
-	BGE loop180
-endif179:
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	BGE loop203
+endif202:
 	CMP $+0, R4
-	BLE endif181
+	BLE endif204
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+endif204:
+	CMP $+0, R5
+	BLE endif205
 	MOVD R11, R13
 	VMOVI $0, V3.B16
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VLD1.P 8(R16), V3.D[0]
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V3.D[1]
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-endif181:
+endif205:
 	MOVD R11, R13
 	MOVD R13, R16
-	CMP $0, R5
+	CMP $0, R6
 	BLE 5(PC)
 	VST1.P V2.D[0], 8(R16)
-	CMP $1, R5
+	CMP $1, R6
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
 	MOVD strideA+96(FP), R13
@@ -9300,26 +9500,32 @@ endif181:
 	ADD R15<<3, R11, R11
 	SUB $+1, R12, R12
 	CMP $+0, R12
-	BGT loop178
-endif173:
-endif159:
-endif127:
+	BGT loop201
+endif195:
+endif179:
+endif143:
 	MUL R8, R0, R9
-	ADD R9, R6, R6
+	MOVD 112(RSP), R10
+	ADD R9, R10, R10
 	MUL R8, R3, R9
 	ADD R9, R7, R7
-	MOVD 80(RSP), R9
+	MOVD 128(RSP), R9
 	SUB R8, R9, R9
 	CMP $+0, R9
-	MOVD R9, 80(RSP)
-	BGT loop124
+	MOVD R9, 128(RSP)
+	MOVD R10, 112(RSP)
+	BGT loop140
 endif2:
 	RET
 
-DATA constants<>+0(SB)/8, $0xffffffffffffffff
-DATA constants<>+8(SB)/8, $0xffffffffffffffff
-DATA constants<>+16(SB)/8, $0x0000000200000001
-DATA constants<>+24(SB)/8, $0x0000000800000004
-DATA constants<>+32(SB)/8, $0x0000000000000001
-DATA constants<>+40(SB)/8, $0x0000000000000002
-GLOBL constants<>(SB), RODATA|NOPTR, $64
+DATA constants<>+0(SB)/8, $0x3f8000003f800000
+DATA constants<>+8(SB)/8, $0x3f8000003f800000
+DATA constants<>+16(SB)/8, $0xffffffffffffffff
+DATA constants<>+24(SB)/8, $0xffffffffffffffff
+DATA constants<>+32(SB)/8, $0x0000000200000001
+DATA constants<>+40(SB)/8, $0x0000000800000004
+DATA constants<>+48(SB)/8, $0x3ff0000000000000
+DATA constants<>+56(SB)/8, $0x3ff0000000000000
+DATA constants<>+64(SB)/8, $0x0000000000000001
+DATA constants<>+72(SB)/8, $0x0000000000000002
+GLOBL constants<>(SB), RODATA|NOPTR, $128

@@ -14,6 +14,9 @@ func packGo[T float](k, n int, dst []T, panelStep int, src []T, ld int) {
 
 // Transpose writes the transpose of the rows×columns matrix src to dst.
 func Transpose[T float](isa machine.ISA, rows, columns int, dst []T, ldd int, src []T, lds int) {
+	if isa == machine.AVX512 && min(rows, columns) < Lanes[T](isa) {
+		isa = machine.AVX2
+	}
 	if min(rows, columns) < Lanes[T](isa) {
 		isa = machine.Portable
 	}

@@ -462,7 +462,7 @@ endif15:
 	VPADDD constants<>+160(SB), Y0, Y0
 	VMOVUPS Y0, (CX)
 endif16:
-	CMPQ AX, $+28
+	CMPQ AX, $+29
 	JNE endif17
 	VXORPS X0, X0, X0
 	VPCMPEQD Y1, Y1, Y1
@@ -470,7 +470,7 @@ endif16:
 	VGATHERDPS Y1, 256(DX)(Y2*4), Y0
 	VMOVUPS Y0, (CX)
 endif17:
-	CMPQ AX, $+29
+	CMPQ AX, $+30
 	JNE endif18
 	MOVLQSX (DX), BX
 	VBROADCASTSS 256(DX)(BX*4), Y0
@@ -517,7 +517,7 @@ endif17:
 	VPADDD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif18:
-	CMPQ AX, $+30
+	CMPQ AX, $+31
 	JNE endif19
 	MOVLQSX (DX), BX
 	VMOVUPS 256(DX)(BX*4), X0
@@ -562,7 +562,7 @@ endif18:
 	VPADDD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif19:
-	CMPQ AX, $+31
+	CMPQ AX, $+32
 	JNE endif20
 	MOVLQSX (DX), BX
 	VMOVUPS 256(DX)(BX*4), X0
@@ -623,7 +623,7 @@ endif19:
 	VPADDD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif20:
-	CMPQ AX, $+32
+	CMPQ AX, $+33
 	JNE endif21
 	VMOVUPS (DX), Y0
 	VPMULLD constants<>+224(SB), Y0, Y0
@@ -639,13 +639,13 @@ endif20:
 	VPADDD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
 endif21:
-	CMPQ AX, $+33
+	CMPQ AX, $+34
 	JNE endif22
 	LEAQ 64(DX), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS Y0, (CX)
 endif22:
-	CMPQ AX, $+34
+	CMPQ AX, $+35
 	JNE endif23
 	MOVQ $7, BX
 	VMOVQ BX, X0
@@ -654,14 +654,14 @@ endif22:
 	VMASKMOVPS 4(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
 endif23:
-	CMPQ AX, $+35
+	CMPQ AX, $+36
 	JNE endif24
 	VPMOVZXBD (DX), Y0
 	VPMOVSXWD (DX), Y1
 	VPADDD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif24:
-	CMPQ AX, $+36
+	CMPQ AX, $+37
 	JNE endif25
 	VXORPS X0, X0, X0
 	VPCMPGTD (DX), Y0, Y0
@@ -670,7 +670,7 @@ endif24:
 	VPBROADCASTD X0, Y0
 	VMOVUPS Y0, (CX)
 endif25:
-	CMPQ AX, $+37
+	CMPQ AX, $+38
 	JNE endif26
 	VMOVUPS (DX), Y0
 	PCALIGN $32
@@ -682,7 +682,7 @@ loop27:
 	JNE loop27
 	VMOVUPS Y0, (CX)
 endif26:
-	CMPQ AX, $+38
+	CMPQ AX, $+39
 	JNE endif28
 	MOVLQSX (DX), AX
 	MOVLQSX 4(DX), DX
@@ -802,7 +802,7 @@ endif9:
 	VPADDQ constants<>+448(SB), Y0, Y0
 	VMOVUPS Y0, (CX)
 endif10:
-	CMPQ AX, $+28
+	CMPQ AX, $+29
 	JNE endif11
 	VXORPS X0, X0, X0
 	VPCMPEQD Y1, Y1, Y1
@@ -810,7 +810,7 @@ endif10:
 	VGATHERQPD Y1, 256(DX)(Y2*8), Y0
 	VMOVUPS Y0, (CX)
 endif11:
-	CMPQ AX, $+34
+	CMPQ AX, $+35
 	JNE endif12
 	MOVQ $3, BX
 	VMOVQ BX, X0
@@ -819,7 +819,7 @@ endif11:
 	VMASKMOVPD 8(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
 endif12:
-	CMPQ AX, $+36
+	CMPQ AX, $+37
 	JNE endif13
 	VXORPS X0, X0, X0
 	VPCMPGTQ (DX), Y0, Y0
@@ -828,7 +828,7 @@ endif12:
 	VPBROADCASTQ X0, Y0
 	VMOVUPS Y0, (CX)
 endif13:
-	CMPQ AX, $+37
+	CMPQ AX, $+38
 	JNE endif14
 	VMOVUPS (DX), Y0
 	PCALIGN $32
@@ -999,13 +999,21 @@ endif17:
 endif18:
 	CMPQ AX, $+24
 	JNE endif19
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VADDSUBPS Y1, Y0, Y0
+	VMOVUPS 64(DX), Y0
+	VMOVUPS 96(DX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VFMADD231PS Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
 endif19:
 	CMPQ AX, $+25
 	JNE endif20
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VADDSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif20:
+	CMPQ AX, $+26
+	JNE endif21
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPS Y1, Y0, Y2
@@ -1016,9 +1024,9 @@ endif19:
 	VFMADD132PS constants<>+640(SB), Y2, Y1
 	VFMADD231PS constants<>+672(SB), Y0, Y1
 	VMOVUPS Y1, (CX)
-endif20:
-	CMPQ AX, $+26
-	JNE endif21
+endif21:
+	CMPQ AX, $+27
+	JNE endif22
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
@@ -1029,9 +1037,9 @@ endif20:
 	VFMADD132PS constants<>+640(SB), Y2, Y1
 	VFMADD231PS constants<>+672(SB), Y0, Y1
 	VMOVUPS Y1, (CX)
-endif21:
-	CMPQ AX, $+27
-	JNE endif22
+endif22:
+	CMPQ AX, $+28
+	JNE endif23
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1074,39 +1082,39 @@ endif21:
 	VFMADD231PS constants<>+832(SB), Y5, Y6
 	VFMADD231PS constants<>+864(SB), Y0, Y6
 	VMOVUPS Y6, (CX)
-endif22:
-	CMPQ AX, $+28
-	JNE endif23
+endif23:
+	CMPQ AX, $+29
+	JNE endif24
 	VXORPS X0, X0, X0
 	VPCMPEQD Y1, Y1, Y1
 	VMOVUPS constants<>+192(SB), Y2
 	VGATHERDPS Y1, 256(DX)(Y2*4), Y0
 	VMOVUPS Y0, (CX)
-endif23:
-	CMPQ AX, $+34
-	JNE endif24
+endif24:
+	CMPQ AX, $+35
+	JNE endif25
 	MOVQ $7, BX
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+160(SB), Y0, Y0
 	VMASKMOVPS 4(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif24:
-	CMPQ AX, $+37
-	JNE endif25
+endif25:
+	CMPQ AX, $+38
+	JNE endif26
 	VMOVUPS (DX), Y0
 	PCALIGN $32
-loop26:
+loop27:
 	VADDPS constants<>+640(SB), Y0, Y0
 	VMOVUPS constants<>+896(SB), Y1
 	VCMPPS $0x01, Y0, Y1, Y1
 	VXORPS constants<>+32(SB), Y1, Y1
 	VPTEST Y1, Y1
-	JNE loop26
+	JNE loop27
 	VMOVUPS Y0, (CX)
-endif25:
-	CMPQ AX, $+39
-	JNE endif27
+endif26:
+	CMPQ AX, $+40
+	JNE endif28
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1206,9 +1214,9 @@ endif25:
 	VMOVUPS Y13, 416(R15)
 	VMOVUPS Y14, 448(R15)
 	VMOVUPS Y15, 480(R15)
-	JLT endif28
+	JLT endif29
 	PCALIGN $32
-loop29:
+loop30:
 	VMOVUPS 0(R15), Y0
 	VXORPS constants<>+128(SB), Y0, Y1
 	VMOVUPS 32(R15), Y2
@@ -1483,8 +1491,8 @@ loop29:
 	VMOVUPS Y13, 384(R15)
 	VMOVUPS Y14, 416(R15)
 	VMOVUPS Y15, 448(R15)
-	JGE loop29
-endif28:
+	JGE loop30
+endif29:
 	VMOVUPS 0(R15), Y0
 	VXORPS X1, X1, X1
 	VFMADD132PS constants<>+640(SB), Y1, Y0
@@ -1583,7 +1591,7 @@ endif28:
 	VMOVUPS 1504(R15), Y1
 	VFMADD231PS constants<>+2176(SB), Y1, Y0
 	VMOVUPS Y0, (CX)
-endif27:
+endif28:
 	VZEROUPPER
 	RET
 
@@ -1725,13 +1733,21 @@ endif15:
 endif16:
 	CMPQ AX, $+24
 	JNE endif17
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VADDSUBPD Y1, Y0, Y0
+	VMOVUPS 64(DX), Y0
+	VMOVUPS 96(DX), Y1
+	VBROADCASTSD 8(DX), Y2
+	VFMADD231PD Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
 endif17:
 	CMPQ AX, $+25
 	JNE endif18
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VADDSUBPD Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif18:
+	CMPQ AX, $+26
+	JNE endif19
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -1742,9 +1758,9 @@ endif17:
 	VFMADD132PD constants<>+2304(SB), Y2, Y1
 	VFMADD231PD constants<>+2336(SB), Y0, Y1
 	VMOVUPS Y1, (CX)
-endif18:
-	CMPQ AX, $+26
-	JNE endif19
+endif19:
+	CMPQ AX, $+27
+	JNE endif20
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
@@ -1755,9 +1771,9 @@ endif18:
 	VFMADD132PD constants<>+2304(SB), Y2, Y1
 	VFMADD231PD constants<>+2336(SB), Y0, Y1
 	VMOVUPS Y1, (CX)
-endif19:
-	CMPQ AX, $+27
-	JNE endif20
+endif20:
+	CMPQ AX, $+28
+	JNE endif21
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1776,39 +1792,39 @@ endif19:
 	VFMADD231PD constants<>+2368(SB), Y1, Y3
 	VFMADD231PD constants<>+2400(SB), Y0, Y3
 	VMOVUPS Y3, (CX)
-endif20:
-	CMPQ AX, $+28
-	JNE endif21
+endif21:
+	CMPQ AX, $+29
+	JNE endif22
 	VXORPS X0, X0, X0
 	VPCMPEQD Y1, Y1, Y1
 	VMOVUPS constants<>+480(SB), Y2
 	VGATHERQPD Y1, 256(DX)(Y2*8), Y0
 	VMOVUPS Y0, (CX)
-endif21:
-	CMPQ AX, $+34
-	JNE endif22
+endif22:
+	CMPQ AX, $+35
+	JNE endif23
 	MOVQ $3, BX
 	VMOVQ BX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+448(SB), Y0, Y0
 	VMASKMOVPD 8(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif22:
-	CMPQ AX, $+37
-	JNE endif23
+endif23:
+	CMPQ AX, $+38
+	JNE endif24
 	VMOVUPS (DX), Y0
 	PCALIGN $32
-loop24:
+loop25:
 	VADDPD constants<>+2304(SB), Y0, Y0
 	VMOVUPS constants<>+2432(SB), Y1
 	VCMPPD $0x01, Y0, Y1, Y1
 	VXORPS constants<>+32(SB), Y1, Y1
 	VPTEST Y1, Y1
-	JNE loop24
+	JNE loop25
 	VMOVUPS Y0, (CX)
-endif23:
-	CMPQ AX, $+39
-	JNE endif25
+endif24:
+	CMPQ AX, $+40
+	JNE endif26
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1908,9 +1924,9 @@ endif23:
 	VMOVUPS Y13, 416(R15)
 	VMOVUPS Y14, 448(R15)
 	VMOVUPS Y15, 480(R15)
-	JLT endif26
+	JLT endif27
 	PCALIGN $32
-loop27:
+loop28:
 	VMOVUPS 0(R15), Y0
 	VXORPS constants<>+2240(SB), Y0, Y1
 	VMOVUPS 32(R15), Y2
@@ -2185,8 +2201,8 @@ loop27:
 	VMOVUPS Y13, 384(R15)
 	VMOVUPS Y14, 416(R15)
 	VMOVUPS Y15, 448(R15)
-	JGE loop27
-endif26:
+	JGE loop28
+endif27:
 	VMOVUPS 0(R15), Y0
 	VXORPS X1, X1, X1
 	VFMADD132PD constants<>+2304(SB), Y1, Y0
@@ -2285,7 +2301,7 @@ endif26:
 	VMOVUPS 1504(R15), Y1
 	VFMADD231PD constants<>+3840(SB), Y1, Y0
 	VMOVUPS Y0, (CX)
-endif25:
+endif26:
 	VZEROUPPER
 	RET
 
@@ -2715,7 +2731,7 @@ endif15:
 	VPADDD constants<>+4032(SB), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif16:
-	CMPQ AX, $+28
+	CMPQ AX, $+29
 	JNE endif17
 	VXORPS X0, X0, X0
 	KXNORW K0, K0, K1
@@ -2723,7 +2739,7 @@ endif16:
 	VGATHERDPS 512(DX)(Z1*4), K1, Z0
 	VMOVUPS Z0, (CX)
 endif17:
-	CMPQ AX, $+29
+	CMPQ AX, $+30
 	JNE endif18
 	MOVLQSX (DX), BX
 	VMOVUPS 512(DX)(BX*4), X0
@@ -2786,7 +2802,7 @@ endif17:
 	VPADDD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif18:
-	CMPQ AX, $+30
+	CMPQ AX, $+31
 	JNE endif19
 	MOVLQSX (DX), BX
 	VMOVUPS 512(DX)(BX*4), X0
@@ -2855,7 +2871,7 @@ endif18:
 	VPADDD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif19:
-	CMPQ AX, $+31
+	CMPQ AX, $+32
 	JNE endif20
 	MOVLQSX (DX), BX
 	VMOVUPS 512(DX)(BX*4), X0
@@ -2940,7 +2956,7 @@ endif19:
 	VPADDD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif20:
-	CMPQ AX, $+32
+	CMPQ AX, $+33
 	JNE endif21
 	VMOVUPS (DX), Z0
 	VPMULLD constants<>+4160(SB), Z0, Z0
@@ -2956,13 +2972,13 @@ endif20:
 	VPADDD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif21:
-	CMPQ AX, $+33
+	CMPQ AX, $+34
 	JNE endif22
 	LEAQ 128(DX), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS Z0, (CX)
 endif22:
-	CMPQ AX, $+34
+	CMPQ AX, $+35
 	JNE endif23
 	MOVQ $15, BX
 	MOVQ $-1, SI
@@ -2971,14 +2987,14 @@ endif22:
 	VMOVUPS.Z 4(DX), K1, Z0
 	VMOVUPS Z0, (CX)
 endif23:
-	CMPQ AX, $+35
+	CMPQ AX, $+36
 	JNE endif24
 	VPMOVZXBD (DX), Z0
 	VPMOVSXWD (DX), Z1
 	VPADDD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif24:
-	CMPQ AX, $+36
+	CMPQ AX, $+37
 	JNE endif25
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
@@ -2988,7 +3004,7 @@ endif24:
 	VPBROADCASTD X0, Z0
 	VMOVUPS Z0, (CX)
 endif25:
-	CMPQ AX, $+37
+	CMPQ AX, $+38
 	JNE endif26
 	VMOVUPS (DX), Z0
 	PCALIGN $32
@@ -3003,7 +3019,7 @@ loop27:
 	JNE loop27
 	VMOVUPS Z0, (CX)
 endif26:
-	CMPQ AX, $+38
+	CMPQ AX, $+39
 	JNE endif28
 	MOVLQSX (DX), AX
 	MOVLQSX 4(DX), DX
@@ -3120,7 +3136,7 @@ endif9:
 	VPADDQ constants<>+4608(SB), Z0, Z0
 	VMOVUPS Z0, (CX)
 endif10:
-	CMPQ AX, $+28
+	CMPQ AX, $+29
 	JNE endif11
 	VXORPS X0, X0, X0
 	KXNORW K0, K0, K1
@@ -3128,7 +3144,7 @@ endif10:
 	VGATHERQPD 512(DX)(Z1*8), K1, Z0
 	VMOVUPS Z0, (CX)
 endif11:
-	CMPQ AX, $+34
+	CMPQ AX, $+35
 	JNE endif12
 	MOVQ $7, BX
 	MOVQ $-1, SI
@@ -3137,7 +3153,7 @@ endif11:
 	VMOVUPD.Z 8(DX), K1, Z0
 	VMOVUPS Z0, (CX)
 endif12:
-	CMPQ AX, $+36
+	CMPQ AX, $+37
 	JNE endif13
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
@@ -3147,7 +3163,7 @@ endif12:
 	VPBROADCASTQ X0, Z0
 	VMOVUPS Z0, (CX)
 endif13:
-	CMPQ AX, $+37
+	CMPQ AX, $+38
 	JNE endif14
 	VMOVUPS (DX), Z0
 	PCALIGN $32
@@ -3324,13 +3340,20 @@ endif17:
 endif18:
 	CMPQ AX, $+24
 	JNE endif19
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VFMADD231PS constants<>+5056(SB), Z1, Z0
+	VMOVUPS 128(DX), Z0
+	VMOVUPS 192(DX), Z1
+	VFMADD231PS.BCST 4(DX), Z1, Z0
 	VMOVUPS Z0, (CX)
 endif19:
 	CMPQ AX, $+25
 	JNE endif20
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VFMADD231PS constants<>+5056(SB), Z1, Z0
+	VMOVUPS Z0, (CX)
+endif20:
+	CMPQ AX, $+26
+	JNE endif21
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS Z0, Z2
@@ -3342,9 +3365,9 @@ endif19:
 	VFMADD132PS constants<>+5248(SB), Z1, Z2
 	VFMADD231PS constants<>+5312(SB), Z0, Z2
 	VMOVUPS Z2, (CX)
-endif20:
-	CMPQ AX, $+26
-	JNE endif21
+endif21:
+	CMPQ AX, $+27
+	JNE endif22
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS Z0, Z2
@@ -3356,9 +3379,9 @@ endif20:
 	VFMADD132PS constants<>+5248(SB), Z1, Z2
 	VFMADD231PS constants<>+5312(SB), Z0, Z2
 	VMOVUPS Z2, (CX)
-endif21:
-	CMPQ AX, $+27
-	JNE endif22
+endif22:
+	CMPQ AX, $+28
+	JNE endif23
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -3457,29 +3480,29 @@ endif21:
 	VFMADD231PS constants<>+6272(SB), Z5, Z12
 	VFMADD231PS constants<>+6336(SB), Z0, Z12
 	VMOVUPS Z12, (CX)
-endif22:
-	CMPQ AX, $+28
-	JNE endif23
+endif23:
+	CMPQ AX, $+29
+	JNE endif24
 	VXORPS X0, X0, X0
 	KXNORW K0, K0, K1
 	VMOVUPS constants<>+4096(SB), Z1
 	VGATHERDPS 512(DX)(Z1*4), K1, Z0
 	VMOVUPS Z0, (CX)
-endif23:
-	CMPQ AX, $+34
-	JNE endif24
+endif24:
+	CMPQ AX, $+35
+	JNE endif25
 	MOVQ $15, BX
 	MOVQ $-1, SI
 	BZHIQ BX, SI, BX
 	KMOVQ BX, K1
 	VMOVUPS.Z 4(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif24:
-	CMPQ AX, $+37
-	JNE endif25
+endif25:
+	CMPQ AX, $+38
+	JNE endif26
 	VMOVUPS (DX), Z0
 	PCALIGN $32
-loop26:
+loop27:
 	VADDPS constants<>+5248(SB), Z0, Z0
 	VMOVUPS constants<>+6400(SB), Z1
 	VCMPPS $0x01, Z0, Z1, K1
@@ -3487,11 +3510,11 @@ loop26:
 	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JNE loop26
+	JNE loop27
 	VMOVUPS Z0, (CX)
-endif25:
-	CMPQ AX, $+39
-	JNE endif27
+endif26:
+	CMPQ AX, $+40
+	JNE endif28
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -3591,9 +3614,9 @@ endif25:
 	VMOVUPS Z29, 1856(R15)
 	VMOVUPS Z30, 1920(R15)
 	VMOVUPS Z31, 1984(R15)
-	JLT endif28
+	JLT endif29
 	PCALIGN $32
-loop29:
+loop30:
 	VMOVUPS 0(R15), Z0
 	VXORPS constants<>+4928(SB), Z0, Z1
 	VMOVUPS 64(R15), Z2
@@ -3852,8 +3875,8 @@ loop29:
 	VMOVUPS Z29, 1856(R15)
 	VMOVUPS Z30, 960(R15)
 	VMOVUPS Z31, 1920(R15)
-	JGE loop29
-endif28:
+	JGE loop30
+endif29:
 	VMOVUPS 0(R15), Z0
 	VXORPS X1, X1, X1
 	VFMADD132PS constants<>+5248(SB), Z1, Z0
@@ -3952,7 +3975,7 @@ endif28:
 	VMOVUPS 3008(R15), Z1
 	VFMADD231PS constants<>+8448(SB), Z1, Z0
 	VMOVUPS Z0, (CX)
-endif27:
+endif28:
 	VZEROUPPER
 	RET
 
@@ -4097,13 +4120,20 @@ endif15:
 endif16:
 	CMPQ AX, $+24
 	JNE endif17
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VFMADD231PD constants<>+8704(SB), Z1, Z0
+	VMOVUPS 128(DX), Z0
+	VMOVUPS 192(DX), Z1
+	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPS Z0, (CX)
 endif17:
 	CMPQ AX, $+25
 	JNE endif18
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VFMADD231PD constants<>+8704(SB), Z1, Z0
+	VMOVUPS Z0, (CX)
+endif18:
+	CMPQ AX, $+26
+	JNE endif19
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS Z0, Z2
@@ -4115,9 +4145,9 @@ endif17:
 	VFMADD132PD constants<>+8896(SB), Z1, Z2
 	VFMADD231PD constants<>+8960(SB), Z0, Z2
 	VMOVUPS Z2, (CX)
-endif18:
-	CMPQ AX, $+26
-	JNE endif19
+endif19:
+	CMPQ AX, $+27
+	JNE endif20
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS Z0, Z2
@@ -4129,9 +4159,9 @@ endif18:
 	VFMADD132PD constants<>+8896(SB), Z1, Z2
 	VFMADD231PD constants<>+8960(SB), Z0, Z2
 	VMOVUPS Z2, (CX)
-endif19:
-	CMPQ AX, $+27
-	JNE endif20
+endif20:
+	CMPQ AX, $+28
+	JNE endif21
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -4174,29 +4204,29 @@ endif19:
 	VFMADD231PD constants<>+9408(SB), Z1, Z6
 	VFMADD231PD constants<>+9472(SB), Z0, Z6
 	VMOVUPS Z6, (CX)
-endif20:
-	CMPQ AX, $+28
-	JNE endif21
+endif21:
+	CMPQ AX, $+29
+	JNE endif22
 	VXORPS X0, X0, X0
 	KXNORW K0, K0, K1
 	VMOVUPS constants<>+4672(SB), Z1
 	VGATHERQPD 512(DX)(Z1*8), K1, Z0
 	VMOVUPS Z0, (CX)
-endif21:
-	CMPQ AX, $+34
-	JNE endif22
+endif22:
+	CMPQ AX, $+35
+	JNE endif23
 	MOVQ $7, BX
 	MOVQ $-1, SI
 	BZHIQ BX, SI, BX
 	KMOVQ BX, K1
 	VMOVUPD.Z 8(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif22:
-	CMPQ AX, $+37
-	JNE endif23
+endif23:
+	CMPQ AX, $+38
+	JNE endif24
 	VMOVUPS (DX), Z0
 	PCALIGN $32
-loop24:
+loop25:
 	VADDPD constants<>+8896(SB), Z0, Z0
 	VMOVUPS constants<>+9536(SB), Z1
 	VCMPPD $0x01, Z0, Z1, K1
@@ -4204,11 +4234,11 @@ loop24:
 	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JNE loop24
+	JNE loop25
 	VMOVUPS Z0, (CX)
-endif23:
-	CMPQ AX, $+39
-	JNE endif25
+endif24:
+	CMPQ AX, $+40
+	JNE endif26
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -4308,9 +4338,9 @@ endif23:
 	VMOVUPS Z29, 1856(R15)
 	VMOVUPS Z30, 1920(R15)
 	VMOVUPS Z31, 1984(R15)
-	JLT endif26
+	JLT endif27
 	PCALIGN $32
-loop27:
+loop28:
 	VMOVUPS 0(R15), Z0
 	VXORPS constants<>+8576(SB), Z0, Z1
 	VMOVUPS 64(R15), Z2
@@ -4569,8 +4599,8 @@ loop27:
 	VMOVUPS Z29, 1856(R15)
 	VMOVUPS Z30, 960(R15)
 	VMOVUPS Z31, 1920(R15)
-	JGE loop27
-endif26:
+	JGE loop28
+endif27:
 	VMOVUPS 0(R15), Z0
 	VXORPS X1, X1, X1
 	VFMADD132PD constants<>+8896(SB), Z1, Z0
@@ -4669,7 +4699,7 @@ endif26:
 	VMOVUPS 3008(R15), Z1
 	VFMADD231PD constants<>+12096(SB), Z1, Z0
 	VMOVUPS Z0, (CX)
-endif25:
+endif26:
 	VZEROUPPER
 	RET
 

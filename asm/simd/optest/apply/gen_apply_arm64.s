@@ -429,7 +429,7 @@ endif15:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif16:
-	CMP $+28, R0
+	CMP $+29, R0
 	BNE endif17
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
@@ -448,7 +448,7 @@ endif16:
 	VLD1 (R16), V0.S[3]
 	FMOVQ F0, 0(R1)
 endif17:
-	CMP $+29, R0
+	CMP $+30, R0
 	BNE endif18
 	MOVW 0(R2), R3
 	ADD R3<<2, R2, R3
@@ -479,7 +479,7 @@ endif17:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif18:
-	CMP $+30, R0
+	CMP $+31, R0
 	BNE endif19
 	MOVW 0(R2), R3
 	ADD R3<<2, R2, R3
@@ -516,7 +516,7 @@ endif18:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif19:
-	CMP $+31, R0
+	CMP $+32, R0
 	BNE endif20
 	MOVW 0(R2), R3
 	ADD R3<<2, R2, R3
@@ -569,7 +569,7 @@ endif19:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif20:
-	CMP $+32, R0
+	CMP $+33, R0
 	BNE endif21
 	FMOVQ 0(R2), F0
 	FMOVQ 80(R17), F1
@@ -590,13 +590,13 @@ endif20:
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R1)
 endif21:
-	CMP $+33, R0
+	CMP $+34, R0
 	BNE endif22
 	ADD $+32, R2, R3
 	FMOVQ 0(R3), F0
 	FMOVQ F0, 0(R1)
 endif22:
-	CMP $+34, R0
+	CMP $+35, R0
 	BNE endif23
 	MOVD $3, R3
 	VMOVI $0, V0.B16
@@ -616,7 +616,7 @@ endif22:
 	VLD1.P 4(R16), V0.S[3]
 	FMOVQ F0, 0(R1)
 endif23:
-	CMP $+35, R0
+	CMP $+36, R0
 	BNE endif24
 	FMOVS 0(R2), F0
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
@@ -626,7 +626,7 @@ endif23:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif24:
-	CMP $+36, R0
+	CMP $+37, R0
 	BNE endif25
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
@@ -638,7 +638,7 @@ endif24:
 	WORD $0x4e040c60 // dup v0.4s, w3
 	FMOVQ F0, 0(R1)
 endif25:
-	CMP $+37, R0
+	CMP $+38, R0
 	BNE endif26
 	FMOVQ 0(R2), F0
 	PCALIGN $32
@@ -655,7 +655,7 @@ loop27:
 	BNE loop27
 	FMOVQ F0, 0(R1)
 endif26:
-	CMP $+38, R0
+	CMP $+39, R0
 	BNE endif28
 	MOVW 0(R2), R0
 	MOVW 4(R2), R2
@@ -767,7 +767,7 @@ endif9:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif10:
-	CMP $+28, R0
+	CMP $+29, R0
 	BNE endif11
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
@@ -780,7 +780,7 @@ endif10:
 	VLD1 (R16), V0.D[1]
 	FMOVQ F0, 0(R1)
 endif11:
-	CMP $+34, R0
+	CMP $+35, R0
 	BNE endif12
 	MOVD $1, R3
 	VMOVI $0, V0.B16
@@ -794,7 +794,7 @@ endif11:
 	VLD1.P 8(R16), V0.D[1]
 	FMOVQ F0, 0(R1)
 endif12:
-	CMP $+36, R0
+	CMP $+37, R0
 	BNE endif13
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
@@ -806,7 +806,7 @@ endif12:
 	WORD $0x4e080c60 // dup v0.2d, x3
 	FMOVQ F0, 0(R1)
 endif13:
-	CMP $+37, R0
+	CMP $+38, R0
 	BNE endif14
 	FMOVQ 0(R2), F0
 	PCALIGN $32
@@ -980,13 +980,20 @@ endif17:
 endif18:
 	CMP $+24, R0
 	BNE endif19
-	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 304(R17), F2
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	FLDPQ 32(R2), (F0, F1)
+	FMOVS 4(R2), F2
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	FMOVQ F0, 0(R1)
 endif19:
 	CMP $+25, R0
 	BNE endif20
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 304(R17), F2
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	FMOVQ F0, 0(R1)
+endif20:
+	CMP $+26, R0
+	BNE endif21
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
@@ -996,9 +1003,9 @@ endif19:
 	FMOVQ 336(R17), F2
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
 	FMOVQ F1, 0(R1)
-endif20:
-	CMP $+26, R0
-	BNE endif21
+endif21:
+	CMP $+27, R0
+	BNE endif22
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
@@ -1008,9 +1015,9 @@ endif20:
 	FMOVQ 336(R17), F2
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
 	FMOVQ F1, 0(R1)
-endif21:
-	CMP $+27, R0
-	BNE endif22
+endif22:
+	CMP $+28, R0
+	BNE endif23
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4e813804 // zip1 v4.4s, v0.4s, v1.4s
@@ -1031,9 +1038,9 @@ endif21:
 	FMOVQ 368(R17), F1
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	FMOVQ F2, 0(R1)
-endif22:
-	CMP $+28, R0
-	BNE endif23
+endif23:
+	CMP $+29, R0
+	BNE endif24
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
 	FMOVQ 64(R17), F1
@@ -1050,9 +1057,9 @@ endif22:
 	ADD R16.SXTW<<2, R3, R16
 	VLD1 (R16), V0.S[3]
 	FMOVQ F0, 0(R1)
-endif23:
-	CMP $+34, R0
-	BNE endif24
+endif24:
+	CMP $+35, R0
+	BNE endif25
 	MOVD $3, R3
 	VMOVI $0, V0.B16
 	ADD $+4, R2, R4
@@ -1070,12 +1077,12 @@ endif23:
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
 	FMOVQ F0, 0(R1)
-endif24:
-	CMP $+37, R0
-	BNE endif25
+endif25:
+	CMP $+38, R0
+	BNE endif26
 	FMOVQ 0(R2), F0
 	PCALIGN $32
-loop26:
+loop27:
 	FMOVQ 320(R17), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 384(R17), F1
@@ -1085,11 +1092,11 @@ loop26:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	CMP $+0, R3
-	BNE loop26
+	BNE loop27
 	FMOVQ F0, 0(R1)
-endif25:
-	CMP $+39, R0
-	BNE endif27
+endif26:
+	CMP $+40, R0
+	BNE endif28
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 64(R2), (F4, F5)
@@ -1158,9 +1165,9 @@ endif25:
 	FSTPQ (F27, F28), 448(RSP)
 	FSTPQ (F29, F30), 480(RSP)
 	FMOVQ F31, 512(RSP)
-	BLT endif28
+	BLT endif29
 	PCALIGN $32
-loop29:
+loop30:
 	FMOVQ 16(RSP), F0
 	WORD $0x6ea0f801 // fneg v1.4s, v0.4s
 	FMOVQ 32(RSP), F2
@@ -1452,8 +1459,8 @@ loop29:
 	FMOVQ F29, 480(RSP)
 	FMOVQ F30, 256(RSP)
 	FMOVQ F31, 496(RSP)
-	BGE loop29
-endif28:
+	BGE loop30
+endif29:
 	VMOVI $0, V0.B16
 	FMOVQ 16(RSP), F1
 	FMOVQ 320(R17), F2
@@ -1600,7 +1607,7 @@ endif28:
 	FMOVQ 1088(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 0(R1)
-endif27:
+endif28:
 	RET
 
 TEXT ·applyF64NEON(SB), $1312-24
@@ -1740,22 +1747,17 @@ endif15:
 endif16:
 	CMP $+24, R0
 	BNE endif17
-	FLDPQ 0(R2), (F0, F1)
-	FMOVQ 1120(R17), F2
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	FLDPQ 32(R2), (F0, F1)
+	FMOVD 8(R2), F2
+	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	FMOVQ F0, 0(R1)
 endif17:
 	CMP $+25, R0
 	BNE endif18
 	FLDPQ 0(R2), (F0, F1)
-	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
-	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	VMOVI $0, V1.B16
-	FMOVQ 1136(R17), F3
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	FMOVQ 1152(R17), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	FMOVQ F1, 0(R1)
+	FMOVQ 1120(R17), F2
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	FMOVQ F0, 0(R1)
 endif18:
 	CMP $+26, R0
 	BNE endif19
@@ -1783,6 +1785,18 @@ endif19:
 endif20:
 	CMP $+28, R0
 	BNE endif21
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	VMOVI $0, V1.B16
+	FMOVQ 1136(R17), F3
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	FMOVQ 1152(R17), F2
+	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
+	FMOVQ F1, 0(R1)
+endif21:
+	CMP $+29, R0
+	BNE endif22
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
 	FMOVQ 224(R17), F1
@@ -1793,9 +1807,9 @@ endif20:
 	ADD R16<<3, R3, R16
 	VLD1 (R16), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif21:
-	CMP $+34, R0
-	BNE endif22
+endif22:
+	CMP $+35, R0
+	BNE endif23
 	MOVD $1, R3
 	VMOVI $0, V0.B16
 	ADD $+8, R2, R4
@@ -1807,12 +1821,12 @@ endif21:
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif22:
-	CMP $+37, R0
-	BNE endif23
+endif23:
+	CMP $+38, R0
+	BNE endif24
 	FMOVQ 0(R2), F0
 	PCALIGN $32
-loop24:
+loop25:
 	FMOVQ 1136(R17), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 1168(R17), F1
@@ -1822,11 +1836,11 @@ loop24:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	CMP $+0, R3
-	BNE loop24
+	BNE loop25
 	FMOVQ F0, 0(R1)
-endif23:
-	CMP $+39, R0
-	BNE endif25
+endif24:
+	CMP $+40, R0
+	BNE endif26
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 64(R2), (F4, F5)
@@ -1895,9 +1909,9 @@ endif23:
 	FSTPQ (F27, F28), 448(RSP)
 	FSTPQ (F29, F30), 480(RSP)
 	FMOVQ F31, 512(RSP)
-	BLT endif26
+	BLT endif27
 	PCALIGN $32
-loop27:
+loop28:
 	FMOVQ 16(RSP), F0
 	WORD $0x6ee0f801 // fneg v1.2d, v0.2d
 	FMOVQ 32(RSP), F2
@@ -2189,8 +2203,8 @@ loop27:
 	FMOVQ F29, 480(RSP)
 	FMOVQ F30, 256(RSP)
 	FMOVQ F31, 496(RSP)
-	BGE loop27
-endif26:
+	BGE loop28
+endif27:
 	VMOVI $0, V0.B16
 	FMOVQ 16(RSP), F1
 	FMOVQ 1136(R17), F2
@@ -2337,7 +2351,7 @@ endif26:
 	FMOVQ 1904(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ F0, 0(R1)
-endif25:
+endif26:
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
