@@ -29,8 +29,12 @@ const (
 	smallL2 = 512 << 10
 
 	// thinKC is kc for a product of at most 2·mr rows, which is limited by reading B. Such a product reads a few
-	// whole rows of B at a time, which the hardware can prefetch. With at most mr rows, it does not pack them.
+	// whole rows of B at a time, which the hardware can prefetch. With at most mr rows, or on AVX-512, it does
+	// not pack them.
 	thinKC = 32
+
+	// tallTileRows is the height of kernel.GemmSmall's tile, which reads B once where two tiles of mr rows would twice.
+	tallTileRows = 8
 
 	transposePanels = 8  // mc/mr for a transposed A: enough for the transpose to read whole cache lines
 	rowPadding      = 16 // elements between packed rows of A, which put them in different cache sets
@@ -54,6 +58,8 @@ type blocking struct {
 	kc, nc        int  // a block of B is kc×nc
 	bInPlace      bool // B is read in place, not packed
 	packsA        bool // A is packed, not read in place
+	bPacked       bool // the workspace already holds the packed block of B
+	tallTile      bool // kernel.GemmSmall does each block
 	edge          bool // the columns beyond the last whole vector go to GemmEdge
 }
 
@@ -79,9 +85,12 @@ func (p *product[T]) chooseBlocking(t *blocking) {
 	// A square block minimises memory traffic: C is read and written once for each kc, and A is read once for each
 	// nc.
 	t.kc = int(math.Sqrt(float64(elements)))
-	t.bInPlace = !p.b.transposed && p.m <= t.mr
+	t.bInPlace = !p.b.transposed && (p.m <= t.mr || p.b.ld <= t.nr) // a narrow B is a panel as it is
 	if !p.b.transposed && p.m <= 2*t.mr && p.n > minPanelsToPackA*t.nr {
 		t.kc = thinKC
+		if p.isa == machine.AVX512 {
+			t.bInPlace, t.tallTile = true, t.mr < p.m && p.m <= tallTileRows && !t.packsA
+		}
 	}
 	t.kc = evenBlock(p.k, t.kc, t.lanes)
 	t.nc = max(elements/t.kc/t.nr, 1) * t.nr
@@ -136,6 +145,10 @@ func (p *product[T]) multiplyBlocked(t *blocking, workspace []T) {
 
 // multiplyBlock computes a product whose B is a single block. It modifies p.
 func (p *product[T]) multiplyBlock(t *blocking, packedB, packedA []T) {
+	if t.tallTile {
+		kernel.GemmSmall(p.isa, p.m, p.n, p.k, p.alpha, p.a.data, p.a.ld, p.b.data, p.b.ld, p.beta, p.c.data, p.c.ld, 1, 0, 0, 0)
+		return
+	}
 	if edge := p.n & (t.lanes - 1); t.edge && edge > 0 {
 		p.n -= edge
 		kernel.PackEdge(p.k, edge, packedB, p.b.data[p.n:], p.b.ld)
@@ -157,7 +170,9 @@ func (p *product[T]) multiplyBlock(t *blocking, packedB, packedA []T) {
 		}
 		p.n, p.b, p.c = p.n-whole, p.b.from(0, whole), p.c.from(0, whole)
 	}
-	p.packB(t, packedB)
+	if !t.bPacked {
+		p.packB(t, packedB)
+	}
 	p.b = operand[T]{data: packedB, ld: t.nr}
 	p.macroKernel(t, p.n, p.k*t.nr, packedA)
 }

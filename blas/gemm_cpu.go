@@ -15,9 +15,10 @@ import (
 //  2. chooseMethod picks the method from the shape. The general one is cache-blocked, and packs B for a
 //     register-tiled micro-kernel (gemm_blocked_cpu.go). A matrix-vector product, or one nearly as thin, uses dot
 //     products or row updates (gemm_thin_cpu.go).
-//  3. partition divides C into a grid of parts for the workers (gemm_partition_cpu.go). Each part is an independent
-//     product, so workers share no buffer and need no barrier.
-//  4. multiply computes one part. A very long k is summed in pieces, to bound the rounding error (gemm_long_cpu.go).
+//  3. A product with a small C and a long k is divided along k, into segments (gemm_segments_cpu.go).
+//  4. Otherwise partition divides C into a grid of parts for the workers (gemm_partition_cpu.go). Each part is an
+//     independent product, so workers share no buffer. Tall parts are cut into strips (gemm_strips_cpu.go).
+//  5. multiply computes one part. A very long k is summed in pieces, to bound the rounding error (gemm_long_cpu.go).
 //
 // The method and the blocking of k depend only on the whole shape, so each element is summed in the same order for
 // any number of workers.
@@ -99,9 +100,16 @@ func gemmPlanned[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a
 
 	// A thin product is limited by reading its large operand, so it costs as much as one with columnCost rows.
 	work := float64(batch.count) * float64(max(job.m, columnCost)) * float64(max(job.n, job.lanes)) * float64(job.k)
-	workers := parallel.Workers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain)
+	workers := parallel.ManyWorkers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain)
+	if depth := job.segmentDepth(); depth > 0 {
+		job.runSegments(workers, depth)
+		return
+	}
 	if workers > 1 && batch.count < 4*workers { // too few matrices to balance the load without dividing them
 		job.partition(workers / gcd(workers, batch.count))
+		if job.runStrips(workers) {
+			return
+		}
 	}
 	tasks := batch.count * job.gridRows * job.gridCols
 	workers = min(workers, tasks)
@@ -165,18 +173,21 @@ func (j *gemmJob[T]) chooseMethod() {
 }
 
 func (j gemmJob[T]) Run(worker, task int) {
-	matrix, part := task/(j.gridRows*j.gridCols), task%(j.gridRows*j.gridCols)
-	top, bottom := parallel.Split(j.m, j.gridRows, part/j.gridCols, j.mr)
-	left, right := parallel.Split(j.n, j.gridCols, part%j.gridCols, j.columnUnit())
+	matrix, part, size := task/(j.gridRows*j.gridCols), task%(j.gridRows*j.gridCols), j.workspaceLen()
+	j.selectPart(matrix, part/j.gridCols, part%j.gridCols)
+	j.multiply(&j.product, j.workspace[worker*size:][:size])
+}
 
-	size := j.workspaceLen()
+// selectPart replaces the job's product by one part of one of the batch.
+func (j *gemmJob[T]) selectPart(matrix, gridRow, gridCol int) {
+	top, bottom := parallel.Split(j.m, j.gridRows, gridRow, j.mr)
+	left, right := parallel.Split(j.n, j.gridCols, gridCol, j.columnUnit())
 	p := &j.product
 	p.a.data = p.a.data[matrix*j.batch.strideA:]
 	p.b.data = p.b.data[matrix*j.batch.strideB:]
 	p.c.data = p.c.data[matrix*j.batch.strideC:]
 	p.m, p.n = bottom-top, right-left
 	p.a, p.b, p.c = p.a.from(top, 0), p.b.from(0, left), p.c.from(top, left)
-	j.multiply(p, j.workspace[worker*size:][:size])
 }
 
 // workspaceLen returns the number of scratch elements that one worker needs, rounded up to whole cache lines.

@@ -22,6 +22,9 @@ const (
 // so that work stealing can make up for a worker that is delayed.
 func (j *gemmJob[T]) partition(workers int) {
 	if j.method != blocked {
+		if j.method == byDots { // the others read rows of B, which should not be cut short
+			workers *= 2
+		}
 		j.gridCols = min(workers, mem.CeilDiv(j.n, j.columnUnit()))
 		return
 	}

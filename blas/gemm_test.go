@@ -168,6 +168,10 @@ func TestGemmShapes(t *testing.T) {
 	}
 	if !testing.Short() {
 		products = append(products, vary(0, 301, 271, 530), vary(3, 70, 4200, 40))
+		for range 4 { // in segments of k, and in strips
+			products = append(products, vary(len(products), 7, 601, 1100), vary(len(products), 1, 701, 800),
+				vary(len(products), 200, 70, 600))
+		}
 	}
 	testProducts(t, products)
 }

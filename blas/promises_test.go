@@ -47,6 +47,8 @@ func workloads(t *testing.T) []workload {
 	gemm("Gemm", testkit.Size(211, 101), testkit.Size(197, 103), testkit.Size(301, 157), 1)
 	gemm("Gemm skinny", 5, testkit.Size(3001, 301), testkit.Size(301, 43), 1)
 	gemm("Gemm thin edge", 150, 131, testkit.Size(201, 50), 1)
+	gemm("Gemm in strips", testkit.Size(400, 200), 200, testkit.Size(2500, 70), 1)
+	gemm("Gemm in segments", 40, 70, long/70, 1)
 	gemm("Gemm deep", 9, 11, long/11, 1)
 	gemm("GemmBatch", 13, 17, 19, testkit.Size(1500, 20))
 	m, n := long/301, 301
