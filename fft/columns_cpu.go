@@ -5,6 +5,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -113,6 +114,11 @@ func (c *columns[T]) workLen(width int) int { return c.n*c.wholeBlocks(width) + 
 // load runs every pass but the one that stores, from a strip of src into work.
 func (c *columns[T]) load(work, src []T, stride, width int, sign T) {
 	kernel.Load(c.isa, c.first, work, src, stride, width, c.positions, sign)
+	c.merge(work, width)
+}
+
+// merge runs the passes that follow the first, except the one that stores.
+func (c *columns[T]) merge(work []T, width int) {
 	size := c.n * c.wholeBlocks(width)
 	if size <= c.chunk || len(c.passes) == 0 {
 		c.runPasses(c.passes, work[:size], work[size:])
@@ -157,8 +163,22 @@ func (c *columns[T]) chooseStrips(width int) stripLayout {
 	caches, blockBytes := machine.Caches(), bytesOf[T](c.block)
 	column := int64(c.n) * blockBytes
 	blocks := max(int64(caches.L1/2)/column, min(goodRow/blockBytes, int64(caches.L2)/column), 1)
-	step := min(int(blocks), width/c.block) * c.block
-	return stripLayout{width, step, (width/c.block*c.block + step - 1) / step}
+	return c.stripsOf(width, min(int(blocks), width/c.block))
+}
+
+// stripsOf returns strips that are so many blocks wide.
+func (c *columns[T]) stripsOf(width, blocks int) stripLayout {
+	return stripLayout{width, blocks * c.block, mem.CeilDiv(width/c.block, blocks)}
+}
+
+// shareStrips narrows the strips of some matrices until each worker has a few, so that work stealing can make up for a
+// slow one. A column's result does not depend on its strip.
+func (c *columns[T]) shareStrips(layout stripLayout, matrices, workers int) stripLayout {
+	const stripsPerWorker = 4
+	if workers == 1 || matrices*layout.strips >= stripsPerWorker*workers {
+		return layout
+	}
+	return c.stripsOf(layout.width, max(matrices*(layout.width/c.block)/(stripsPerWorker*workers), 1))
 }
 
 // strip returns the bounds of strip i.
@@ -184,15 +204,17 @@ func newColumnAxis[T Float](isa machine.ISA, a axis) *columnAxis[T] {
 }
 
 func (a *columnAxis[T]) transform(workers int, dst, src []T, g scaling[T]) {
-	strips := len(src) / (a.n * a.layout.width) * a.layout.strips
-	workers = min(workers, strips)
-	work := scratch.Get[T](workers * a.workLen(a.layout.widest()))
-	parallel.For(workers, strips, stripJob[T]{a, dst, src, work.S, g})
+	matrices := len(src) / (a.n * a.layout.width)
+	layout := a.shareStrips(a.layout, matrices, workers)
+	workers = min(workers, matrices*layout.strips)
+	work := scratch.Get[T](workers * a.workLen(layout.widest()))
+	parallel.For(workers, matrices*layout.strips, stripJob[T]{a.columns, layout, dst, src, work.S, g})
 	work.Put()
 }
 
 type stripJob[T Float] struct {
-	*columnAxis[T]
+	*columns[T]
+	layout         stripLayout
 	dst, src, work []T
 	scaling        scaling[T]
 }

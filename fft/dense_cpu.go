@@ -19,7 +19,7 @@ type denseLine[T Float] struct {
 
 // newDenseLine returns nil if another method is faster for one line of n points.
 func newDenseLine[T Float](isa machine.ISA, n int) *denseLine[T] {
-	if isa = kernel.Narrow(isa); n > maxDense || isSmall(isa, n) || isa == machine.Portable && n > 4 {
+	if isa = kernel.Narrow(isa); n > maxDense || isSmall[T](isa, n) || isa == machine.Portable && n > 4 {
 		return nil
 	}
 	panel := kernel.DenseWidth[T](isa)

@@ -1,6 +1,8 @@
 package fft
 
 import (
+	"slices"
+
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
@@ -12,6 +14,7 @@ import (
 //
 //   - smallLines (small_cpu.go), for a short power of two;
 //   - cachedLines and shortLines (lines_cpu.go), for contiguous lines that fit the L2 cache, or fill no vector;
+//   - pairedLines (paired_cpu.go), for a batch of such lines that fill only half blocks;
 //   - fourStep (fourstep_cpu.go), for other contiguous lines;
 //   - bluestein (bluestein_cpu.go), for lengths with a large prime factor;
 //   - columnAxis (columns_cpu.go) and gathered (lines_cpu.go), for strided axes.
@@ -80,7 +83,7 @@ func (p cpuPlan[T]) transformAxes(workers int, dst, src []T, g scaling[T]) {
 		cpuPlan[T]{p.steps[:last]}.transform(workers, dst, src, scaling[T]{g.sign, 1, 1})
 		src, g.sign = dst, 1
 	}
-	p.steps[last].transform(parallel.Workers(workers, int64(len(src)), grain), dst, src, g)
+	p.steps[last].transform(parallel.ManyWorkers(workers, int64(len(src)), grain), dst, src, g)
 }
 
 // A batch gives each task a few whole blocks, which stay in its cache from one axis to the next.
@@ -88,8 +91,9 @@ type batch struct{ workers, tasks, blocks, blocksPerTask int }
 
 // newBatch reports false if the blocks are so few and large that the workers should share each one.
 func newBatch[T Float](workers, blocks, block int) (batch, bool) {
-	const taskBytes = 64 << 10 // enough to hide a task's overhead
+	const taskBytes = 32 << 10 // enough to hide a task's overhead
 	b := batch{blocks: blocks, blocksPerTask: int(max(taskBytes/bytesOf[T](block), 1))}
+	b.blocksPerTask -= b.blocksPerTask % min(b.blocksPerTask, 2) // pairedLines wastes half its lanes on an odd line
 	b.workers = parallel.Workers(workers, int64(blocks)*int64(block), grain)
 	b.tasks = (blocks + b.blocksPerTask - 1) / b.blocksPerTask
 	return b, blocks >= 4*b.workers || blocks%b.workers == 0 || int64(block) < grain*int64(b.workers)/2
@@ -121,15 +125,32 @@ type transformer[C Complex] interface {
 
 func newTransformer[C Complex](isa machine.ISA, axes []axis) transformer[C] {
 	if isSingle[C]() {
-		return &typedPlan[C, float32]{newCPUPlan[float32](isa, axes)}
+		return newTypedPlan[C, float32](isa, axes)
 	}
-	return &typedPlan[C, float64]{newCPUPlan[float64](isa, axes)}
+	return newTypedPlan[C, float64](isa, axes)
 }
 
-type typedPlan[C Complex, T Float] struct{ plan cpuPlan[T] }
+type typedPlan[C Complex, T Float] struct {
+	plan    cpuPlan[T]
+	batched cpuPlan[T] // for more than one block of the first step
+}
+
+func newTypedPlan[C Complex, T Float](isa machine.ISA, axes []axis) *typedPlan[C, T] {
+	plan := newCPUPlan[T](isa, axes)
+	p := &typedPlan[C, T]{plan, plan}
+	if len(axes) > 0 && axes[0].inner == 1 && suitsPairs[T](isa, axes[0].n) {
+		p.batched.steps = slices.Clone(plan.steps)
+		p.batched.steps[0].method = newPairedLines[T](isa, axes[0].n)
+	}
+	return p
+}
 
 func (p *typedPlan[C, T]) transform(workers int, dst, src []C, d direction) {
-	p.plan.transform(workers, mem.Cast[T](dst), mem.Cast[T](src), scalingOf[T](d))
+	plan := p.plan
+	if len(plan.steps) > 0 && 2*len(src) > plan.steps[0].block {
+		plan = p.batched
+	}
+	plan.transform(workers, mem.Cast[T](dst), mem.Cast[T](src), scalingOf[T](d))
 }
 
 // onlyMethod returns the method of a plan that transforms a single line of size points in precision T, or else nil.

@@ -49,14 +49,16 @@ func (f *fourStep[T]) transform(workers int, dst, src []T, g scaling[T]) {
 
 // firstSteps transforms the columns of src, and writes them as the rows of dst, times the twiddles.
 func (f *fourStep[T]) firstSteps(workers int, dst, src []T, sign T) {
-	workers = min(workers, f.layout.strips)
-	work := scratch.Get[T](workers * f.workLen(f.layout.widest()))
-	parallel.For(workers, f.layout.strips, firstStepsJob[T]{f, dst, src, work.S, sign})
+	layout := f.shareStrips(f.layout, 1, workers)
+	workers = min(workers, layout.strips)
+	work := scratch.Get[T](workers * f.workLen(layout.widest()))
+	parallel.For(workers, layout.strips, firstStepsJob[T]{f, layout, dst, src, work.S, sign})
 	work.Put()
 }
 
 type firstStepsJob[T Float] struct {
 	*fourStep[T]
+	layout         stripLayout // in place of the plan's
 	dst, src, work []T
 	sign           T
 }

@@ -93,6 +93,12 @@ var shapes = []problem{
 	{[]int{45 * 35}, []int{0}, 2},
 	{[]int{4096}, []int{0}, 2}, // the last for short tests
 	{[]int{100}, []int{0}, 1500},
+	{[]int{8 * 21}, []int{0}, 3}, // in pairs of lines, with 16 lanes and with 8
+	{[]int{4 * 21}, []int{0}, 3},
+	{[]int{8 * 33}, []int{0}, 3},
+	{[]int{4 * 49}, []int{0}, 3},
+	{[]int{3, 8 * 17}, []int{0, 1}, 1},
+	{[]int{3, 4 * 17}, []int{0, 1}, 1},
 	{[]int{1024, 20}, []int{0}, 1},
 	{[]int{1080, 9}, []int{0}, 1},
 	{[]int{200, 301}, []int{0, 1}, 1},

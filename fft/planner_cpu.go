@@ -91,7 +91,7 @@ func planLines[T Float](isa machine.ISA, n int) method[T] {
 	}
 	cached := bytesOf[T](2*n) <= int64(min(machine.Caches().L2/2, maxCachedBytes))
 	for _, isa := range isasToTry(isa) {
-		if isSmall(isa, n) {
+		if isSmall[T](isa, n) {
 			return newSmallLines[T](isa, n)
 		}
 		lanes := kernel.Lanes[T](isa)

@@ -17,9 +17,9 @@ type smallLines[T Float] struct {
 }
 
 // isSmall reports whether smallLines serves n points.
-func isSmall(isa machine.ISA, n int) bool {
-	hasSmall := isa == machine.AVX2 || isa == machine.NEON
-	return hasSmall && n&(n-1) == 0 && kernel.SmallMin <= n && n <= kernel.SmallMax
+func isSmall[T Float](isa machine.ISA, n int) bool {
+	width := kernel.SmallWidth[T](isa)
+	return isa != machine.Portable && n&(n-1) == 0 && max(kernel.SmallMin, width*width) <= n && n <= kernel.SmallMax
 }
 
 func newSmallLines[T Float](isa machine.ISA, n int) *smallLines[T] {
@@ -57,8 +57,6 @@ func newSmallReal[T Float](pairs *smallLines[T]) *smallReal[T] {
 
 func (l *smallReal[T]) forward(bins, signal []T, scale T) {
 	kernel.SmallReal(l.isa, bins, signal, l.rows, l.cols, l.twiddles, l.untangling, scale)
-	middle := bins[l.rows*l.cols:][:2]
-	middle[0], middle[1] = scale*middle[0], -scale*middle[1]
 }
 
 func (l *smallLines[T]) transform(_ int, dst, src []T, g scaling[T]) {

@@ -8,6 +8,6 @@ import "github.com/throughput/throughput/asm/simd"
 
 func main() {
 	simd.Generate("../../../internal/kernel/fft",
-		load, merge, mergePrime, store, twist, finish, small, smallReal, transposeSquares, dense, multiply, untangle, unpair,
-		power, sumProducts, correlate)
+		load, merge, mergePrime, store, twist, finish, loadPair, finishPair, small, smallReal, transposeSquares, dense,
+		multiply, untangle, unpair, power, sumProducts, correlate)
 }

@@ -12,6 +12,7 @@
 //
 // A transform decimates in time: [Load], any number of [Merge] and [MergePrime], and then [Store],
 // [Twist] or [Finish]. All are forward; conjugating on the way in and out gives the inverse.
+// [LoadPair] and [FinishPair] put two lines in one column of blocks.
 // [Small] stands apart: it is a whole short transform, and uses no blocks.
 package fft
 

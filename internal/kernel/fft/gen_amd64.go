@@ -203,10 +203,68 @@ func finishF32AVX512(dst unsafe.Pointer, work unsafe.Pointer, rows int, fine uns
 //go:noescape
 func finishF64AVX512(dst unsafe.Pointer, work unsafe.Pointer, rows int, fine unsafe.Pointer, factors unsafe.Pointer, factorsLen int, re float64, im float64)
 
+// LoadPair is Load for two lines of src that start apart elements apart, and an odd radix. The first half of each
+// block's numbers comes from the first line.
+func LoadPair[T ~float32 | ~float64](isa machine.ISA, radix int, work []T, src []T, apart int, places []int32, sign T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		loadPairF32AVX2(radix, unsafe.Pointer(unsafe.SliceData(work)), unsafe.Pointer(unsafe.SliceData(src)), apart, unsafe.Pointer(unsafe.SliceData(places)), float32(sign), len(places))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		loadPairF64AVX2(radix, unsafe.Pointer(unsafe.SliceData(work)), unsafe.Pointer(unsafe.SliceData(src)), apart, unsafe.Pointer(unsafe.SliceData(places)), float64(sign), len(places))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		loadPairF32AVX512(radix, unsafe.Pointer(unsafe.SliceData(work)), unsafe.Pointer(unsafe.SliceData(src)), apart, unsafe.Pointer(unsafe.SliceData(places)), float32(sign), len(places))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		loadPairF64AVX512(radix, unsafe.Pointer(unsafe.SliceData(work)), unsafe.Pointer(unsafe.SliceData(src)), apart, unsafe.Pointer(unsafe.SliceData(places)), float64(sign), len(places))
+	default:
+		loadPairGo[T](radix, work, src, apart, places, sign)
+	}
+}
+
+//go:noescape
+func loadPairF32AVX2(radix int, work unsafe.Pointer, src unsafe.Pointer, apart int, places unsafe.Pointer, sign float32, placesLen int)
+
+//go:noescape
+func loadPairF64AVX2(radix int, work unsafe.Pointer, src unsafe.Pointer, apart int, places unsafe.Pointer, sign float64, placesLen int)
+
+//go:noescape
+func loadPairF32AVX512(radix int, work unsafe.Pointer, src unsafe.Pointer, apart int, places unsafe.Pointer, sign float32, placesLen int)
+
+//go:noescape
+func loadPairF64AVX512(radix int, work unsafe.Pointer, src unsafe.Pointer, apart int, places unsafe.Pointer, sign float64, placesLen int)
+
+// FinishPair is Finish for the two lines of LoadPair, whose results start apart elements apart in dst. fine has
+// Lanes/2-1 blocks for every square.
+func FinishPair[T ~float32 | ~float64](isa machine.ISA, dst []T, apart int, work []T, rows int, fine []T, re T, im T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		finishPairF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), apart, unsafe.Pointer(unsafe.SliceData(work)), rows, unsafe.Pointer(unsafe.SliceData(fine)), float32(re), float32(im))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		finishPairF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), apart, unsafe.Pointer(unsafe.SliceData(work)), rows, unsafe.Pointer(unsafe.SliceData(fine)), float64(re), float64(im))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		finishPairF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), apart, unsafe.Pointer(unsafe.SliceData(work)), rows, unsafe.Pointer(unsafe.SliceData(fine)), float32(re), float32(im))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		finishPairF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), apart, unsafe.Pointer(unsafe.SliceData(work)), rows, unsafe.Pointer(unsafe.SliceData(fine)), float64(re), float64(im))
+	default:
+		finishPairGo[T](dst, apart, work, rows, fine, re, im)
+	}
+}
+
+//go:noescape
+func finishPairF32AVX2(dst unsafe.Pointer, apart int, work unsafe.Pointer, rows int, fine unsafe.Pointer, re float32, im float32)
+
+//go:noescape
+func finishPairF64AVX2(dst unsafe.Pointer, apart int, work unsafe.Pointer, rows int, fine unsafe.Pointer, re float64, im float64)
+
+//go:noescape
+func finishPairF32AVX512(dst unsafe.Pointer, apart int, work unsafe.Pointer, rows int, fine unsafe.Pointer, re float32, im float32)
+
+//go:noescape
+func finishPairF64AVX512(dst unsafe.Pointer, apart int, work unsafe.Pointer, rows int, fine unsafe.Pointer, re float64, im float64)
+
 // Small is a whole transform in two passes. It sees src as rows×cols numbers, and transforms the
 // columns into the rows of work. Then it multiplies by twiddles, and transforms work's columns into
-// dst. Both sides are powers of two from 4 on, up to 32 rows and 16 cols. work may be dst, but not
-// src. The gains are those of Load and Store.
+// dst. cols is a power of two from 4 to 16, and no less than SmallWidth; rows is the same or twice that.
+// work may be dst, but not src. The gains are those of Load and Store.
 //
 // The twiddles come SmallWidth columns at a time, from row 1 down: first (re, re) for each of those
 // columns, and then (-im, im).
@@ -216,6 +274,10 @@ func Small[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, work []T, r
 		smallF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(work)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), float32(sign), float32(re), float32(im))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		smallF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(work)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), float64(sign), float64(re), float64(im))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		smallF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(work)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), float32(sign), float32(re), float32(im))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		smallF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(work)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), float64(sign), float64(re), float64(im))
 	default:
 		smallGo[T](dst, src, work, rows, cols, twiddles, sign, re, im)
 	}
@@ -227,6 +289,12 @@ func smallF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, work unsafe.Pointer, r
 //go:noescape
 func smallF64AVX2(dst unsafe.Pointer, src unsafe.Pointer, work unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, sign float64, re float64, im float64)
 
+//go:noescape
+func smallF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, work unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, sign float32, re float32, im float32)
+
+//go:noescape
+func smallF64AVX512(dst unsafe.Pointer, src unsafe.Pointer, work unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, sign float64, re float64, im float64)
+
 // SmallWidth returns how many columns Small takes at a time.
 func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 	switch {
@@ -234,20 +302,27 @@ func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 		return 4
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		return 2
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return 8
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return 4
 	default:
 		return smallWidthGo
 	}
 }
 
 // SmallReal is Small on the pairs of real samples in src, and then untangles them into the bins of dst, times
-// scale. It leaves the middle bin unscaled and not yet conjugated. The untangling twiddles are laid
-// out like Small's, from bin 0 to below the middle one.
+// scale. The untangling twiddles are laid out like Small's, from bin 0 to below the middle one.
 func SmallReal[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, rows int, cols int, twiddles []T, untangling []T, scale T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
 		smallRealF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), unsafe.Pointer(unsafe.SliceData(untangling)), float32(scale))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		smallRealF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), unsafe.Pointer(unsafe.SliceData(untangling)), float64(scale))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		smallRealF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), unsafe.Pointer(unsafe.SliceData(untangling)), float32(scale))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		smallRealF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), unsafe.Pointer(unsafe.SliceData(untangling)), float64(scale))
 	default:
 		smallRealGo[T](dst, src, rows, cols, twiddles, untangling, scale)
 	}
@@ -258,6 +333,12 @@ func smallRealF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, cols int
 
 //go:noescape
 func smallRealF64AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, untangling unsafe.Pointer, scale float64)
+
+//go:noescape
+func smallRealF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, untangling unsafe.Pointer, scale float32)
+
+//go:noescape
+func smallRealF64AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, untangling unsafe.Pointer, scale float64)
 
 // TransposeSquares writes the transpose of a matrix of rows×cols complex numbers, in squares of SmallWidth that
 // overlap at the edges. One side may be shorter than a square. It then reads as far as a square beyond

@@ -52,10 +52,22 @@ func Finish[T ~float32 | ~float64](isa machine.ISA, dst []T, work []T, rows int,
 	finishGo[T](dst, work, rows, fine, factors, re, im)
 }
 
+// LoadPair is Load for two lines of src that start apart elements apart, and an odd radix. The first half of each
+// block's numbers comes from the first line.
+func LoadPair[T ~float32 | ~float64](isa machine.ISA, radix int, work []T, src []T, apart int, places []int32, sign T) {
+	loadPairGo[T](radix, work, src, apart, places, sign)
+}
+
+// FinishPair is Finish for the two lines of LoadPair, whose results start apart elements apart in dst. fine has
+// Lanes/2-1 blocks for every square.
+func FinishPair[T ~float32 | ~float64](isa machine.ISA, dst []T, apart int, work []T, rows int, fine []T, re T, im T) {
+	finishPairGo[T](dst, apart, work, rows, fine, re, im)
+}
+
 // Small is a whole transform in two passes. It sees src as rows×cols numbers, and transforms the
 // columns into the rows of work. Then it multiplies by twiddles, and transforms work's columns into
-// dst. Both sides are powers of two from 4 on, up to 32 rows and 16 cols. work may be dst, but not
-// src. The gains are those of Load and Store.
+// dst. cols is a power of two from 4 to 16, and no less than SmallWidth; rows is the same or twice that.
+// work may be dst, but not src. The gains are those of Load and Store.
 //
 // The twiddles come SmallWidth columns at a time, from row 1 down: first (re, re) for each of those
 // columns, and then (-im, im).
@@ -69,8 +81,7 @@ func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 }
 
 // SmallReal is Small on the pairs of real samples in src, and then untangles them into the bins of dst, times
-// scale. It leaves the middle bin unscaled and not yet conjugated. The untangling twiddles are laid
-// out like Small's, from bin 0 to below the middle one.
+// scale. The untangling twiddles are laid out like Small's, from bin 0 to below the middle one.
 func SmallReal[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, rows int, cols int, twiddles []T, untangling []T, scale T) {
 	smallRealGo[T](dst, src, rows, cols, twiddles, untangling, scale)
 }

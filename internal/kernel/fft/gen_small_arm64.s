@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·smallF32NEON(SB), $256-60
+TEXT ·smallF32NEON(SB), $272-60
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -15,17 +15,27 @@ TEXT ·smallF32NEON(SB), $256-60
 	FMOVQ 0(R17), F0
 	FMOVS sign+48(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e813801 // zip1 v1.4s, v0.4s, v1.4s
-	WORD $0x4e20e420 // fcmeq v0.4s, v1.4s, v0.4s
+	WORD $0x4e813800 // zip1 v0.4s, v0.4s, v1.4s
+	FMOVS re+52(FP), F1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	FMOVS im+56(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e823821 // zip1 v1.4s, v1.4s, v2.4s
+	MUL R4, R3, R6
+	CMP $+32, R6
+	FSTPQ (F0, F1), 16(RSP)
+	BLE else1
+	FMOVQ 16(RSP), F0
+	FMOVQ 0(R17), F1
+	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
 	FMOVQ 16(R17), F2
-	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	WORD $0x6eb0a800 // umaxv s0, v0.4s
-	WORD $0x0e043c06 // umov w6, v0.s[0]
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c26 // umov w6, v1.s[0]
 	CMP $+0, R6
-	FMOVQ F1, 16(RSP)
-	BEQ else1
+	BEQ else3
 	CMP $+16, R3
-	BNE else3
+	BNE else5
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x02, R10, R7
@@ -33,9 +43,9 @@ TEXT ·smallF32NEON(SB), $256-60
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+2, R9
-	BLT endif5
+	BLT endif7
 	PCALIGN $32
-loop6:
+loop8:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(RSP), F1
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
@@ -240,12 +250,12 @@ loop6:
 	ADD $+256, R6, R6
 	SUB $+2, R9, R9
 	CMP $+2, R9
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
+	BGE loop8
+endif7:
+	JMP endif6
+else5:
 	CMP $+32, R3
-	BNE else7
+	BNE else9
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x02, R10, R7
@@ -253,9 +263,9 @@ else3:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+2, R9
-	BLT endif9
+	BLT endif11
 	PCALIGN $32
-loop10:
+loop12:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(RSP), F1
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
@@ -436,10 +446,10 @@ loop10:
 	FMOVQ 0(R20), F30
 	WORD $0x6e3edc3e // fmul v30.4s, v1.4s, v30.4s
 	ADD R7<<0, R15, R20
-	FMOVQ F5, 32(RSP)
+	FMOVQ F5, 48(RSP)
 	FMOVQ 0(R20), F5
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
-	FMOVQ F9, 48(RSP)
+	FMOVQ F9, 64(RSP)
 	WORD $0x4e25d7c9 // fadd v9.4s, v30.4s, v5.4s
 	WORD $0x4ea5d7c5 // fsub v5.4s, v30.4s, v5.4s
 	WORD $0x4e29d7fe // fadd v30.4s, v31.4s, v9.4s
@@ -452,20 +462,20 @@ loop10:
 	FMOVQ 0(R20), F5
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	ADD R7<<0, R14, R20
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 	FMOVQ 0(R20), F0
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	FMOVQ F16, 80(RSP)
+	FMOVQ F16, 96(RSP)
 	WORD $0x4e20d4b0 // fadd v16.4s, v5.4s, v0.4s
 	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
 	ADD R7<<0, R12, R20
 	FMOVQ 0(R20), F5
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	ADD R7<<0, R19, R20
-	FMOVQ F2, 96(RSP)
+	FMOVQ F2, 112(RSP)
 	FMOVQ 0(R20), F2
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ F3, 112(RSP)
+	FMOVQ F3, 128(RSP)
 	WORD $0x4e22d4a3 // fadd v3.4s, v5.4s, v2.4s
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
 	WORD $0x4e23d605 // fadd v5.4s, v16.4s, v3.4s
@@ -494,20 +504,20 @@ loop10:
 	FMOVQ 0(R20), F16
 	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
 	ADD R8<<0, R13, R13
-	FMOVQ F10, 128(RSP)
+	FMOVQ F10, 144(RSP)
 	FMOVQ 0(R13), F10
 	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
-	FMOVQ F8, 144(RSP)
+	FMOVQ F8, 160(RSP)
 	WORD $0x4e2ad608 // fadd v8.4s, v16.4s, v10.4s
 	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
 	ADD R8<<0, R11, R11
 	FMOVQ 0(R11), F16
 	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
 	ADD R8<<0, R15, R11
-	FMOVQ F19, 160(RSP)
+	FMOVQ F19, 176(RSP)
 	FMOVQ 0(R11), F19
 	WORD $0x6e33dc33 // fmul v19.4s, v1.4s, v19.4s
-	FMOVQ F11, 176(RSP)
+	FMOVQ F11, 192(RSP)
 	WORD $0x4e33d60b // fadd v11.4s, v16.4s, v19.4s
 	WORD $0x4eb3d610 // fsub v16.4s, v16.4s, v19.4s
 	WORD $0x4e2bd513 // fadd v19.4s, v8.4s, v11.4s
@@ -520,17 +530,17 @@ loop10:
 	FMOVQ 0(R10), F11
 	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	ADD R8<<0, R14, R10
-	FMOVQ F14, 192(RSP)
+	FMOVQ F14, 208(RSP)
 	FMOVQ 0(R10), F14
 	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
-	FMOVQ F4, 208(RSP)
+	FMOVQ F4, 224(RSP)
 	WORD $0x4e2ed564 // fadd v4.4s, v11.4s, v14.4s
 	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
 	ADD R8<<0, R12, R10
 	FMOVQ 0(R10), F14
 	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
 	ADD R8<<0, R19, R10
-	FMOVQ F15, 224(RSP)
+	FMOVQ F15, 240(RSP)
 	FMOVQ 0(R10), F15
 	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
 	WORD $0x4e2fd5c1 // fadd v1.4s, v14.4s, v15.4s
@@ -596,7 +606,7 @@ loop10:
 	WORD $0x4e2ed6b0 // fadd v16.4s, v21.4s, v14.4s
 	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
 	WORD $0x4ea00895 // rev64 v21.4s, v4.4s
-	FMOVQ F31, 240(RSP)
+	FMOVQ F31, 256(RSP)
 	FMOVQ 224(R17), F31
 	WORD $0x4e3fcea4 // fmla v4.4s, v21.4s, v31.4s
 	VMOV V18.B16, V21.B16
@@ -619,7 +629,7 @@ loop10:
 	WORD $0x4ea0090e // rev64 v14.4s, v8.4s
 	FMOVQ 256(R17), F16
 	WORD $0x4e30cdc8 // fmla v8.4s, v14.4s, v16.4s
-	FMOVQ 224(RSP), F14
+	FMOVQ 240(RSP), F14
 	VMOV V14.B16, V16.B16
 	FMOVQ 272(R17), F18
 	WORD $0x4e32cd10 // fmla v16.4s, v8.4s, v18.4s
@@ -634,14 +644,14 @@ loop10:
 	FMOVQ F8, 400(R6)
 	WORD $0x4ea008a4 // rev64 v4.4s, v5.4s
 	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
-	FMOVQ 208(RSP), F4
+	FMOVQ 224(RSP), F4
 	VMOV V4.B16, V8.B16
 	WORD $0x4e2ccca8 // fmla v8.4s, v5.4s, v12.4s
 	WORD $0x4eaccca4 // fmls v4.4s, v5.4s, v12.4s
 	WORD $0x4ea00825 // rev64 v5.4s, v1.4s
 	FMOVQ 288(R17), F12
 	WORD $0x4e2ccca1 // fmla v1.4s, v5.4s, v12.4s
-	FMOVQ 192(RSP), F5
+	FMOVQ 208(RSP), F5
 	VMOV V5.B16, V12.B16
 	FMOVQ 304(R17), F14
 	WORD $0x4e2ecc2c // fmla v12.4s, v1.4s, v14.4s
@@ -656,14 +666,14 @@ loop10:
 	FMOVQ F4, 416(R6)
 	WORD $0x4ea00941 // rev64 v1.4s, v10.4s
 	WORD $0x4e38cc2a // fmla v10.4s, v1.4s, v24.4s
-	FMOVQ 176(RSP), F1
+	FMOVQ 192(RSP), F1
 	VMOV V1.B16, V4.B16
 	WORD $0x4e39cd44 // fmla v4.4s, v10.4s, v25.4s
 	WORD $0x4eb9cd41 // fmls v1.4s, v10.4s, v25.4s
 	WORD $0x4ea00965 // rev64 v5.4s, v11.4s
 	FMOVQ 320(R17), F8
 	WORD $0x4e28ccab // fmla v11.4s, v5.4s, v8.4s
-	FMOVQ 160(RSP), F5
+	FMOVQ 176(RSP), F5
 	VMOV V5.B16, V8.B16
 	FMOVQ 336(R17), F10
 	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
@@ -677,14 +687,14 @@ loop10:
 	FMOVQ F4, 176(R6)
 	FMOVQ F1, 432(R6)
 	WORD $0x4ea00841 // rev64 v1.4s, v2.4s
-	FMOVQ 144(RSP), F2
+	FMOVQ 160(RSP), F2
 	VMOV V2.B16, V4.B16
 	WORD $0x4e26cc24 // fmla v4.4s, v1.4s, v6.4s
 	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
 	WORD $0x4ea00bc1 // rev64 v1.4s, v30.4s
 	FMOVQ 352(R17), F5
 	WORD $0x4e25cc3e // fmla v30.4s, v1.4s, v5.4s
-	FMOVQ 128(RSP), F1
+	FMOVQ 144(RSP), F1
 	VMOV V1.B16, V5.B16
 	FMOVQ 368(R17), F7
 	WORD $0x4e27cfc5 // fmla v5.4s, v30.4s, v7.4s
@@ -699,14 +709,14 @@ loop10:
 	FMOVQ F1, 448(R6)
 	WORD $0x4ea00921 // rev64 v1.4s, v9.4s
 	WORD $0x4e3acc29 // fmla v9.4s, v1.4s, v26.4s
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	VMOV V1.B16, V2.B16
 	WORD $0x4e3bcd22 // fmla v2.4s, v9.4s, v27.4s
 	WORD $0x4ebbcd21 // fmls v1.4s, v9.4s, v27.4s
 	WORD $0x4ea00804 // rev64 v4.4s, v0.4s
 	FMOVQ 384(R17), F5
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	FMOVQ 96(RSP), F4
+	FMOVQ 112(RSP), F4
 	VMOV V4.B16, V5.B16
 	FMOVQ 400(R17), F7
 	WORD $0x4e27cc05 // fmla v5.4s, v0.4s, v7.4s
@@ -721,14 +731,14 @@ loop10:
 	FMOVQ F1, 464(R6)
 	WORD $0x4ea009e0 // rev64 v0.4s, v15.4s
 	WORD $0x4e26cc0f // fmla v15.4s, v0.4s, v6.4s
-	FMOVQ 80(RSP), F0
+	FMOVQ 96(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e2dcde1 // fmla v1.4s, v15.4s, v13.4s
 	WORD $0x4eadcde0 // fmls v0.4s, v15.4s, v13.4s
 	WORD $0x4ea00a22 // rev64 v2.4s, v17.4s
 	FMOVQ 416(R17), F4
 	WORD $0x4e24cc51 // fmla v17.4s, v2.4s, v4.4s
-	FMOVQ 64(RSP), F2
+	FMOVQ 80(RSP), F2
 	VMOV V2.B16, V4.B16
 	FMOVQ 432(R17), F5
 	WORD $0x4e25ce24 // fmla v4.4s, v17.4s, v5.4s
@@ -743,15 +753,15 @@ loop10:
 	FMOVQ F0, 480(R6)
 	WORD $0x4ea00860 // rev64 v0.4s, v3.4s
 	WORD $0x4e3ccc03 // fmla v3.4s, v0.4s, v28.4s
-	FMOVQ 48(RSP), F0
+	FMOVQ 64(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e3dcc61 // fmla v1.4s, v3.4s, v29.4s
 	WORD $0x4ebdcc60 // fmls v0.4s, v3.4s, v29.4s
-	FMOVQ 240(RSP), F2
+	FMOVQ 256(RSP), F2
 	WORD $0x4ea00843 // rev64 v3.4s, v2.4s
 	FMOVQ 448(R17), F4
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	FMOVQ 32(RSP), F3
+	FMOVQ 48(RSP), F3
 	VMOV V3.B16, V4.B16
 	FMOVQ 464(R17), F5
 	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
@@ -768,12 +778,10 @@ loop10:
 	ADD $+512, R6, R6
 	SUB $+2, R9, R9
 	CMP $+2, R9
-	BGE loop10
-endif9:
-	JMP endif8
-else7:
-	CMP $+8, R3
-	BNE else11
+	BGE loop12
+endif11:
+	JMP endif10
+else9:
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x02, R10, R7
@@ -870,63 +878,12 @@ loop14:
 	CMP $+2, R9
 	BGE loop14
 endif13:
-	JMP endif12
-else11:
-	MOVD R2, R6
-	LSL $0x01, R4, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R4, R9
-	CMP $+2, R9
-	BLT endif15
-	PCALIGN $32
-loop16:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(RSP), F1
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	ADD R7<<1, R1, R10
-	FMOVQ 0(R10), F2
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	ADD R7<<0, R1, R10
-	FMOVQ 0(R10), F2
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	ADD R8<<0, R1, R10
-	FMOVQ 0(R10), F4
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	VMOV V0.B16, V5.B16
-	FMOVQ 32(R17), F6
-	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
-	FMOVQ 48(R17), F6
-	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	WORD $0x4ec03882 // zip1 v2.2d, v4.2d, v0.2d
-	WORD $0x4ec07880 // zip2 v0.2d, v4.2d, v0.2d
-	FMOVQ F2, 0(R6)
-	FMOVQ F0, 32(R6)
-	WORD $0x4ec53860 // zip1 v0.2d, v3.2d, v5.2d
-	WORD $0x4ec57862 // zip2 v2.2d, v3.2d, v5.2d
-	FMOVQ F0, 16(R6)
-	FMOVQ F2, 48(R6)
-	ADD $+16, R1, R1
-	ADD $+64, R6, R6
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop16
-endif15:
-endif12:
-endif8:
-endif4:
-	JMP endif2
-else1:
+endif10:
+endif6:
+	JMP endif4
+else3:
 	CMP $+16, R3
-	BNE else17
+	BNE else15
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x02, R10, R7
@@ -934,9 +891,9 @@ else1:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+2, R9
-	BLT endif19
+	BLT endif17
 	PCALIGN $32
-loop20:
+loop18:
 	FMOVQ 0(R1), F0
 	ADD R7<<2, R1, R10
 	ADD R7<<2, R10, R11
@@ -1124,12 +1081,12 @@ loop20:
 	ADD $+256, R6, R6
 	SUB $+2, R9, R9
 	CMP $+2, R9
-	BGE loop20
-endif19:
-	JMP endif18
-else17:
+	BGE loop18
+endif17:
+	JMP endif16
+else15:
 	CMP $+32, R3
-	BNE else21
+	BNE else19
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x02, R10, R7
@@ -1137,9 +1094,9 @@ else17:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+2, R9
-	BLT endif23
+	BLT endif21
 	PCALIGN $32
-loop24:
+loop22:
 	FMOVQ 0(R1), F0
 	ADD R7<<2, R1, R10
 	ADD R7<<2, R10, R11
@@ -1301,7 +1258,7 @@ loop24:
 	FMOVQ 0(R20), F29
 	ADD R7<<0, R15, R20
 	FMOVQ 0(R20), F31
-	FMOVQ F4, 224(RSP)
+	FMOVQ F4, 240(RSP)
 	WORD $0x4e3fd7a4 // fadd v4.4s, v29.4s, v31.4s
 	WORD $0x4ebfd7bd // fsub v29.4s, v29.4s, v31.4s
 	WORD $0x4e24d7df // fadd v31.4s, v30.4s, v4.4s
@@ -1313,17 +1270,17 @@ loop24:
 	ADD R7<<0, R10, R20
 	FMOVQ 0(R20), F29
 	ADD R7<<0, R14, R20
-	FMOVQ F8, 208(RSP)
+	FMOVQ F8, 224(RSP)
 	FMOVQ 0(R20), F8
-	FMOVQ F0, 192(RSP)
+	FMOVQ F0, 208(RSP)
 	WORD $0x4e28d7a0 // fadd v0.4s, v29.4s, v8.4s
 	WORD $0x4ea8d7a8 // fsub v8.4s, v29.4s, v8.4s
 	ADD R7<<0, R12, R20
 	FMOVQ 0(R20), F29
 	ADD R7<<0, R19, R20
-	FMOVQ F15, 176(RSP)
+	FMOVQ F15, 192(RSP)
 	FMOVQ 0(R20), F15
-	FMOVQ F1, 160(RSP)
+	FMOVQ F1, 176(RSP)
 	WORD $0x4e2fd7a1 // fadd v1.4s, v29.4s, v15.4s
 	WORD $0x4eafd7af // fsub v15.4s, v29.4s, v15.4s
 	WORD $0x4e21d41d // fadd v29.4s, v0.4s, v1.4s
@@ -1351,17 +1308,17 @@ loop24:
 	ADD R8<<0, R1, R20
 	FMOVQ 0(R20), F15
 	ADD R8<<0, R13, R13
-	FMOVQ F2, 144(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 0(R13), F2
-	FMOVQ F9, 128(RSP)
+	FMOVQ F9, 144(RSP)
 	WORD $0x4e22d5e9 // fadd v9.4s, v15.4s, v2.4s
 	WORD $0x4ea2d5e2 // fsub v2.4s, v15.4s, v2.4s
 	ADD R8<<0, R11, R11
 	FMOVQ 0(R11), F15
 	ADD R8<<0, R15, R11
-	FMOVQ F7, 112(RSP)
+	FMOVQ F7, 128(RSP)
 	FMOVQ 0(R11), F7
-	FMOVQ F18, 96(RSP)
+	FMOVQ F18, 112(RSP)
 	WORD $0x4e27d5f2 // fadd v18.4s, v15.4s, v7.4s
 	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
 	WORD $0x4e32d52f // fadd v15.4s, v9.4s, v18.4s
@@ -1373,17 +1330,17 @@ loop24:
 	ADD R8<<0, R10, R10
 	FMOVQ 0(R10), F7
 	ADD R8<<0, R14, R10
-	FMOVQ F10, 80(RSP)
+	FMOVQ F10, 96(RSP)
 	FMOVQ 0(R10), F10
-	FMOVQ F13, 64(RSP)
+	FMOVQ F13, 80(RSP)
 	WORD $0x4e2ad4ed // fadd v13.4s, v7.4s, v10.4s
 	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	ADD R8<<0, R12, R10
 	FMOVQ 0(R10), F10
 	ADD R8<<0, R19, R10
-	FMOVQ F3, 240(RSP)
+	FMOVQ F3, 256(RSP)
 	FMOVQ 0(R10), F3
-	FMOVQ F14, 48(RSP)
+	FMOVQ F14, 64(RSP)
 	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
 	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
 	WORD $0x4e2ed5aa // fadd v10.4s, v13.4s, v14.4s
@@ -1447,7 +1404,7 @@ loop24:
 	WORD $0x4e2ed692 // fadd v18.4s, v20.4s, v14.4s
 	WORD $0x4eaed68e // fsub v14.4s, v20.4s, v14.4s
 	WORD $0x4ea00874 // rev64 v20.4s, v3.4s
-	FMOVQ F30, 32(RSP)
+	FMOVQ F30, 48(RSP)
 	FMOVQ 224(R17), F30
 	WORD $0x4e3ece83 // fmla v3.4s, v20.4s, v30.4s
 	VMOV V17.B16, V20.B16
@@ -1470,7 +1427,7 @@ loop24:
 	WORD $0x4ea0092e // rev64 v14.4s, v9.4s
 	FMOVQ 256(R17), F15
 	WORD $0x4e2fcdc9 // fmla v9.4s, v14.4s, v15.4s
-	FMOVQ 48(RSP), F14
+	FMOVQ 64(RSP), F14
 	VMOV V14.B16, V15.B16
 	FMOVQ 272(R17), F17
 	WORD $0x4e31cd2f // fmla v15.4s, v9.4s, v17.4s
@@ -1485,14 +1442,14 @@ loop24:
 	FMOVQ F9, 400(R6)
 	WORD $0x4ea00ba3 // rev64 v3.4s, v29.4s
 	WORD $0x4e26cc7d // fmla v29.4s, v3.4s, v6.4s
-	FMOVQ 240(RSP), F3
+	FMOVQ 256(RSP), F3
 	VMOV V3.B16, V9.B16
 	WORD $0x4e2bcfa9 // fmla v9.4s, v29.4s, v11.4s
 	WORD $0x4eabcfa3 // fmls v3.4s, v29.4s, v11.4s
 	WORD $0x4ea008eb // rev64 v11.4s, v7.4s
 	FMOVQ 288(R17), F14
 	WORD $0x4e2ecd67 // fmla v7.4s, v11.4s, v14.4s
-	FMOVQ 64(RSP), F11
+	FMOVQ 80(RSP), F11
 	VMOV V11.B16, V14.B16
 	FMOVQ 304(R17), F15
 	WORD $0x4e2fccee // fmla v14.4s, v7.4s, v15.4s
@@ -1507,14 +1464,14 @@ loop24:
 	FMOVQ F3, 416(R6)
 	WORD $0x4ea00843 // rev64 v3.4s, v2.4s
 	WORD $0x4e37cc62 // fmla v2.4s, v3.4s, v23.4s
-	FMOVQ 80(RSP), F3
+	FMOVQ 96(RSP), F3
 	VMOV V3.B16, V7.B16
 	WORD $0x4e38cc47 // fmla v7.4s, v2.4s, v24.4s
 	WORD $0x4eb8cc43 // fmls v3.4s, v2.4s, v24.4s
 	WORD $0x4ea009a2 // rev64 v2.4s, v13.4s
 	FMOVQ 320(R17), F9
 	WORD $0x4e29cc4d // fmla v13.4s, v2.4s, v9.4s
-	FMOVQ 96(RSP), F2
+	FMOVQ 112(RSP), F2
 	VMOV V2.B16, V9.B16
 	FMOVQ 336(R17), F11
 	WORD $0x4e2bcda9 // fmla v9.4s, v13.4s, v11.4s
@@ -1528,14 +1485,14 @@ loop24:
 	FMOVQ F7, 176(R6)
 	FMOVQ F2, 432(R6)
 	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
 	WORD $0x4e26cc22 // fmla v2.4s, v1.4s, v6.4s
 	WORD $0x4ea00be1 // rev64 v1.4s, v31.4s
 	FMOVQ 352(R17), F6
 	WORD $0x4e26cc3f // fmla v31.4s, v1.4s, v6.4s
-	FMOVQ 128(RSP), F1
+	FMOVQ 144(RSP), F1
 	VMOV V1.B16, V6.B16
 	FMOVQ 368(R17), F7
 	WORD $0x4e27cfe6 // fmla v6.4s, v31.4s, v7.4s
@@ -1550,14 +1507,14 @@ loop24:
 	FMOVQ F1, 448(R6)
 	WORD $0x4ea00881 // rev64 v1.4s, v4.4s
 	WORD $0x4e39cc24 // fmla v4.4s, v1.4s, v25.4s
-	FMOVQ 144(RSP), F1
+	FMOVQ 160(RSP), F1
 	VMOV V1.B16, V2.B16
 	WORD $0x4e3acc82 // fmla v2.4s, v4.4s, v26.4s
 	WORD $0x4ebacc81 // fmls v1.4s, v4.4s, v26.4s
 	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
 	FMOVQ 384(R17), F4
 	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
-	FMOVQ 160(RSP), F3
+	FMOVQ 176(RSP), F3
 	VMOV V3.B16, V4.B16
 	FMOVQ 400(R17), F6
 	WORD $0x4e26cc04 // fmla v4.4s, v0.4s, v6.4s
@@ -1572,14 +1529,14 @@ loop24:
 	FMOVQ F1, 464(R6)
 	WORD $0x4ea00940 // rev64 v0.4s, v10.4s
 	WORD $0x4e25cc0a // fmla v10.4s, v0.4s, v5.4s
-	FMOVQ 176(RSP), F0
+	FMOVQ 192(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e2ccd41 // fmla v1.4s, v10.4s, v12.4s
 	WORD $0x4eaccd40 // fmls v0.4s, v10.4s, v12.4s
 	WORD $0x4ea00a02 // rev64 v2.4s, v16.4s
 	FMOVQ 416(R17), F3
 	WORD $0x4e23cc50 // fmla v16.4s, v2.4s, v3.4s
-	FMOVQ 192(RSP), F2
+	FMOVQ 208(RSP), F2
 	VMOV V2.B16, V3.B16
 	FMOVQ 432(R17), F4
 	WORD $0x4e24ce03 // fmla v3.4s, v16.4s, v4.4s
@@ -1594,15 +1551,15 @@ loop24:
 	FMOVQ F0, 480(R6)
 	WORD $0x4ea00900 // rev64 v0.4s, v8.4s
 	WORD $0x4e3bcc08 // fmla v8.4s, v0.4s, v27.4s
-	FMOVQ 208(RSP), F0
+	FMOVQ 224(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
 	WORD $0x4ebccd00 // fmls v0.4s, v8.4s, v28.4s
-	FMOVQ 32(RSP), F2
+	FMOVQ 48(RSP), F2
 	WORD $0x4ea00843 // rev64 v3.4s, v2.4s
 	FMOVQ 448(R17), F4
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	FMOVQ 224(RSP), F3
+	FMOVQ 240(RSP), F3
 	VMOV V3.B16, V4.B16
 	FMOVQ 464(R17), F5
 	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
@@ -1619,12 +1576,10 @@ loop24:
 	ADD $+512, R6, R6
 	SUB $+2, R9, R9
 	CMP $+2, R9
-	BGE loop24
-endif23:
-	JMP endif22
-else21:
-	CMP $+8, R3
-	BNE else25
+	BGE loop22
+endif21:
+	JMP endif20
+else19:
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x02, R10, R7
@@ -1632,9 +1587,9 @@ else21:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+2, R9
-	BLT endif27
+	BLT endif23
 	PCALIGN $32
-loop28:
+loop24:
 	FMOVQ 0(R1), F0
 	ADD R7<<2, R1, R10
 	FMOVQ 0(R10), F1
@@ -1710,62 +1665,12 @@ loop28:
 	ADD $+128, R6, R6
 	SUB $+2, R9, R9
 	CMP $+2, R9
-	BGE loop28
-endif27:
-	JMP endif26
-else25:
-	MOVD R2, R6
-	LSL $0x01, R4, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R4, R9
-	CMP $+2, R9
-	BLT endif29
-	PCALIGN $32
-loop30:
-	FMOVQ 0(R1), F0
-	ADD R7<<1, R1, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R7<<0, R1, R10
-	FMOVQ 0(R10), F1
-	ADD R8<<0, R1, R10
-	FMOVQ 0(R10), F3
-	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	VMOV V0.B16, V4.B16
-	FMOVQ 32(R17), F5
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	FMOVQ 48(R17), F5
-	WORD $0x4e25cc20 // fmla v0.4s, v1.4s, v5.4s
-	WORD $0x4ec03861 // zip1 v1.2d, v3.2d, v0.2d
-	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
-	FMOVQ F1, 0(R6)
-	FMOVQ F0, 32(R6)
-	WORD $0x4ec43840 // zip1 v0.2d, v2.2d, v4.2d
-	WORD $0x4ec47841 // zip2 v1.2d, v2.2d, v4.2d
-	FMOVQ F0, 16(R6)
-	FMOVQ F1, 48(R6)
-	ADD $+16, R1, R1
-	ADD $+64, R6, R6
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop30
-endif29:
-endif26:
-endif22:
-endif18:
-endif2:
-	FMOVS re+52(FP), F1
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	FMOVS im+56(FP), F2
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e823820 // zip1 v0.4s, v1.4s, v2.4s
+	BGE loop24
+endif23:
+endif20:
+endif16:
+endif4:
+	FMOVQ 32(RSP), F0
 	FMOVQ 0(R17), F1
 	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
 	FMOVQ 16(R17), F2
@@ -1773,7 +1678,432 @@ endif2:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c21 // umov w1, v1.s[0]
 	CMP $+0, R1
-	BEQ else31
+	BEQ else25
+	CMP $+16, R4
+	BNE else27
+	LSL $0x01, R3, R6
+	LSL $0x02, R6, R1
+	ADD R1, R1, R6
+	ADD R1, R6, R4
+	CMP $+2, R3
+	BLT endif29
+	PCALIGN $32
+loop30:
+	FMOVQ 0(R2), F0
+	ADD R1<<2, R2, R6
+	ADD R1<<2, R6, R7
+	FMOVQ 0(R7), F1
+	FMOVQ 224(R5), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	FMOVQ 240(R5), F3
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	FMOVQ 0(R6), F2
+	FMOVQ 96(R5), F3
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 112(R5), F4
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
+	ADD R1<<2, R7, R8
+	FMOVQ 0(R8), F2
+	FMOVQ 352(R5), F4
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 368(R5), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea00862 // rev64 v2.4s, v3.4s
+	VMOV V0.B16, V3.B16
+	FMOVQ 32(R17), F5
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	FMOVQ 48(R17), F6
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	ADD R1<<1, R2, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 32(R5), F7
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 48(R5), F8
+	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
+	ADD R1<<1, R7, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 288(R5), F8
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 304(R5), F9
+	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
+	WORD $0x4e28d4e2 // fadd v2.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD R1<<1, R6, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 160(R5), F9
+	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 176(R5), F10
+	WORD $0x4e2acd09 // fmla v9.4s, v8.4s, v10.4s
+	ADD R1<<1, R8, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 416(R5), F10
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 432(R5), F11
+	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e28d44a // fadd v10.4s, v2.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea00928 // rev64 v8.4s, v9.4s
+	VMOV V7.B16, V9.B16
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	WORD $0x4e2ad488 // fadd v8.4s, v4.4s, v10.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	WORD $0x4ea008ea // rev64 v10.4s, v7.4s
+	WORD $0x4e26cd47 // fmla v7.4s, v10.4s, v6.4s
+	VMOV V0.B16, V10.B16
+	FMOVQ 64(R17), F11
+	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	WORD $0x4eabcce0 // fmls v0.4s, v7.4s, v11.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
+	WORD $0x4ea00922 // rev64 v2.4s, v9.4s
+	WORD $0x4e25cc49 // fmla v9.4s, v2.4s, v5.4s
+	VMOV V3.B16, V2.B16
+	FMOVQ 80(R17), F12
+	WORD $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
+	WORD $0x4eaccd23 // fmls v3.4s, v9.4s, v12.4s
+	ADD R1<<0, R2, R9
+	FMOVQ 0(R9), F9
+	FMOVQ 0(R5), F13
+	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
+	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
+	FMOVQ 16(R5), F14
+	WORD $0x4e2ecd2d // fmla v13.4s, v9.4s, v14.4s
+	ADD R1<<0, R7, R9
+	FMOVQ 0(R9), F9
+	FMOVQ 256(R5), F14
+	WORD $0x6e2edd2e // fmul v14.4s, v9.4s, v14.4s
+	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
+	FMOVQ 272(R5), F15
+	WORD $0x4e2fcd2e // fmla v14.4s, v9.4s, v15.4s
+	WORD $0x4e2ed5a9 // fadd v9.4s, v13.4s, v14.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	ADD R1<<0, R6, R9
+	FMOVQ 0(R9), F14
+	FMOVQ 128(R5), F15
+	WORD $0x6e2fddcf // fmul v15.4s, v14.4s, v15.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 144(R5), F16
+	WORD $0x4e30cdcf // fmla v15.4s, v14.4s, v16.4s
+	ADD R1<<0, R8, R9
+	FMOVQ 0(R9), F14
+	FMOVQ 384(R5), F16
+	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 400(R5), F17
+	WORD $0x4e31cdd0 // fmla v16.4s, v14.4s, v17.4s
+	WORD $0x4e30d5ee // fadd v14.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4e2ed530 // fadd v16.4s, v9.4s, v14.4s
+	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	WORD $0x4ea009ee // rev64 v14.4s, v15.4s
+	VMOV V13.B16, V15.B16
+	WORD $0x4e25cdcf // fmla v15.4s, v14.4s, v5.4s
+	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	ADD R4<<0, R2, R9
+	FMOVQ 0(R9), F14
+	FMOVQ 64(R5), F17
+	WORD $0x6e31ddd1 // fmul v17.4s, v14.4s, v17.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 80(R5), F18
+	WORD $0x4e32cdd1 // fmla v17.4s, v14.4s, v18.4s
+	ADD R4<<0, R7, R7
+	FMOVQ 0(R7), F14
+	FMOVQ 320(R5), F18
+	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 336(R5), F19
+	WORD $0x4e33cdd2 // fmla v18.4s, v14.4s, v19.4s
+	WORD $0x4e32d62e // fadd v14.4s, v17.4s, v18.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	ADD R4<<0, R6, R6
+	FMOVQ 0(R6), F18
+	FMOVQ 192(R5), F19
+	WORD $0x6e33de53 // fmul v19.4s, v18.4s, v19.4s
+	WORD $0x4ea00a52 // rev64 v18.4s, v18.4s
+	FMOVQ 208(R5), F20
+	WORD $0x4e34ce53 // fmla v19.4s, v18.4s, v20.4s
+	ADD R4<<0, R8, R6
+	FMOVQ 0(R6), F18
+	FMOVQ 448(R5), F20
+	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x4ea00a52 // rev64 v18.4s, v18.4s
+	FMOVQ 464(R5), F21
+	WORD $0x4e35ce54 // fmla v20.4s, v18.4s, v21.4s
+	WORD $0x4e34d672 // fadd v18.4s, v19.4s, v20.4s
+	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
+	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	WORD $0x4ea00a72 // rev64 v18.4s, v19.4s
+	VMOV V17.B16, V19.B16
+	WORD $0x4e25ce53 // fmla v19.4s, v18.4s, v5.4s
+	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
+	WORD $0x4e34d612 // fadd v18.4s, v16.4s, v20.4s
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4ea00a34 // rev64 v20.4s, v17.4s
+	WORD $0x4e26ce91 // fmla v17.4s, v20.4s, v6.4s
+	VMOV V13.B16, V20.B16
+	WORD $0x4e2bce34 // fmla v20.4s, v17.4s, v11.4s
+	WORD $0x4eabce2d // fmls v13.4s, v17.4s, v11.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e25cdd1 // fmla v17.4s, v14.4s, v5.4s
+	WORD $0x4e26cdc9 // fmla v9.4s, v14.4s, v6.4s
+	WORD $0x4ea00a6e // rev64 v14.4s, v19.4s
+	WORD $0x4e25cdd3 // fmla v19.4s, v14.4s, v5.4s
+	VMOV V15.B16, V14.B16
+	WORD $0x4e2cce6e // fmla v14.4s, v19.4s, v12.4s
+	WORD $0x4eacce6f // fmls v15.4s, v19.4s, v12.4s
+	WORD $0x4e32d513 // fadd v19.4s, v8.4s, v18.4s
+	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
+	FMOVQ 32(RSP), F18
+	WORD $0x6e33de53 // fmul v19.4s, v18.4s, v19.4s
+	FMOVQ F19, 0(R0)
+	ADD R1<<2, R0, R6
+	ADD R1<<2, R6, R7
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	FMOVQ F8, 0(R7)
+	WORD $0x4ea00a88 // rev64 v8.4s, v20.4s
+	FMOVQ 96(R17), F19
+	WORD $0x4e33cd14 // fmla v20.4s, v8.4s, v19.4s
+	VMOV V10.B16, V8.B16
+	FMOVQ 112(R17), F19
+	WORD $0x4e33ce88 // fmla v8.4s, v20.4s, v19.4s
+	WORD $0x4eb3ce8a // fmls v10.4s, v20.4s, v19.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	ADD R1<<0, R0, R8
+	FMOVQ F8, 0(R8)
+	WORD $0x6e2ade48 // fmul v8.4s, v18.4s, v10.4s
+	ADD R1<<0, R7, R8
+	FMOVQ F8, 0(R8)
+	WORD $0x4ea00928 // rev64 v8.4s, v9.4s
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	VMOV V1.B16, V8.B16
+	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
+	WORD $0x4eabcd21 // fmls v1.4s, v9.4s, v11.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	ADD R1<<1, R0, R8
+	FMOVQ F8, 0(R8)
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	ADD R1<<1, R7, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x4ea009c1 // rev64 v1.4s, v14.4s
+	FMOVQ 128(R17), F8
+	WORD $0x4e28cc2e // fmla v14.4s, v1.4s, v8.4s
+	VMOV V2.B16, V1.B16
+	FMOVQ 144(R17), F8
+	WORD $0x4e28cdc1 // fmla v1.4s, v14.4s, v8.4s
+	WORD $0x4ea8cdc2 // fmls v2.4s, v14.4s, v8.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	ADD R4<<0, R0, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x6e22de41 // fmul v1.4s, v18.4s, v2.4s
+	ADD R4<<0, R7, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x4ea00a01 // rev64 v1.4s, v16.4s
+	VMOV V4.B16, V2.B16
+	WORD $0x4e25cc22 // fmla v2.4s, v1.4s, v5.4s
+	WORD $0x4e26cc24 // fmla v4.4s, v1.4s, v6.4s
+	WORD $0x6e24de41 // fmul v1.4s, v18.4s, v4.4s
+	FMOVQ F1, 0(R6)
+	ADD R1<<2, R7, R7
+	WORD $0x6e22de41 // fmul v1.4s, v18.4s, v2.4s
+	FMOVQ F1, 0(R7)
+	WORD $0x4ea009a1 // rev64 v1.4s, v13.4s
+	FMOVQ 160(R17), F2
+	WORD $0x4e22cc2d // fmla v13.4s, v1.4s, v2.4s
+	VMOV V0.B16, V1.B16
+	FMOVQ 176(R17), F2
+	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
+	WORD $0x4ea2cda0 // fmls v0.4s, v13.4s, v2.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	ADD R1<<0, R6, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	ADD R1<<0, R7, R8
+	FMOVQ F0, 0(R8)
+	WORD $0x4ea00a20 // rev64 v0.4s, v17.4s
+	WORD $0x4e25cc11 // fmla v17.4s, v0.4s, v5.4s
+	VMOV V7.B16, V0.B16
+	WORD $0x4e2cce20 // fmla v0.4s, v17.4s, v12.4s
+	WORD $0x4eacce27 // fmls v7.4s, v17.4s, v12.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	ADD R1<<1, R6, R8
+	FMOVQ F0, 0(R8)
+	WORD $0x6e27de40 // fmul v0.4s, v18.4s, v7.4s
+	ADD R1<<1, R7, R8
+	FMOVQ F0, 0(R8)
+	WORD $0x4ea009e0 // rev64 v0.4s, v15.4s
+	FMOVQ 192(R17), F1
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	VMOV V3.B16, V0.B16
+	FMOVQ 208(R17), F1
+	WORD $0x4e21cde0 // fmla v0.4s, v15.4s, v1.4s
+	WORD $0x4ea1cde3 // fmls v3.4s, v15.4s, v1.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	ADD R4<<0, R6, R6
+	FMOVQ F0, 0(R6)
+	WORD $0x6e23de40 // fmul v0.4s, v18.4s, v3.4s
+	ADD R4<<0, R7, R6
+	FMOVQ F0, 0(R6)
+	ADD $+16, R2, R2
+	ADD $+16, R0, R0
+	ADD $+480, R5, R5
+	SUB $+2, R3, R3
+	CMP $+2, R3
+	BGE loop30
+endif29:
+	JMP endif28
+else27:
+	LSL $0x01, R3, R6
+	LSL $0x02, R6, R1
+	ADD R1, R1, R6
+	ADD R1, R6, R4
+	CMP $+2, R3
+	BLT endif31
+	PCALIGN $32
+loop32:
+	FMOVQ 0(R2), F0
+	ADD R1<<2, R2, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 96(R5), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	FMOVQ 112(R5), F3
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	ADD R1<<1, R2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 32(R5), F3
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 48(R5), F4
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
+	ADD R1<<1, R6, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 160(R5), F4
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 176(R5), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea00862 // rev64 v2.4s, v3.4s
+	VMOV V0.B16, V3.B16
+	FMOVQ 32(R17), F5
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	FMOVQ 48(R17), F6
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	ADD R1<<0, R2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 16(R5), F8
+	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
+	ADD R1<<0, R6, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 128(R5), F8
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 144(R5), F9
+	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
+	WORD $0x4e28d4e2 // fadd v2.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD R4<<0, R2, R7
+	FMOVQ 0(R7), F8
+	FMOVQ 64(R5), F9
+	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 80(R5), F10
+	WORD $0x4e2acd09 // fmla v9.4s, v8.4s, v10.4s
+	ADD R4<<0, R6, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 192(R5), F10
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 208(R5), F11
+	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e28d44a // fadd v10.4s, v2.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea00928 // rev64 v8.4s, v9.4s
+	VMOV V7.B16, V9.B16
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	WORD $0x4e2ad488 // fadd v8.4s, v4.4s, v10.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	FMOVQ 32(RSP), F10
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	FMOVQ F8, 0(R0)
+	ADD R1<<2, R0, R6
+	WORD $0x6e24dd44 // fmul v4.4s, v10.4s, v4.4s
+	FMOVQ F4, 0(R6)
+	WORD $0x4ea008e4 // rev64 v4.4s, v7.4s
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V0.B16, V4.B16
+	FMOVQ 64(R17), F8
+	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
+	WORD $0x4ea8cce0 // fmls v0.4s, v7.4s, v8.4s
+	WORD $0x6e24dd44 // fmul v4.4s, v10.4s, v4.4s
+	ADD R1<<0, R0, R7
+	FMOVQ F4, 0(R7)
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	ADD R1<<0, R6, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	VMOV V1.B16, V2.B16
+	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
+	WORD $0x4e26cc01 // fmla v1.4s, v0.4s, v6.4s
+	WORD $0x6e21dd40 // fmul v0.4s, v10.4s, v1.4s
+	ADD R1<<1, R0, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x6e22dd40 // fmul v0.4s, v10.4s, v2.4s
+	ADD R1<<1, R6, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x4ea00920 // rev64 v0.4s, v9.4s
+	WORD $0x4e25cc09 // fmla v9.4s, v0.4s, v5.4s
+	VMOV V3.B16, V0.B16
+	FMOVQ 80(R17), F1
+	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
+	WORD $0x4ea1cd23 // fmls v3.4s, v9.4s, v1.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	ADD R4<<0, R0, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x6e23dd40 // fmul v0.4s, v10.4s, v3.4s
+	ADD R4<<0, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD $+16, R2, R2
+	ADD $+16, R0, R0
+	ADD $+224, R5, R5
+	SUB $+2, R3, R3
+	CMP $+2, R3
+	BGE loop32
+endif31:
+endif28:
+	JMP endif26
+else25:
 	CMP $+16, R4
 	BNE else33
 	LSL $0x01, R3, R6
@@ -1784,494 +2114,6 @@ endif2:
 	BLT endif35
 	PCALIGN $32
 loop36:
-	FMOVQ 0(R2), F1
-	ADD R1<<2, R2, R6
-	ADD R1<<2, R6, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 224(R5), F3
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 240(R5), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	FMOVQ 0(R6), F3
-	FMOVQ 96(R5), F4
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 112(R5), F5
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	ADD R1<<2, R7, R8
-	FMOVQ 0(R8), F3
-	FMOVQ 352(R5), F5
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 368(R5), F6
-	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4ea00883 // rev64 v3.4s, v4.4s
-	VMOV V1.B16, V4.B16
-	FMOVQ 32(R17), F6
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
-	FMOVQ 48(R17), F7
-	WORD $0x4e27cc61 // fmla v1.4s, v3.4s, v7.4s
-	ADD R1<<1, R2, R9
-	FMOVQ 0(R9), F3
-	FMOVQ 32(R5), F8
-	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 48(R5), F9
-	WORD $0x4e29cc68 // fmla v8.4s, v3.4s, v9.4s
-	ADD R1<<1, R7, R9
-	FMOVQ 0(R9), F3
-	FMOVQ 288(R5), F9
-	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 304(R5), F10
-	WORD $0x4e2acc69 // fmla v9.4s, v3.4s, v10.4s
-	WORD $0x4e29d503 // fadd v3.4s, v8.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD R1<<1, R6, R9
-	FMOVQ 0(R9), F9
-	FMOVQ 160(R5), F10
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
-	FMOVQ 176(R5), F11
-	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
-	ADD R1<<1, R8, R9
-	FMOVQ 0(R9), F9
-	FMOVQ 416(R5), F11
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
-	FMOVQ 432(R5), F12
-	WORD $0x4e2ccd2b // fmla v11.4s, v9.4s, v12.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e29d46b // fadd v11.4s, v3.4s, v9.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	WORD $0x4ea00949 // rev64 v9.4s, v10.4s
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4e2bd4a9 // fadd v9.4s, v5.4s, v11.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x4ea0090b // rev64 v11.4s, v8.4s
-	WORD $0x4e27cd68 // fmla v8.4s, v11.4s, v7.4s
-	VMOV V1.B16, V11.B16
-	FMOVQ 64(R17), F12
-	WORD $0x4e2ccd0b // fmla v11.4s, v8.4s, v12.4s
-	WORD $0x4eaccd01 // fmls v1.4s, v8.4s, v12.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	VMOV V2.B16, V8.B16
-	WORD $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	WORD $0x4ea00943 // rev64 v3.4s, v10.4s
-	WORD $0x4e26cc6a // fmla v10.4s, v3.4s, v6.4s
-	VMOV V4.B16, V3.B16
-	FMOVQ 80(R17), F13
-	WORD $0x4e2dcd43 // fmla v3.4s, v10.4s, v13.4s
-	WORD $0x4eadcd44 // fmls v4.4s, v10.4s, v13.4s
-	ADD R1<<0, R2, R9
-	FMOVQ 0(R9), F10
-	FMOVQ 0(R5), F14
-	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x4ea0094a // rev64 v10.4s, v10.4s
-	FMOVQ 16(R5), F15
-	WORD $0x4e2fcd4e // fmla v14.4s, v10.4s, v15.4s
-	ADD R1<<0, R7, R9
-	FMOVQ 0(R9), F10
-	FMOVQ 256(R5), F15
-	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
-	WORD $0x4ea0094a // rev64 v10.4s, v10.4s
-	FMOVQ 272(R5), F16
-	WORD $0x4e30cd4f // fmla v15.4s, v10.4s, v16.4s
-	WORD $0x4e2fd5ca // fadd v10.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	ADD R1<<0, R6, R9
-	FMOVQ 0(R9), F15
-	FMOVQ 128(R5), F16
-	WORD $0x6e30ddf0 // fmul v16.4s, v15.4s, v16.4s
-	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
-	FMOVQ 144(R5), F17
-	WORD $0x4e31cdf0 // fmla v16.4s, v15.4s, v17.4s
-	ADD R1<<0, R8, R9
-	FMOVQ 0(R9), F15
-	FMOVQ 384(R5), F17
-	WORD $0x6e31ddf1 // fmul v17.4s, v15.4s, v17.4s
-	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
-	FMOVQ 400(R5), F18
-	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
-	WORD $0x4e31d60f // fadd v15.4s, v16.4s, v17.4s
-	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	WORD $0x4e2fd551 // fadd v17.4s, v10.4s, v15.4s
-	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
-	WORD $0x4ea00a0f // rev64 v15.4s, v16.4s
-	VMOV V14.B16, V16.B16
-	WORD $0x4e26cdf0 // fmla v16.4s, v15.4s, v6.4s
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	ADD R4<<0, R2, R9
-	FMOVQ 0(R9), F15
-	FMOVQ 64(R5), F18
-	WORD $0x6e32ddf2 // fmul v18.4s, v15.4s, v18.4s
-	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
-	FMOVQ 80(R5), F19
-	WORD $0x4e33cdf2 // fmla v18.4s, v15.4s, v19.4s
-	ADD R4<<0, R7, R7
-	FMOVQ 0(R7), F15
-	FMOVQ 320(R5), F19
-	WORD $0x6e33ddf3 // fmul v19.4s, v15.4s, v19.4s
-	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
-	FMOVQ 336(R5), F20
-	WORD $0x4e34cdf3 // fmla v19.4s, v15.4s, v20.4s
-	WORD $0x4e33d64f // fadd v15.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	ADD R4<<0, R6, R6
-	FMOVQ 0(R6), F19
-	FMOVQ 192(R5), F20
-	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
-	WORD $0x4ea00a73 // rev64 v19.4s, v19.4s
-	FMOVQ 208(R5), F21
-	WORD $0x4e35ce74 // fmla v20.4s, v19.4s, v21.4s
-	ADD R4<<0, R8, R6
-	FMOVQ 0(R6), F19
-	FMOVQ 448(R5), F21
-	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x4ea00a73 // rev64 v19.4s, v19.4s
-	FMOVQ 464(R5), F22
-	WORD $0x4e36ce75 // fmla v21.4s, v19.4s, v22.4s
-	WORD $0x4e35d693 // fadd v19.4s, v20.4s, v21.4s
-	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
-	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
-	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
-	WORD $0x4ea00a93 // rev64 v19.4s, v20.4s
-	VMOV V18.B16, V20.B16
-	WORD $0x4e26ce74 // fmla v20.4s, v19.4s, v6.4s
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x4e35d633 // fadd v19.4s, v17.4s, v21.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	WORD $0x4ea00a55 // rev64 v21.4s, v18.4s
-	WORD $0x4e27ceb2 // fmla v18.4s, v21.4s, v7.4s
-	VMOV V14.B16, V21.B16
-	WORD $0x4e2cce55 // fmla v21.4s, v18.4s, v12.4s
-	WORD $0x4eacce4e // fmls v14.4s, v18.4s, v12.4s
-	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
-	VMOV V10.B16, V18.B16
-	WORD $0x4e26cdf2 // fmla v18.4s, v15.4s, v6.4s
-	WORD $0x4e27cdea // fmla v10.4s, v15.4s, v7.4s
-	WORD $0x4ea00a8f // rev64 v15.4s, v20.4s
-	WORD $0x4e26cdf4 // fmla v20.4s, v15.4s, v6.4s
-	VMOV V16.B16, V15.B16
-	WORD $0x4e2dce8f // fmla v15.4s, v20.4s, v13.4s
-	WORD $0x4eadce90 // fmls v16.4s, v20.4s, v13.4s
-	WORD $0x4e33d534 // fadd v20.4s, v9.4s, v19.4s
-	WORD $0x4eb3d529 // fsub v9.4s, v9.4s, v19.4s
-	WORD $0x6e34dc13 // fmul v19.4s, v0.4s, v20.4s
-	FMOVQ F19, 0(R0)
-	ADD R1<<2, R0, R6
-	ADD R1<<2, R6, R7
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	FMOVQ F9, 0(R7)
-	WORD $0x4ea00aa9 // rev64 v9.4s, v21.4s
-	FMOVQ 96(R17), F19
-	WORD $0x4e33cd35 // fmla v21.4s, v9.4s, v19.4s
-	VMOV V11.B16, V9.B16
-	FMOVQ 112(R17), F19
-	WORD $0x4e33cea9 // fmla v9.4s, v21.4s, v19.4s
-	WORD $0x4eb3ceab // fmls v11.4s, v21.4s, v19.4s
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	ADD R1<<0, R0, R8
-	FMOVQ F9, 0(R8)
-	WORD $0x6e2bdc09 // fmul v9.4s, v0.4s, v11.4s
-	ADD R1<<0, R7, R8
-	FMOVQ F9, 0(R8)
-	WORD $0x4ea00949 // rev64 v9.4s, v10.4s
-	WORD $0x4e27cd2a // fmla v10.4s, v9.4s, v7.4s
-	VMOV V2.B16, V9.B16
-	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
-	WORD $0x4eaccd42 // fmls v2.4s, v10.4s, v12.4s
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	ADD R1<<1, R0, R8
-	FMOVQ F9, 0(R8)
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	ADD R1<<1, R7, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x4ea009e2 // rev64 v2.4s, v15.4s
-	FMOVQ 128(R17), F9
-	WORD $0x4e29cc4f // fmla v15.4s, v2.4s, v9.4s
-	VMOV V3.B16, V2.B16
-	FMOVQ 144(R17), F9
-	WORD $0x4e29cde2 // fmla v2.4s, v15.4s, v9.4s
-	WORD $0x4ea9cde3 // fmls v3.4s, v15.4s, v9.4s
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	ADD R4<<0, R0, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x6e23dc02 // fmul v2.4s, v0.4s, v3.4s
-	ADD R4<<0, R7, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x4ea00a22 // rev64 v2.4s, v17.4s
-	VMOV V5.B16, V3.B16
-	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x6e25dc02 // fmul v2.4s, v0.4s, v5.4s
-	FMOVQ F2, 0(R6)
-	ADD R1<<2, R7, R7
-	WORD $0x6e23dc02 // fmul v2.4s, v0.4s, v3.4s
-	FMOVQ F2, 0(R7)
-	WORD $0x4ea009c2 // rev64 v2.4s, v14.4s
-	FMOVQ 160(R17), F3
-	WORD $0x4e23cc4e // fmla v14.4s, v2.4s, v3.4s
-	VMOV V1.B16, V2.B16
-	FMOVQ 176(R17), F3
-	WORD $0x4e23cdc2 // fmla v2.4s, v14.4s, v3.4s
-	WORD $0x4ea3cdc1 // fmls v1.4s, v14.4s, v3.4s
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	ADD R1<<0, R6, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<0, R7, R8
-	FMOVQ F1, 0(R8)
-	WORD $0x4ea00a41 // rev64 v1.4s, v18.4s
-	WORD $0x4e26cc32 // fmla v18.4s, v1.4s, v6.4s
-	VMOV V8.B16, V1.B16
-	WORD $0x4e2dce41 // fmla v1.4s, v18.4s, v13.4s
-	WORD $0x4eadce48 // fmls v8.4s, v18.4s, v13.4s
-	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<1, R6, R8
-	FMOVQ F1, 0(R8)
-	WORD $0x6e28dc01 // fmul v1.4s, v0.4s, v8.4s
-	ADD R1<<1, R7, R8
-	FMOVQ F1, 0(R8)
-	WORD $0x4ea00a01 // rev64 v1.4s, v16.4s
-	FMOVQ 192(R17), F2
-	WORD $0x4e22cc30 // fmla v16.4s, v1.4s, v2.4s
-	VMOV V4.B16, V1.B16
-	FMOVQ 208(R17), F2
-	WORD $0x4e22ce01 // fmla v1.4s, v16.4s, v2.4s
-	WORD $0x4ea2ce04 // fmls v4.4s, v16.4s, v2.4s
-	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R4<<0, R6, R6
-	FMOVQ F1, 0(R6)
-	WORD $0x6e24dc01 // fmul v1.4s, v0.4s, v4.4s
-	ADD R4<<0, R7, R6
-	FMOVQ F1, 0(R6)
-	ADD $+16, R2, R2
-	ADD $+16, R0, R0
-	ADD $+480, R5, R5
-	SUB $+2, R3, R3
-	CMP $+2, R3
-	BGE loop36
-endif35:
-	JMP endif34
-else33:
-	CMP $+8, R4
-	BNE else37
-	LSL $0x01, R3, R6
-	LSL $0x02, R6, R1
-	ADD R1, R1, R6
-	ADD R1, R6, R4
-	CMP $+2, R3
-	BLT endif39
-	PCALIGN $32
-loop40:
-	FMOVQ 0(R2), F1
-	ADD R1<<2, R2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 96(R5), F3
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 112(R5), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R1<<1, R2, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 32(R5), F4
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 48(R5), F5
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	ADD R1<<1, R6, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 160(R5), F5
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 176(R5), F6
-	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4ea00883 // rev64 v3.4s, v4.4s
-	VMOV V1.B16, V4.B16
-	FMOVQ 32(R17), F6
-	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
-	FMOVQ 48(R17), F7
-	WORD $0x4e27cc61 // fmla v1.4s, v3.4s, v7.4s
-	ADD R1<<0, R2, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 0(R5), F8
-	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 16(R5), F9
-	WORD $0x4e29cc68 // fmla v8.4s, v3.4s, v9.4s
-	ADD R1<<0, R6, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 128(R5), F9
-	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 144(R5), F10
-	WORD $0x4e2acc69 // fmla v9.4s, v3.4s, v10.4s
-	WORD $0x4e29d503 // fadd v3.4s, v8.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD R4<<0, R2, R7
-	FMOVQ 0(R7), F9
-	FMOVQ 64(R5), F10
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
-	FMOVQ 80(R5), F11
-	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
-	ADD R4<<0, R6, R6
-	FMOVQ 0(R6), F9
-	FMOVQ 192(R5), F11
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
-	FMOVQ 208(R5), F12
-	WORD $0x4e2ccd2b // fmla v11.4s, v9.4s, v12.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e29d46b // fadd v11.4s, v3.4s, v9.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	WORD $0x4ea00949 // rev64 v9.4s, v10.4s
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4e2bd4a9 // fadd v9.4s, v5.4s, v11.4s
-	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	FMOVQ F9, 0(R0)
-	ADD R1<<2, R0, R6
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	FMOVQ F5, 0(R6)
-	WORD $0x4ea00905 // rev64 v5.4s, v8.4s
-	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
-	VMOV V1.B16, V5.B16
-	FMOVQ 64(R17), F9
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x4ea9cd01 // fmls v1.4s, v8.4s, v9.4s
-	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	ADD R1<<0, R0, R7
-	FMOVQ F5, 0(R7)
-	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<0, R6, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
-	VMOV V2.B16, V3.B16
-	WORD $0x4e26cc23 // fmla v3.4s, v1.4s, v6.4s
-	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
-	WORD $0x6e22dc01 // fmul v1.4s, v0.4s, v2.4s
-	ADD R1<<1, R0, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
-	ADD R1<<1, R6, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x4ea00941 // rev64 v1.4s, v10.4s
-	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
-	VMOV V4.B16, V1.B16
-	FMOVQ 80(R17), F2
-	WORD $0x4e22cd41 // fmla v1.4s, v10.4s, v2.4s
-	WORD $0x4ea2cd44 // fmls v4.4s, v10.4s, v2.4s
-	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R4<<0, R0, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x6e24dc01 // fmul v1.4s, v0.4s, v4.4s
-	ADD R4<<0, R6, R6
-	FMOVQ F1, 0(R6)
-	ADD $+16, R2, R2
-	ADD $+16, R0, R0
-	ADD $+224, R5, R5
-	SUB $+2, R3, R3
-	CMP $+2, R3
-	BGE loop40
-endif39:
-	JMP endif38
-else37:
-	LSL $0x01, R3, R6
-	LSL $0x02, R6, R1
-	ADD R1, R1, R6
-	ADD R1, R6, R4
-	CMP $+2, R3
-	BLT endif41
-	PCALIGN $32
-loop42:
-	FMOVQ 0(R2), F1
-	ADD R1<<1, R2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 32(R5), F3
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 48(R5), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R1<<0, R2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 0(R5), F4
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 16(R5), F5
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	ADD R4<<0, R2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 64(R5), F5
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	FMOVQ 80(R5), F6
-	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e25dc03 // fmul v3.4s, v0.4s, v5.4s
-	FMOVQ F3, 0(R0)
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	ADD R1<<1, R0, R6
-	FMOVQ F2, 0(R6)
-	WORD $0x4ea00882 // rev64 v2.4s, v4.4s
-	VMOV V1.B16, V3.B16
-	FMOVQ 32(R17), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	FMOVQ 48(R17), F4
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<0, R0, R6
-	FMOVQ F1, 0(R6)
-	WORD $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
-	ADD R4<<0, R0, R6
-	FMOVQ F1, 0(R6)
-	ADD $+16, R2, R2
-	ADD $+16, R0, R0
-	ADD $+96, R5, R5
-	SUB $+2, R3, R3
-	CMP $+2, R3
-	BGE loop42
-endif41:
-endif38:
-endif34:
-	JMP endif32
-else31:
-	CMP $+16, R4
-	BNE else43
-	LSL $0x01, R3, R6
-	LSL $0x02, R6, R1
-	ADD R1, R1, R6
-	ADD R1, R6, R4
-	CMP $+2, R3
-	BLT endif45
-	PCALIGN $32
-loop46:
 	FMOVQ 0(R2), F0
 	ADD R1<<2, R2, R6
 	ADD R1<<2, R6, R7
@@ -2534,20 +2376,18 @@ loop46:
 	ADD $+480, R5, R5
 	SUB $+2, R3, R3
 	CMP $+2, R3
-	BGE loop46
-endif45:
-	JMP endif44
-else43:
-	CMP $+8, R4
-	BNE else47
+	BGE loop36
+endif35:
+	JMP endif34
+else33:
 	LSL $0x01, R3, R6
 	LSL $0x02, R6, R1
 	ADD R1, R1, R6
 	ADD R1, R6, R4
 	CMP $+2, R3
-	BLT endif49
+	BLT endif37
 	PCALIGN $32
-loop50:
+loop38:
 	FMOVQ 0(R2), F0
 	ADD R1<<2, R2, R6
 	FMOVQ 0(R6), F1
@@ -2658,72 +2498,731 @@ loop50:
 	ADD $+224, R5, R5
 	SUB $+2, R3, R3
 	CMP $+2, R3
-	BGE loop50
-endif49:
-	JMP endif48
-else47:
-	LSL $0x01, R3, R6
-	LSL $0x02, R6, R1
-	ADD R1, R1, R6
-	ADD R1, R6, R4
-	CMP $+2, R3
-	BLT endif51
-	PCALIGN $32
-loop52:
-	FMOVQ 0(R2), F0
-	ADD R1<<1, R2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 32(R5), F2
+	BGE loop38
+endif37:
+endif34:
+endif26:
+	JMP endif2
+else1:
+	CMP $+32, R6
+	BNE else39
+	FMOVQ 16(RSP), F0
+	FMOVQ 0(R17), F1
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVQ 32(RSP), F3
+	WORD $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c22 // umov w2, v1.s[0]
+	CMP $+0, R2
+	BEQ else41
+	FMOVQ 0(R1), F0
+	FMOVQ 16(RSP), F1
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	FMOVQ 128(R1), F2
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	FMOVQ 48(R5), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
+	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	ADD R1<<0, R2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 0(R5), F3
+	FMOVQ 64(R1), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	FMOVQ 192(R1), F4
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	VMOV V0.B16, V5.B16
+	FMOVQ 32(R17), F6
+	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
+	FMOVQ 48(R17), F7
+	WORD $0x4e27cc40 // fmla v0.4s, v2.4s, v7.4s
+	FMOVQ 32(R1), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	FMOVQ 160(R1), F8
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x4e28d449 // fadd v9.4s, v2.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	FMOVQ 96(R1), F8
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	FMOVQ 224(R1), F10
+	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd52a // fadd v10.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	VMOV V2.B16, V11.B16
+	WORD $0x4e26cd0b // fmla v11.4s, v8.4s, v6.4s
+	WORD $0x4e27cd02 // fmla v2.4s, v8.4s, v7.4s
+	WORD $0x4e2ad488 // fadd v8.4s, v4.4s, v10.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	WORD $0x4ea0084a // rev64 v10.4s, v2.4s
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	VMOV V0.B16, V10.B16
+	FMOVQ 64(R17), F12
+	WORD $0x4e2ccc4a // fmla v10.4s, v2.4s, v12.4s
+	WORD $0x4eaccc40 // fmls v0.4s, v2.4s, v12.4s
+	WORD $0x4eca3902 // zip1 v2.2d, v8.2d, v10.2d
+	WORD $0x4eca7908 // zip2 v8.2d, v8.2d, v10.2d
+	WORD $0x4ec0388a // zip1 v10.2d, v4.2d, v0.2d
+	WORD $0x4ec07880 // zip2 v0.2d, v4.2d, v0.2d
+	WORD $0x4ea00924 // rev64 v4.4s, v9.4s
+	VMOV V3.B16, V9.B16
+	WORD $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	WORD $0x4ea00964 // rev64 v4.4s, v11.4s
+	WORD $0x4e26cc8b // fmla v11.4s, v4.4s, v6.4s
+	VMOV V5.B16, V4.B16
+	FMOVQ 80(R17), F13
+	WORD $0x4e2dcd64 // fmla v4.4s, v11.4s, v13.4s
+	WORD $0x4eadcd65 // fmls v5.4s, v11.4s, v13.4s
+	WORD $0x4ec4386b // zip1 v11.2d, v3.2d, v4.2d
+	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec53924 // zip1 v4.2d, v9.2d, v5.2d
+	WORD $0x4ec57925 // zip2 v5.2d, v9.2d, v5.2d
+	FMOVQ 16(R1), F9
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	FMOVQ 144(R1), F14
+	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
+	WORD $0x4e2ed52f // fadd v15.4s, v9.4s, v14.4s
+	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	FMOVQ 80(R1), F14
+	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
+	FMOVQ 208(R1), F16
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4e31d5f0 // fadd v16.4s, v15.4s, v17.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
+	WORD $0x4e27cdc9 // fmla v9.4s, v14.4s, v7.4s
+	FMOVQ 48(R1), F14
+	WORD $0x6e2edc2e // fmul v14.4s, v1.4s, v14.4s
+	FMOVQ 176(R1), F18
+	WORD $0x6e32dc32 // fmul v18.4s, v1.4s, v18.4s
+	WORD $0x4e32d5d3 // fadd v19.4s, v14.4s, v18.4s
+	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	FMOVQ 112(R1), F18
+	WORD $0x6e32dc32 // fmul v18.4s, v1.4s, v18.4s
+	FMOVQ 240(R1), F20
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x4e21d654 // fadd v20.4s, v18.4s, v1.4s
+	WORD $0x4ea1d641 // fsub v1.4s, v18.4s, v1.4s
+	WORD $0x4e34d672 // fadd v18.4s, v19.4s, v20.4s
+	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	VMOV V14.B16, V20.B16
+	WORD $0x4e26cc34 // fmla v20.4s, v1.4s, v6.4s
+	WORD $0x4e27cc2e // fmla v14.4s, v1.4s, v7.4s
+	WORD $0x4e32d601 // fadd v1.4s, v16.4s, v18.4s
+	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	WORD $0x4ea009d2 // rev64 v18.4s, v14.4s
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
+	VMOV V9.B16, V18.B16
+	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
+	WORD $0x4eaccdc9 // fmls v9.4s, v14.4s, v12.4s
+	WORD $0x4ed2382c // zip1 v12.2d, v1.2d, v18.2d
+	WORD $0x4ed27821 // zip2 v1.2d, v1.2d, v18.2d
+	WORD $0x4ec93a0e // zip1 v14.2d, v16.2d, v9.2d
+	WORD $0x4ec97a09 // zip2 v9.2d, v16.2d, v9.2d
+	WORD $0x4ea00a70 // rev64 v16.4s, v19.4s
+	VMOV V15.B16, V18.B16
+	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
+	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
+	WORD $0x4ea00a90 // rev64 v16.4s, v20.4s
+	WORD $0x4e26ce14 // fmla v20.4s, v16.4s, v6.4s
+	VMOV V17.B16, V16.B16
+	WORD $0x4e2dce90 // fmla v16.4s, v20.4s, v13.4s
+	WORD $0x4eadce91 // fmls v17.4s, v20.4s, v13.4s
+	WORD $0x4ed039ed // zip1 v13.2d, v15.2d, v16.2d
+	WORD $0x4ed079ef // zip2 v15.2d, v15.2d, v16.2d
+	WORD $0x4ed13a50 // zip1 v16.2d, v18.2d, v17.2d
+	WORD $0x4ed17a51 // zip2 v17.2d, v18.2d, v17.2d
+	FMOVQ 32(R5), F18
+	WORD $0x6e32dd92 // fmul v18.4s, v12.4s, v18.4s
+	WORD $0x4ea0098c // rev64 v12.4s, v12.4s
+	FMOVQ 48(R5), F19
+	WORD $0x4e33cd92 // fmla v18.4s, v12.4s, v19.4s
+	WORD $0x4e32d44c // fadd v12.4s, v2.4s, v18.4s
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	FMOVQ 0(R5), F18
+	WORD $0x6e32dd12 // fmul v18.4s, v8.4s, v18.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 16(R5), F19
+	WORD $0x4e33cd12 // fmla v18.4s, v8.4s, v19.4s
+	FMOVQ 64(R5), F8
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	FMOVQ 80(R5), F19
+	WORD $0x4e33cc28 // fmla v8.4s, v1.4s, v19.4s
+	WORD $0x4e28d641 // fadd v1.4s, v18.4s, v8.4s
+	WORD $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
+	WORD $0x4e21d592 // fadd v18.4s, v12.4s, v1.4s
+	WORD $0x4ea1d581 // fsub v1.4s, v12.4s, v1.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	VMOV V2.B16, V12.B16
+	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
+	WORD $0x4e27cd02 // fmla v2.4s, v8.4s, v7.4s
+	FMOVQ 128(R5), F8
+	WORD $0x6e28dda8 // fmul v8.4s, v13.4s, v8.4s
+	WORD $0x4ea009ad // rev64 v13.4s, v13.4s
+	FMOVQ 144(R5), F19
+	WORD $0x4e33cda8 // fmla v8.4s, v13.4s, v19.4s
+	WORD $0x4e28d56d // fadd v13.4s, v11.4s, v8.4s
+	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
+	FMOVQ 96(R5), F11
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
+	FMOVQ 112(R5), F19
+	WORD $0x4e33cc6b // fmla v11.4s, v3.4s, v19.4s
+	FMOVQ 160(R5), F3
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
+	FMOVQ 176(R5), F19
+	WORD $0x4e33cde3 // fmla v3.4s, v15.4s, v19.4s
+	WORD $0x4e23d56f // fadd v15.4s, v11.4s, v3.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4e2fd5ab // fadd v11.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
+	VMOV V8.B16, V15.B16
+	WORD $0x4e26cc6f // fmla v15.4s, v3.4s, v6.4s
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	FMOVQ 224(R5), F3
+	WORD $0x6e23ddc3 // fmul v3.4s, v14.4s, v3.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 240(R5), F19
+	WORD $0x4e33cdc3 // fmla v3.4s, v14.4s, v19.4s
+	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
+	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
+	FMOVQ 192(R5), F10
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	FMOVQ 208(R5), F19
+	WORD $0x4e33cc0a // fmla v10.4s, v0.4s, v19.4s
+	FMOVQ 256(R5), F0
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
+	FMOVQ 272(R5), F19
+	WORD $0x4e33cd20 // fmla v0.4s, v9.4s, v19.4s
+	WORD $0x4e20d549 // fadd v9.4s, v10.4s, v0.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	WORD $0x4e29d5ca // fadd v10.4s, v14.4s, v9.4s
+	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOV V3.B16, V14.B16
+	WORD $0x4e26cc0e // fmla v14.4s, v0.4s, v6.4s
+	WORD $0x4e27cc03 // fmla v3.4s, v0.4s, v7.4s
+	FMOVQ 320(R5), F0
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
+	WORD $0x4ea00a10 // rev64 v16.4s, v16.4s
+	FMOVQ 336(R5), F19
+	WORD $0x4e33ce00 // fmla v0.4s, v16.4s, v19.4s
+	WORD $0x4e20d490 // fadd v16.4s, v4.4s, v0.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	FMOVQ 288(R5), F4
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4ea008a5 // rev64 v5.4s, v5.4s
+	FMOVQ 304(R5), F19
+	WORD $0x4e33cca4 // fmla v4.4s, v5.4s, v19.4s
+	FMOVQ 352(R5), F5
+	WORD $0x6e25de25 // fmul v5.4s, v17.4s, v5.4s
+	WORD $0x4ea00a31 // rev64 v17.4s, v17.4s
+	FMOVQ 368(R5), F19
+	WORD $0x4e33ce25 // fmla v5.4s, v17.4s, v19.4s
+	WORD $0x4e25d491 // fadd v17.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e31d605 // fadd v5.4s, v16.4s, v17.4s
+	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
+	VMOV V0.B16, V17.B16
+	WORD $0x4e26cc91 // fmla v17.4s, v4.4s, v6.4s
+	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
+	FMOVQ 32(RSP), F4
+	WORD $0x6e32dc86 // fmul v6.4s, v4.4s, v18.4s
+	FMOVQ F6, 0(R0)
+	WORD $0x6e2bdc86 // fmul v6.4s, v4.4s, v11.4s
+	FMOVQ F6, 16(R0)
+	WORD $0x6e2adc86 // fmul v6.4s, v4.4s, v10.4s
+	FMOVQ F6, 32(R0)
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	FMOVQ F5, 48(R0)
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	FMOVQ F2, 64(R0)
+	WORD $0x6e28dc82 // fmul v2.4s, v4.4s, v8.4s
+	FMOVQ F2, 80(R0)
+	WORD $0x6e23dc82 // fmul v2.4s, v4.4s, v3.4s
+	FMOVQ F2, 96(R0)
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	FMOVQ F0, 112(R0)
+	WORD $0x6e21dc80 // fmul v0.4s, v4.4s, v1.4s
+	FMOVQ F0, 128(R0)
+	WORD $0x6e2ddc80 // fmul v0.4s, v4.4s, v13.4s
+	FMOVQ F0, 144(R0)
+	WORD $0x6e29dc80 // fmul v0.4s, v4.4s, v9.4s
+	FMOVQ F0, 160(R0)
+	WORD $0x6e30dc80 // fmul v0.4s, v4.4s, v16.4s
+	FMOVQ F0, 176(R0)
+	WORD $0x6e2cdc80 // fmul v0.4s, v4.4s, v12.4s
+	FMOVQ F0, 192(R0)
+	WORD $0x6e2fdc80 // fmul v0.4s, v4.4s, v15.4s
+	FMOVQ F0, 208(R0)
+	WORD $0x6e2edc80 // fmul v0.4s, v4.4s, v14.4s
+	FMOVQ F0, 224(R0)
+	WORD $0x6e31dc80 // fmul v0.4s, v4.4s, v17.4s
+	FMOVQ F0, 240(R0)
+	JMP endif42
+else41:
+	FMOVQ 0(R1), F0
+	FMOVQ 128(R1), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 64(R1), F1
+	FMOVQ 192(R1), F3
+	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	VMOV V0.B16, V4.B16
+	FMOVQ 32(R17), F5
+	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
+	FMOVQ 48(R17), F6
+	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
+	FMOVQ 32(R1), F1
+	FMOVQ 160(R1), F7
+	WORD $0x4e27d428 // fadd v8.4s, v1.4s, v7.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	FMOVQ 96(R1), F7
+	FMOVQ 224(R1), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V1.B16, V10.B16
+	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4e29d467 // fadd v7.4s, v3.4s, v9.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	WORD $0x4e26cd21 // fmla v1.4s, v9.4s, v6.4s
+	VMOV V0.B16, V9.B16
+	FMOVQ 64(R17), F11
+	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
+	WORD $0x4eabcc20 // fmls v0.4s, v1.4s, v11.4s
+	WORD $0x4ec938e1 // zip1 v1.2d, v7.2d, v9.2d
+	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
+	WORD $0x4ec03869 // zip1 v9.2d, v3.2d, v0.2d
+	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
+	WORD $0x4ea00903 // rev64 v3.4s, v8.4s
+	VMOV V2.B16, V8.B16
+	WORD $0x4e25cc68 // fmla v8.4s, v3.4s, v5.4s
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	WORD $0x4ea00943 // rev64 v3.4s, v10.4s
+	WORD $0x4e25cc6a // fmla v10.4s, v3.4s, v5.4s
+	VMOV V4.B16, V3.B16
+	FMOVQ 80(R17), F12
+	WORD $0x4e2ccd43 // fmla v3.4s, v10.4s, v12.4s
+	WORD $0x4eaccd44 // fmls v4.4s, v10.4s, v12.4s
+	WORD $0x4ec3384a // zip1 v10.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec43903 // zip1 v3.2d, v8.2d, v4.2d
+	WORD $0x4ec47904 // zip2 v4.2d, v8.2d, v4.2d
+	FMOVQ 16(R1), F8
+	FMOVQ 144(R1), F13
+	WORD $0x4e2dd50e // fadd v14.4s, v8.4s, v13.4s
+	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
+	FMOVQ 80(R1), F13
+	FMOVQ 208(R1), F15
+	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4ea009ad // rev64 v13.4s, v13.4s
+	VMOV V8.B16, V16.B16
+	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD $0x4e26cda8 // fmla v8.4s, v13.4s, v6.4s
+	FMOVQ 48(R1), F13
+	FMOVQ 176(R1), F17
+	WORD $0x4e31d5b2 // fadd v18.4s, v13.4s, v17.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	FMOVQ 112(R1), F17
+	FMOVQ 240(R1), F19
+	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e34d653 // fadd v19.4s, v18.4s, v20.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4ea00a31 // rev64 v17.4s, v17.4s
+	VMOV V13.B16, V20.B16
+	WORD $0x4e25ce34 // fmla v20.4s, v17.4s, v5.4s
+	WORD $0x4e26ce2d // fmla v13.4s, v17.4s, v6.4s
+	WORD $0x4e33d5f1 // fadd v17.4s, v15.4s, v19.4s
+	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
+	WORD $0x4ea009b3 // rev64 v19.4s, v13.4s
+	WORD $0x4e26ce6d // fmla v13.4s, v19.4s, v6.4s
+	VMOV V8.B16, V19.B16
+	WORD $0x4e2bcdb3 // fmla v19.4s, v13.4s, v11.4s
+	WORD $0x4eabcda8 // fmls v8.4s, v13.4s, v11.4s
+	WORD $0x4ed33a2b // zip1 v11.2d, v17.2d, v19.2d
+	WORD $0x4ed37a2d // zip2 v13.2d, v17.2d, v19.2d
+	WORD $0x4ec839f1 // zip1 v17.2d, v15.2d, v8.2d
+	WORD $0x4ec879e8 // zip2 v8.2d, v15.2d, v8.2d
+	WORD $0x4ea00a4f // rev64 v15.4s, v18.4s
+	VMOV V14.B16, V18.B16
+	WORD $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
+	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
+	WORD $0x4ea00a8f // rev64 v15.4s, v20.4s
+	WORD $0x4e25cdf4 // fmla v20.4s, v15.4s, v5.4s
+	VMOV V16.B16, V15.B16
+	WORD $0x4e2cce8f // fmla v15.4s, v20.4s, v12.4s
+	WORD $0x4eacce90 // fmls v16.4s, v20.4s, v12.4s
+	WORD $0x4ecf39cc // zip1 v12.2d, v14.2d, v15.2d
+	WORD $0x4ecf79ce // zip2 v14.2d, v14.2d, v15.2d
+	WORD $0x4ed03a4f // zip1 v15.2d, v18.2d, v16.2d
+	WORD $0x4ed07a50 // zip2 v16.2d, v18.2d, v16.2d
+	FMOVQ 32(R5), F18
+	WORD $0x6e32dd72 // fmul v18.4s, v11.4s, v18.4s
+	WORD $0x4ea0096b // rev64 v11.4s, v11.4s
+	FMOVQ 48(R5), F19
+	WORD $0x4e33cd72 // fmla v18.4s, v11.4s, v19.4s
+	WORD $0x4e32d42b // fadd v11.4s, v1.4s, v18.4s
+	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
+	FMOVQ 0(R5), F18
+	WORD $0x6e32dcf2 // fmul v18.4s, v7.4s, v18.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	FMOVQ 16(R5), F19
+	WORD $0x4e33ccf2 // fmla v18.4s, v7.4s, v19.4s
+	FMOVQ 64(R5), F7
+	WORD $0x6e27dda7 // fmul v7.4s, v13.4s, v7.4s
+	WORD $0x4ea009ad // rev64 v13.4s, v13.4s
+	FMOVQ 80(R5), F19
+	WORD $0x4e33cda7 // fmla v7.4s, v13.4s, v19.4s
+	WORD $0x4e27d64d // fadd v13.4s, v18.4s, v7.4s
+	WORD $0x4ea7d647 // fsub v7.4s, v18.4s, v7.4s
+	WORD $0x4e2dd572 // fadd v18.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V1.B16, V13.B16
+	WORD $0x4e25cced // fmla v13.4s, v7.4s, v5.4s
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	FMOVQ 128(R5), F7
+	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
+	WORD $0x4ea0098c // rev64 v12.4s, v12.4s
+	FMOVQ 144(R5), F19
+	WORD $0x4e33cd87 // fmla v7.4s, v12.4s, v19.4s
+	WORD $0x4e27d54c // fadd v12.4s, v10.4s, v7.4s
+	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
+	FMOVQ 96(R5), F10
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 112(R5), F19
+	WORD $0x4e33cc4a // fmla v10.4s, v2.4s, v19.4s
+	FMOVQ 160(R5), F2
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 176(R5), F19
+	WORD $0x4e33cdc2 // fmla v2.4s, v14.4s, v19.4s
+	WORD $0x4e22d54e // fadd v14.4s, v10.4s, v2.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4e2ed58a // fadd v10.4s, v12.4s, v14.4s
+	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	VMOV V7.B16, V14.B16
+	WORD $0x4e25cc4e // fmla v14.4s, v2.4s, v5.4s
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	FMOVQ 224(R5), F2
+	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	WORD $0x4ea00a31 // rev64 v17.4s, v17.4s
+	FMOVQ 240(R5), F19
+	WORD $0x4e33ce22 // fmla v2.4s, v17.4s, v19.4s
+	WORD $0x4e22d531 // fadd v17.4s, v9.4s, v2.4s
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	FMOVQ 192(R5), F9
+	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	FMOVQ 208(R5), F19
+	WORD $0x4e33cc09 // fmla v9.4s, v0.4s, v19.4s
+	FMOVQ 256(R5), F0
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 272(R5), F19
+	WORD $0x4e33cd00 // fmla v0.4s, v8.4s, v19.4s
+	WORD $0x4e20d528 // fadd v8.4s, v9.4s, v0.4s
+	WORD $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
+	WORD $0x4e28d629 // fadd v9.4s, v17.4s, v8.4s
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOV V2.B16, V17.B16
+	WORD $0x4e25cc11 // fmla v17.4s, v0.4s, v5.4s
+	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
+	FMOVQ 320(R5), F0
+	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
+	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
+	FMOVQ 336(R5), F19
+	WORD $0x4e33cde0 // fmla v0.4s, v15.4s, v19.4s
+	WORD $0x4e20d46f // fadd v15.4s, v3.4s, v0.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	FMOVQ 288(R5), F3
+	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
+	FMOVQ 304(R5), F19
+	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
+	FMOVQ 352(R5), F4
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x4ea00a10 // rev64 v16.4s, v16.4s
+	FMOVQ 368(R5), F19
+	WORD $0x4e33ce04 // fmla v4.4s, v16.4s, v19.4s
+	WORD $0x4e24d470 // fadd v16.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e30d5e4 // fadd v4.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
+	VMOV V0.B16, V16.B16
+	WORD $0x4e25cc70 // fmla v16.4s, v3.4s, v5.4s
+	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
+	FSTPQ (F18, F10), 0(R0)
+	FSTPQ (F9, F4), 32(R0)
+	FSTPQ (F1, F7), 64(R0)
+	FSTPQ (F2, F0), 96(R0)
+	FSTPQ (F11, F12), 128(R0)
+	FSTPQ (F8, F15), 160(R0)
+	FSTPQ (F13, F14), 192(R0)
+	FSTPQ (F17, F16), 224(R0)
+endif42:
+	JMP endif40
+else39:
+	FMOVQ 16(RSP), F0
+	FMOVQ 0(R17), F1
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVQ 32(RSP), F3
+	WORD $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c22 // umov w2, v1.s[0]
+	CMP $+0, R2
+	BEQ else43
+	FMOVQ 0(R1), F0
+	FMOVQ 16(RSP), F1
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	FMOVQ 64(R1), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	FMOVQ 32(R1), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	FMOVQ 96(R1), F4
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	VMOV V0.B16, V5.B16
+	FMOVQ 32(R17), F6
+	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
+	FMOVQ 48(R17), F7
+	WORD $0x4e27cc40 // fmla v0.4s, v2.4s, v7.4s
+	WORD $0x4ec03882 // zip1 v2.2d, v4.2d, v0.2d
+	WORD $0x4ec07880 // zip2 v0.2d, v4.2d, v0.2d
+	WORD $0x4ec53864 // zip1 v4.2d, v3.2d, v5.2d
+	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
+	FMOVQ 16(R1), F5
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	FMOVQ 80(R1), F8
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x4e28d4a9 // fadd v9.4s, v5.4s, v8.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	FMOVQ 48(R1), F8
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	FMOVQ 112(R1), F10
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x4e21d50a // fadd v10.4s, v8.4s, v1.4s
+	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	VMOV V5.B16, V10.B16
+	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
+	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
+	WORD $0x4ec53901 // zip1 v1.2d, v8.2d, v5.2d
+	WORD $0x4ec57905 // zip2 v5.2d, v8.2d, v5.2d
+	WORD $0x4eca3928 // zip1 v8.2d, v9.2d, v10.2d
+	WORD $0x4eca7929 // zip2 v9.2d, v9.2d, v10.2d
+	FMOVQ 32(R5), F10
+	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	FMOVQ 48(R5), F11
+	WORD $0x4e2bcc2a // fmla v10.4s, v1.4s, v11.4s
+	WORD $0x4e2ad441 // fadd v1.4s, v2.4s, v10.4s
+	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	FMOVQ 0(R5), F10
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	FMOVQ 16(R5), F11
+	WORD $0x4e2bcc0a // fmla v10.4s, v0.4s, v11.4s
+	FMOVQ 64(R5), F0
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x4ea008a5 // rev64 v5.4s, v5.4s
+	FMOVQ 80(R5), F11
+	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
+	WORD $0x4e20d545 // fadd v5.4s, v10.4s, v0.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	WORD $0x4e25d42a // fadd v10.4s, v1.4s, v5.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOV V2.B16, V5.B16
+	WORD $0x4e26cc05 // fmla v5.4s, v0.4s, v6.4s
+	WORD $0x4e27cc02 // fmla v2.4s, v0.4s, v7.4s
+	FMOVQ 128(R5), F0
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 144(R5), F11
+	WORD $0x4e2bcd00 // fmla v0.4s, v8.4s, v11.4s
+	WORD $0x4e20d488 // fadd v8.4s, v4.4s, v0.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	FMOVQ 96(R5), F4
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
+	FMOVQ 112(R5), F11
+	WORD $0x4e2bcc64 // fmla v4.4s, v3.4s, v11.4s
+	FMOVQ 160(R5), F3
+	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
+	FMOVQ 176(R5), F11
+	WORD $0x4e2bcd23 // fmla v3.4s, v9.4s, v11.4s
+	WORD $0x4e23d489 // fadd v9.4s, v4.4s, v3.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4e29d504 // fadd v4.4s, v8.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
+	VMOV V0.B16, V9.B16
+	WORD $0x4e26cc69 // fmla v9.4s, v3.4s, v6.4s
+	WORD $0x4e27cc60 // fmla v0.4s, v3.4s, v7.4s
+	FMOVQ 32(RSP), F3
+	WORD $0x6e2adc66 // fmul v6.4s, v3.4s, v10.4s
+	FMOVQ F6, 0(R0)
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	FMOVQ F4, 16(R0)
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	FMOVQ F2, 32(R0)
+	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 48(R0)
+	WORD $0x6e21dc60 // fmul v0.4s, v3.4s, v1.4s
+	FMOVQ F0, 64(R0)
+	WORD $0x6e28dc60 // fmul v0.4s, v3.4s, v8.4s
+	FMOVQ F0, 80(R0)
+	WORD $0x6e25dc60 // fmul v0.4s, v3.4s, v5.4s
+	FMOVQ F0, 96(R0)
+	WORD $0x6e29dc60 // fmul v0.4s, v3.4s, v9.4s
+	FMOVQ F0, 112(R0)
+	JMP endif44
+else43:
+	FMOVQ 0(R1), F0
+	FMOVQ 64(R1), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 32(R1), F1
+	FMOVQ 96(R1), F3
+	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	VMOV V0.B16, V4.B16
+	FMOVQ 32(R17), F5
+	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
+	FMOVQ 48(R17), F6
+	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
+	WORD $0x4ec03861 // zip1 v1.2d, v3.2d, v0.2d
+	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
+	WORD $0x4ec43843 // zip1 v3.2d, v2.2d, v4.2d
+	WORD $0x4ec47842 // zip2 v2.2d, v2.2d, v4.2d
+	FMOVQ 16(R1), F4
+	FMOVQ 80(R1), F7
+	WORD $0x4e27d488 // fadd v8.4s, v4.4s, v7.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ 48(R1), F7
+	FMOVQ 112(R1), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V4.B16, V10.B16
+	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4ec43927 // zip1 v7.2d, v9.2d, v4.2d
+	WORD $0x4ec47924 // zip2 v4.2d, v9.2d, v4.2d
+	WORD $0x4eca3909 // zip1 v9.2d, v8.2d, v10.2d
+	WORD $0x4eca7908 // zip2 v8.2d, v8.2d, v10.2d
+	FMOVQ 32(R5), F10
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	FMOVQ 48(R5), F11
+	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	WORD $0x4e2ad427 // fadd v7.4s, v1.4s, v10.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	FMOVQ 0(R5), F10
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	FMOVQ 16(R5), F11
+	WORD $0x4e2bcc0a // fmla v10.4s, v0.4s, v11.4s
+	FMOVQ 64(R5), F0
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
+	FMOVQ 80(R5), F11
+	WORD $0x4e2bcc80 // fmla v0.4s, v4.4s, v11.4s
+	WORD $0x4e20d544 // fadd v4.4s, v10.4s, v0.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	WORD $0x4e24d4ea // fadd v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	WORD $0x4e26cc01 // fmla v1.4s, v0.4s, v6.4s
+	FMOVQ 128(R5), F0
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
+	FMOVQ 144(R5), F11
+	WORD $0x4e2bcd20 // fmla v0.4s, v9.4s, v11.4s
+	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	FMOVQ 96(R5), F3
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
 	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 16(R5), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	ADD R4<<0, R2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 64(R5), F4
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	FMOVQ 112(R5), F11
+	WORD $0x4e2bcc43 // fmla v3.4s, v2.4s, v11.4s
+	FMOVQ 160(R5), F2
+	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 176(R5), F11
+	WORD $0x4e2bcd02 // fmla v2.4s, v8.4s, v11.4s
+	WORD $0x4e22d468 // fadd v8.4s, v3.4s, v2.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x4e28d523 // fadd v3.4s, v9.4s, v8.4s
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 80(R5), F5
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ F4, 0(R0)
-	ADD R1<<1, R0, R6
-	FMOVQ F1, 0(R6)
-	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
-	VMOV V0.B16, V2.B16
-	FMOVQ 32(R17), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	FMOVQ 48(R17), F3
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	ADD R1<<0, R0, R6
-	FMOVQ F0, 0(R6)
-	ADD R4<<0, R0, R6
-	FMOVQ F2, 0(R6)
-	ADD $+16, R2, R2
-	ADD $+16, R0, R0
-	ADD $+96, R5, R5
-	SUB $+2, R3, R3
-	CMP $+2, R3
-	BGE loop52
-endif51:
-endif48:
+	VMOV V0.B16, V9.B16
+	WORD $0x4e25cc49 // fmla v9.4s, v2.4s, v5.4s
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	FSTPQ (F10, F3), 0(R0)
+	FSTPQ (F1, F0), 32(R0)
+	FSTPQ (F4, F8), 64(R0)
+	FSTPQ (F7, F9), 96(R0)
 endif44:
-endif32:
+endif40:
+endif2:
 	RET
 
-TEXT ·smallF64NEON(SB), $240-72
+TEXT ·smallF64NEON(SB), $256-72
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -2734,17 +3233,27 @@ TEXT ·smallF64NEON(SB), $240-72
 	FMOVQ 480(R17), F0
 	FMOVD sign+48(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ec13801 // zip1 v1.2d, v0.2d, v1.2d
-	WORD $0x4e60e420 // fcmeq v0.2d, v1.2d, v0.2d
+	WORD $0x4ec13800 // zip1 v0.2d, v0.2d, v1.2d
+	FMOVD re+56(FP), F1
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	FMOVD im+64(FP), F2
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4ec23821 // zip1 v1.2d, v1.2d, v2.2d
+	MUL R4, R3, R6
+	CMP $+16, R6
+	FSTPQ (F0, F1), 16(RSP)
+	BLE else1
+	FMOVQ 16(RSP), F0
+	FMOVQ 480(R17), F1
+	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
 	FMOVQ 16(R17), F2
-	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	WORD $0x6eb0a800 // umaxv s0, v0.4s
-	WORD $0x0e043c06 // umov w6, v0.s[0]
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c26 // umov w6, v1.s[0]
 	CMP $+0, R6
-	FMOVQ F1, 16(RSP)
-	BEQ else1
+	BEQ else3
 	CMP $+16, R3
-	BNE else3
+	BNE else5
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x03, R10, R7
@@ -2752,9 +3261,9 @@ TEXT ·smallF64NEON(SB), $240-72
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif5
+	BLT endif7
 	PCALIGN $32
-loop6:
+loop8:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(RSP), F1
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
@@ -2943,12 +3452,12 @@ loop6:
 	ADD $+256, R6, R6
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
+	BGE loop8
+endif7:
+	JMP endif6
+else5:
 	CMP $+32, R3
-	BNE else7
+	BNE else9
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x03, R10, R7
@@ -2956,9 +3465,9 @@ else3:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif9
+	BLT endif11
 	PCALIGN $32
-loop10:
+loop12:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(RSP), F1
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
@@ -3139,10 +3648,10 @@ loop10:
 	FMOVQ 0(R20), F30
 	WORD $0x6e7edc3e // fmul v30.2d, v1.2d, v30.2d
 	ADD R7<<0, R15, R20
-	FMOVQ F5, 32(RSP)
+	FMOVQ F5, 48(RSP)
 	FMOVQ 0(R20), F5
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
-	FMOVQ F9, 48(RSP)
+	FMOVQ F9, 64(RSP)
 	WORD $0x4e65d7c9 // fadd v9.2d, v30.2d, v5.2d
 	WORD $0x4ee5d7c5 // fsub v5.2d, v30.2d, v5.2d
 	WORD $0x4e69d7fe // fadd v30.2d, v31.2d, v9.2d
@@ -3155,20 +3664,20 @@ loop10:
 	FMOVQ 0(R20), F5
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	ADD R7<<0, R14, R20
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 	FMOVQ 0(R20), F0
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	FMOVQ F16, 80(RSP)
+	FMOVQ F16, 96(RSP)
 	WORD $0x4e60d4b0 // fadd v16.2d, v5.2d, v0.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	ADD R7<<0, R12, R20
 	FMOVQ 0(R20), F5
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	ADD R7<<0, R19, R20
-	FMOVQ F2, 96(RSP)
+	FMOVQ F2, 112(RSP)
 	FMOVQ 0(R20), F2
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ F3, 112(RSP)
+	FMOVQ F3, 128(RSP)
 	WORD $0x4e62d4a3 // fadd v3.2d, v5.2d, v2.2d
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
 	WORD $0x4e63d605 // fadd v5.2d, v16.2d, v3.2d
@@ -3197,20 +3706,20 @@ loop10:
 	FMOVQ 0(R20), F16
 	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
 	ADD R8<<0, R13, R13
-	FMOVQ F10, 128(RSP)
+	FMOVQ F10, 144(RSP)
 	FMOVQ 0(R13), F10
 	WORD $0x6e6adc2a // fmul v10.2d, v1.2d, v10.2d
-	FMOVQ F8, 144(RSP)
+	FMOVQ F8, 160(RSP)
 	WORD $0x4e6ad608 // fadd v8.2d, v16.2d, v10.2d
 	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
 	ADD R8<<0, R11, R11
 	FMOVQ 0(R11), F16
 	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
 	ADD R8<<0, R15, R11
-	FMOVQ F19, 160(RSP)
+	FMOVQ F19, 176(RSP)
 	FMOVQ 0(R11), F19
 	WORD $0x6e73dc33 // fmul v19.2d, v1.2d, v19.2d
-	FMOVQ F11, 176(RSP)
+	FMOVQ F11, 192(RSP)
 	WORD $0x4e73d60b // fadd v11.2d, v16.2d, v19.2d
 	WORD $0x4ef3d610 // fsub v16.2d, v16.2d, v19.2d
 	WORD $0x4e6bd513 // fadd v19.2d, v8.2d, v11.2d
@@ -3223,17 +3732,17 @@ loop10:
 	FMOVQ 0(R10), F11
 	WORD $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
 	ADD R8<<0, R14, R10
-	FMOVQ F14, 192(RSP)
+	FMOVQ F14, 208(RSP)
 	FMOVQ 0(R10), F14
 	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
-	FMOVQ F4, 208(RSP)
+	FMOVQ F4, 224(RSP)
 	WORD $0x4e6ed564 // fadd v4.2d, v11.2d, v14.2d
 	WORD $0x4eeed56b // fsub v11.2d, v11.2d, v14.2d
 	ADD R8<<0, R12, R10
 	FMOVQ 0(R10), F14
 	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
 	ADD R8<<0, R19, R10
-	FMOVQ F15, 224(RSP)
+	FMOVQ F15, 240(RSP)
 	FMOVQ 0(R10), F15
 	WORD $0x6e6fdc2f // fmul v15.2d, v1.2d, v15.2d
 	WORD $0x4e6fd5c1 // fadd v1.2d, v14.2d, v15.2d
@@ -3319,7 +3828,7 @@ loop10:
 	WORD $0x6e084104 // ext v4.16b, v8.16b, v8.16b, #8
 	FMOVQ 720(R17), F14
 	WORD $0x4e6ecc88 // fmla v8.2d, v4.2d, v14.2d
-	FMOVQ 224(RSP), F4
+	FMOVQ 240(RSP), F4
 	VMOV V4.B16, V14.B16
 	FMOVQ 736(R17), F16
 	WORD $0x4e70cd0e // fmla v14.2d, v8.2d, v16.2d
@@ -3328,7 +3837,7 @@ loop10:
 	FMOVQ F4, 304(R6)
 	WORD $0x6e0540a4 // ext v4.16b, v5.16b, v5.16b, #8
 	WORD $0x4e67cc85 // fmla v5.2d, v4.2d, v7.2d
-	FMOVQ 208(RSP), F4
+	FMOVQ 224(RSP), F4
 	VMOV V4.B16, V8.B16
 	WORD $0x4e6ccca8 // fmla v8.2d, v5.2d, v12.2d
 	WORD $0x4eeccca4 // fmls v4.2d, v5.2d, v12.2d
@@ -3337,7 +3846,7 @@ loop10:
 	WORD $0x6e014024 // ext v4.16b, v1.16b, v1.16b, #8
 	FMOVQ 752(R17), F5
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	FMOVQ 192(RSP), F4
+	FMOVQ 208(RSP), F4
 	VMOV V4.B16, V5.B16
 	FMOVQ 768(R17), F8
 	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
@@ -3346,7 +3855,7 @@ loop10:
 	FMOVQ F4, 336(R6)
 	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
 	WORD $0x4e78cc2a // fmla v10.2d, v1.2d, v24.2d
-	FMOVQ 176(RSP), F1
+	FMOVQ 192(RSP), F1
 	VMOV V1.B16, V4.B16
 	WORD $0x4e79cd44 // fmla v4.2d, v10.2d, v25.2d
 	WORD $0x4ef9cd41 // fmls v1.2d, v10.2d, v25.2d
@@ -3355,7 +3864,7 @@ loop10:
 	WORD $0x6e0b4161 // ext v1.16b, v11.16b, v11.16b, #8
 	FMOVQ 784(R17), F4
 	WORD $0x4e64cc2b // fmla v11.2d, v1.2d, v4.2d
-	FMOVQ 160(RSP), F1
+	FMOVQ 176(RSP), F1
 	VMOV V1.B16, V4.B16
 	FMOVQ 800(R17), F5
 	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
@@ -3363,7 +3872,7 @@ loop10:
 	FMOVQ F4, 112(R6)
 	FMOVQ F1, 368(R6)
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	FMOVQ 144(RSP), F2
+	FMOVQ 160(RSP), F2
 	VMOV V2.B16, V4.B16
 	WORD $0x4e66cc24 // fmla v4.2d, v1.2d, v6.2d
 	WORD $0x4e67cc22 // fmla v2.2d, v1.2d, v7.2d
@@ -3372,7 +3881,7 @@ loop10:
 	WORD $0x6e1e43c1 // ext v1.16b, v30.16b, v30.16b, #8
 	FMOVQ 816(R17), F2
 	WORD $0x4e62cc3e // fmla v30.2d, v1.2d, v2.2d
-	FMOVQ 128(RSP), F1
+	FMOVQ 144(RSP), F1
 	VMOV V1.B16, V2.B16
 	FMOVQ 832(R17), F4
 	WORD $0x4e64cfc2 // fmla v2.2d, v30.2d, v4.2d
@@ -3381,7 +3890,7 @@ loop10:
 	FMOVQ F1, 400(R6)
 	WORD $0x6e094121 // ext v1.16b, v9.16b, v9.16b, #8
 	WORD $0x4e7acc29 // fmla v9.2d, v1.2d, v26.2d
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	VMOV V1.B16, V2.B16
 	WORD $0x4e7bcd22 // fmla v2.2d, v9.2d, v27.2d
 	WORD $0x4efbcd21 // fmls v1.2d, v9.2d, v27.2d
@@ -3390,7 +3899,7 @@ loop10:
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	FMOVQ 848(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 96(RSP), F1
+	FMOVQ 112(RSP), F1
 	VMOV V1.B16, V2.B16
 	FMOVQ 864(R17), F4
 	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
@@ -3399,7 +3908,7 @@ loop10:
 	FMOVQ F1, 432(R6)
 	WORD $0x6e0f41e0 // ext v0.16b, v15.16b, v15.16b, #8
 	WORD $0x4e66cc0f // fmla v15.2d, v0.2d, v6.2d
-	FMOVQ 80(RSP), F0
+	FMOVQ 96(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e6dcde1 // fmla v1.2d, v15.2d, v13.2d
 	WORD $0x4eedcde0 // fmls v0.2d, v15.2d, v13.2d
@@ -3408,7 +3917,7 @@ loop10:
 	WORD $0x6e114220 // ext v0.16b, v17.16b, v17.16b, #8
 	FMOVQ 880(R17), F1
 	WORD $0x4e61cc11 // fmla v17.2d, v0.2d, v1.2d
-	FMOVQ 64(RSP), F0
+	FMOVQ 80(RSP), F0
 	VMOV V0.B16, V1.B16
 	FMOVQ 896(R17), F2
 	WORD $0x4e62ce21 // fmla v1.2d, v17.2d, v2.2d
@@ -3417,7 +3926,7 @@ loop10:
 	FMOVQ F0, 464(R6)
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
 	WORD $0x4e7ccc03 // fmla v3.2d, v0.2d, v28.2d
-	FMOVQ 48(RSP), F0
+	FMOVQ 64(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e7dcc61 // fmla v1.2d, v3.2d, v29.2d
 	WORD $0x4efdcc60 // fmls v0.2d, v3.2d, v29.2d
@@ -3426,7 +3935,7 @@ loop10:
 	WORD $0x6e1f43e0 // ext v0.16b, v31.16b, v31.16b, #8
 	FMOVQ 912(R17), F1
 	WORD $0x4e61cc1f // fmla v31.2d, v0.2d, v1.2d
-	FMOVQ 32(RSP), F0
+	FMOVQ 48(RSP), F0
 	VMOV V0.B16, V1.B16
 	FMOVQ 928(R17), F2
 	WORD $0x4e62cfe1 // fmla v1.2d, v31.2d, v2.2d
@@ -3437,12 +3946,10 @@ loop10:
 	ADD $+512, R6, R6
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop10
-endif9:
-	JMP endif8
-else7:
-	CMP $+8, R3
-	BNE else11
+	BGE loop12
+endif11:
+	JMP endif10
+else9:
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x03, R10, R7
@@ -3531,59 +4038,12 @@ loop14:
 	CMP $+1, R9
 	BGE loop14
 endif13:
-	JMP endif12
-else11:
-	MOVD R2, R6
-	LSL $0x01, R4, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R4, R9
-	CMP $+1, R9
-	BLT endif15
-	PCALIGN $32
-loop16:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(RSP), F1
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	ADD R7<<1, R1, R10
-	FMOVQ 0(R10), F2
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	ADD R7<<0, R1, R10
-	FMOVQ 0(R10), F2
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	ADD R8<<0, R1, R10
-	FMOVQ 0(R10), F4
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d464 // fadd v4.2d, v3.2d, v5.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ F4, 0(R6)
-	FMOVQ F3, 32(R6)
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	VMOV V0.B16, V3.B16
-	FMOVQ 496(R17), F4
-	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	FMOVQ 512(R17), F4
-	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
-	FMOVQ F0, 16(R6)
-	FMOVQ F3, 48(R6)
-	ADD $+16, R1, R1
-	ADD $+64, R6, R6
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop16
-endif15:
-endif12:
-endif8:
-endif4:
-	JMP endif2
-else1:
+endif10:
+endif6:
+	JMP endif4
+else3:
 	CMP $+16, R3
-	BNE else17
+	BNE else15
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x03, R10, R7
@@ -3591,9 +4051,9 @@ else1:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif19
+	BLT endif17
 	PCALIGN $32
-loop20:
+loop18:
 	FMOVQ 0(R1), F0
 	ADD R7<<2, R1, R10
 	ADD R7<<2, R10, R11
@@ -3765,12 +4225,12 @@ loop20:
 	ADD $+256, R6, R6
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop20
-endif19:
-	JMP endif18
-else17:
+	BGE loop18
+endif17:
+	JMP endif16
+else15:
 	CMP $+32, R3
-	BNE else21
+	BNE else19
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x03, R10, R7
@@ -3778,9 +4238,9 @@ else17:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif23
+	BLT endif21
 	PCALIGN $32
-loop24:
+loop22:
 	FMOVQ 0(R1), F0
 	ADD R7<<2, R1, R10
 	ADD R7<<2, R10, R11
@@ -3942,7 +4402,7 @@ loop24:
 	FMOVQ 0(R20), F29
 	ADD R7<<0, R15, R20
 	FMOVQ 0(R20), F31
-	FMOVQ F4, 224(RSP)
+	FMOVQ F4, 240(RSP)
 	WORD $0x4e7fd7a4 // fadd v4.2d, v29.2d, v31.2d
 	WORD $0x4effd7bd // fsub v29.2d, v29.2d, v31.2d
 	WORD $0x4e64d7df // fadd v31.2d, v30.2d, v4.2d
@@ -3954,17 +4414,17 @@ loop24:
 	ADD R7<<0, R10, R20
 	FMOVQ 0(R20), F29
 	ADD R7<<0, R14, R20
-	FMOVQ F8, 208(RSP)
+	FMOVQ F8, 224(RSP)
 	FMOVQ 0(R20), F8
-	FMOVQ F0, 192(RSP)
+	FMOVQ F0, 208(RSP)
 	WORD $0x4e68d7a0 // fadd v0.2d, v29.2d, v8.2d
 	WORD $0x4ee8d7a8 // fsub v8.2d, v29.2d, v8.2d
 	ADD R7<<0, R12, R20
 	FMOVQ 0(R20), F29
 	ADD R7<<0, R19, R20
-	FMOVQ F15, 176(RSP)
+	FMOVQ F15, 192(RSP)
 	FMOVQ 0(R20), F15
-	FMOVQ F1, 160(RSP)
+	FMOVQ F1, 176(RSP)
 	WORD $0x4e6fd7a1 // fadd v1.2d, v29.2d, v15.2d
 	WORD $0x4eefd7af // fsub v15.2d, v29.2d, v15.2d
 	WORD $0x4e61d41d // fadd v29.2d, v0.2d, v1.2d
@@ -3992,17 +4452,17 @@ loop24:
 	ADD R8<<0, R1, R20
 	FMOVQ 0(R20), F15
 	ADD R8<<0, R13, R13
-	FMOVQ F2, 144(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 0(R13), F2
-	FMOVQ F9, 128(RSP)
+	FMOVQ F9, 144(RSP)
 	WORD $0x4e62d5e9 // fadd v9.2d, v15.2d, v2.2d
 	WORD $0x4ee2d5e2 // fsub v2.2d, v15.2d, v2.2d
 	ADD R8<<0, R11, R11
 	FMOVQ 0(R11), F15
 	ADD R8<<0, R15, R11
-	FMOVQ F7, 112(RSP)
+	FMOVQ F7, 128(RSP)
 	FMOVQ 0(R11), F7
-	FMOVQ F18, 96(RSP)
+	FMOVQ F18, 112(RSP)
 	WORD $0x4e67d5f2 // fadd v18.2d, v15.2d, v7.2d
 	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
 	WORD $0x4e72d52f // fadd v15.2d, v9.2d, v18.2d
@@ -4014,17 +4474,17 @@ loop24:
 	ADD R8<<0, R10, R10
 	FMOVQ 0(R10), F7
 	ADD R8<<0, R14, R10
-	FMOVQ F10, 80(RSP)
+	FMOVQ F10, 96(RSP)
 	FMOVQ 0(R10), F10
-	FMOVQ F13, 64(RSP)
+	FMOVQ F13, 80(RSP)
 	WORD $0x4e6ad4ed // fadd v13.2d, v7.2d, v10.2d
 	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
 	ADD R8<<0, R12, R10
 	FMOVQ 0(R10), F10
 	ADD R8<<0, R19, R10
-	FMOVQ F3, 48(RSP)
+	FMOVQ F3, 64(RSP)
 	FMOVQ 0(R10), F3
-	FMOVQ F14, 32(RSP)
+	FMOVQ F14, 48(RSP)
 	WORD $0x4e63d54e // fadd v14.2d, v10.2d, v3.2d
 	WORD $0x4ee3d543 // fsub v3.2d, v10.2d, v3.2d
 	WORD $0x4e6ed5aa // fadd v10.2d, v13.2d, v14.2d
@@ -4108,7 +4568,7 @@ loop24:
 	WORD $0x6e094123 // ext v3.16b, v9.16b, v9.16b, #8
 	FMOVQ 720(R17), F14
 	WORD $0x4e6ecc69 // fmla v9.2d, v3.2d, v14.2d
-	FMOVQ 32(RSP), F3
+	FMOVQ 48(RSP), F3
 	VMOV V3.B16, V14.B16
 	FMOVQ 736(R17), F15
 	WORD $0x4e6fcd2e // fmla v14.2d, v9.2d, v15.2d
@@ -4117,7 +4577,7 @@ loop24:
 	FMOVQ F3, 304(R6)
 	WORD $0x6e1d43a3 // ext v3.16b, v29.16b, v29.16b, #8
 	WORD $0x4e66cc7d // fmla v29.2d, v3.2d, v6.2d
-	FMOVQ 48(RSP), F3
+	FMOVQ 64(RSP), F3
 	VMOV V3.B16, V9.B16
 	WORD $0x4e6bcfa9 // fmla v9.2d, v29.2d, v11.2d
 	WORD $0x4eebcfa3 // fmls v3.2d, v29.2d, v11.2d
@@ -4126,7 +4586,7 @@ loop24:
 	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
 	FMOVQ 752(R17), F9
 	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
-	FMOVQ 64(RSP), F3
+	FMOVQ 80(RSP), F3
 	VMOV V3.B16, V9.B16
 	FMOVQ 768(R17), F11
 	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
@@ -4135,7 +4595,7 @@ loop24:
 	FMOVQ F3, 336(R6)
 	WORD $0x6e024043 // ext v3.16b, v2.16b, v2.16b, #8
 	WORD $0x4e77cc62 // fmla v2.2d, v3.2d, v23.2d
-	FMOVQ 80(RSP), F3
+	FMOVQ 96(RSP), F3
 	VMOV V3.B16, V7.B16
 	WORD $0x4e78cc47 // fmla v7.2d, v2.2d, v24.2d
 	WORD $0x4ef8cc43 // fmls v3.2d, v2.2d, v24.2d
@@ -4144,7 +4604,7 @@ loop24:
 	WORD $0x6e0d41a2 // ext v2.16b, v13.16b, v13.16b, #8
 	FMOVQ 784(R17), F3
 	WORD $0x4e63cc4d // fmla v13.2d, v2.2d, v3.2d
-	FMOVQ 96(RSP), F2
+	FMOVQ 112(RSP), F2
 	VMOV V2.B16, V3.B16
 	FMOVQ 800(R17), F7
 	WORD $0x4e67cda3 // fmla v3.2d, v13.2d, v7.2d
@@ -4152,7 +4612,7 @@ loop24:
 	FMOVQ F3, 112(R6)
 	FMOVQ F2, 368(R6)
 	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
 	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
@@ -4161,7 +4621,7 @@ loop24:
 	WORD $0x6e1f43e1 // ext v1.16b, v31.16b, v31.16b, #8
 	FMOVQ 816(R17), F2
 	WORD $0x4e62cc3f // fmla v31.2d, v1.2d, v2.2d
-	FMOVQ 128(RSP), F1
+	FMOVQ 144(RSP), F1
 	VMOV V1.B16, V2.B16
 	FMOVQ 832(R17), F3
 	WORD $0x4e63cfe2 // fmla v2.2d, v31.2d, v3.2d
@@ -4170,7 +4630,7 @@ loop24:
 	FMOVQ F1, 400(R6)
 	WORD $0x6e044081 // ext v1.16b, v4.16b, v4.16b, #8
 	WORD $0x4e79cc24 // fmla v4.2d, v1.2d, v25.2d
-	FMOVQ 144(RSP), F1
+	FMOVQ 160(RSP), F1
 	VMOV V1.B16, V2.B16
 	WORD $0x4e7acc82 // fmla v2.2d, v4.2d, v26.2d
 	WORD $0x4efacc81 // fmls v1.2d, v4.2d, v26.2d
@@ -4179,7 +4639,7 @@ loop24:
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	FMOVQ 848(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 160(RSP), F1
+	FMOVQ 176(RSP), F1
 	VMOV V1.B16, V2.B16
 	FMOVQ 864(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
@@ -4188,7 +4648,7 @@ loop24:
 	FMOVQ F1, 432(R6)
 	WORD $0x6e0a4140 // ext v0.16b, v10.16b, v10.16b, #8
 	WORD $0x4e65cc0a // fmla v10.2d, v0.2d, v5.2d
-	FMOVQ 176(RSP), F0
+	FMOVQ 192(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e6ccd41 // fmla v1.2d, v10.2d, v12.2d
 	WORD $0x4eeccd40 // fmls v0.2d, v10.2d, v12.2d
@@ -4197,7 +4657,7 @@ loop24:
 	WORD $0x6e104200 // ext v0.16b, v16.16b, v16.16b, #8
 	FMOVQ 880(R17), F1
 	WORD $0x4e61cc10 // fmla v16.2d, v0.2d, v1.2d
-	FMOVQ 192(RSP), F0
+	FMOVQ 208(RSP), F0
 	VMOV V0.B16, V1.B16
 	FMOVQ 896(R17), F2
 	WORD $0x4e62ce01 // fmla v1.2d, v16.2d, v2.2d
@@ -4206,7 +4666,7 @@ loop24:
 	FMOVQ F0, 464(R6)
 	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
 	WORD $0x4e7bcc08 // fmla v8.2d, v0.2d, v27.2d
-	FMOVQ 208(RSP), F0
+	FMOVQ 224(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e7ccd01 // fmla v1.2d, v8.2d, v28.2d
 	WORD $0x4efccd00 // fmls v0.2d, v8.2d, v28.2d
@@ -4215,7 +4675,7 @@ loop24:
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	FMOVQ 912(R17), F1
 	WORD $0x4e61cc1e // fmla v30.2d, v0.2d, v1.2d
-	FMOVQ 224(RSP), F0
+	FMOVQ 240(RSP), F0
 	VMOV V0.B16, V1.B16
 	FMOVQ 928(R17), F2
 	WORD $0x4e62cfc1 // fmla v1.2d, v30.2d, v2.2d
@@ -4226,12 +4686,10 @@ loop24:
 	ADD $+512, R6, R6
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop24
-endif23:
-	JMP endif22
-else21:
-	CMP $+8, R3
-	BNE else25
+	BGE loop22
+endif21:
+	JMP endif20
+else19:
 	MOVD R2, R6
 	LSL $0x01, R4, R10
 	LSL $0x03, R10, R7
@@ -4239,9 +4697,9 @@ else21:
 	ADD R7, R10, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif27
+	BLT endif23
 	PCALIGN $32
-loop28:
+loop24:
 	FMOVQ 0(R1), F0
 	ADD R7<<2, R1, R10
 	FMOVQ 0(R10), F1
@@ -4309,58 +4767,12 @@ loop28:
 	ADD $+128, R6, R6
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop28
-endif27:
-	JMP endif26
-else25:
-	MOVD R2, R6
-	LSL $0x01, R4, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R4, R9
-	CMP $+1, R9
-	BLT endif29
-	PCALIGN $32
-loop30:
-	FMOVQ 0(R1), F0
-	ADD R7<<1, R1, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R7<<0, R1, R10
-	FMOVQ 0(R10), F1
-	ADD R8<<0, R1, R10
-	FMOVQ 0(R10), F3
-	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ F3, 0(R6)
-	FMOVQ F2, 32(R6)
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	VMOV V0.B16, V2.B16
-	FMOVQ 496(R17), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	FMOVQ 512(R17), F3
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	FMOVQ F0, 16(R6)
-	FMOVQ F2, 48(R6)
-	ADD $+16, R1, R1
-	ADD $+64, R6, R6
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop30
-endif29:
-endif26:
-endif22:
-endif18:
-endif2:
-	FMOVD re+56(FP), F1
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	FMOVD im+64(FP), F2
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ec23820 // zip1 v0.2d, v1.2d, v2.2d
+	BGE loop24
+endif23:
+endif20:
+endif16:
+endif4:
+	FMOVQ 32(RSP), F0
 	FMOVQ 480(R17), F1
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
 	FMOVQ 16(R17), F2
@@ -4368,9 +4780,433 @@ endif2:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c21 // umov w1, v1.s[0]
 	CMP $+0, R1
-	BEQ else31
+	BEQ else25
 	CMP $+16, R4
-	BNE else33
+	BNE else27
+	LSL $0x01, R3, R6
+	LSL $0x03, R6, R1
+	ADD R1, R1, R6
+	ADD R1, R6, R4
+	CMP $+1, R3
+	BLT endif29
+	PCALIGN $32
+loop30:
+	FMOVQ 0(R2), F0
+	ADD R1<<2, R2, R6
+	ADD R1<<2, R6, R7
+	FMOVQ 0(R7), F1
+	FMOVQ 224(R5), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 240(R5), F3
+	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
+	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	FMOVQ 0(R6), F2
+	FMOVQ 96(R5), F3
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 112(R5), F4
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	ADD R1<<2, R7, R8
+	FMOVQ 0(R8), F2
+	FMOVQ 352(R5), F4
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 368(R5), F5
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
+	VMOV V0.B16, V3.B16
+	FMOVQ 496(R17), F5
+	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
+	FMOVQ 512(R17), F6
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	ADD R1<<1, R2, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 32(R5), F7
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 48(R5), F8
+	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
+	ADD R1<<1, R7, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 288(R5), F8
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 304(R5), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	WORD $0x4e68d4e2 // fadd v2.2d, v7.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	ADD R1<<1, R6, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 160(R5), F9
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 176(R5), F10
+	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
+	ADD R1<<1, R8, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 416(R5), F10
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 432(R5), F11
+	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
+	WORD $0x4e6ad528 // fadd v8.2d, v9.2d, v10.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x4e68d44a // fadd v10.2d, v2.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x6e094128 // ext v8.16b, v9.16b, v9.16b, #8
+	VMOV V7.B16, V9.B16
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x4e6ad488 // fadd v8.2d, v4.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	WORD $0x6e0740ea // ext v10.16b, v7.16b, v7.16b, #8
+	WORD $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
+	VMOV V0.B16, V10.B16
+	FMOVQ 528(R17), F11
+	WORD $0x4e6bccea // fmla v10.2d, v7.2d, v11.2d
+	WORD $0x4eebcce0 // fmls v0.2d, v7.2d, v11.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	VMOV V1.B16, V7.B16
+	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	WORD $0x6e094122 // ext v2.16b, v9.16b, v9.16b, #8
+	WORD $0x4e65cc49 // fmla v9.2d, v2.2d, v5.2d
+	VMOV V3.B16, V2.B16
+	FMOVQ 544(R17), F12
+	WORD $0x4e6ccd22 // fmla v2.2d, v9.2d, v12.2d
+	WORD $0x4eeccd23 // fmls v3.2d, v9.2d, v12.2d
+	ADD R1<<0, R2, R9
+	FMOVQ 0(R9), F9
+	FMOVQ 0(R5), F13
+	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	FMOVQ 16(R5), F14
+	WORD $0x4e6ecd2d // fmla v13.2d, v9.2d, v14.2d
+	ADD R1<<0, R7, R9
+	FMOVQ 0(R9), F9
+	FMOVQ 256(R5), F14
+	WORD $0x6e6edd2e // fmul v14.2d, v9.2d, v14.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	FMOVQ 272(R5), F15
+	WORD $0x4e6fcd2e // fmla v14.2d, v9.2d, v15.2d
+	WORD $0x4e6ed5a9 // fadd v9.2d, v13.2d, v14.2d
+	WORD $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	ADD R1<<0, R6, R9
+	FMOVQ 0(R9), F14
+	FMOVQ 128(R5), F15
+	WORD $0x6e6fddcf // fmul v15.2d, v14.2d, v15.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 144(R5), F16
+	WORD $0x4e70cdcf // fmla v15.2d, v14.2d, v16.2d
+	ADD R1<<0, R8, R9
+	FMOVQ 0(R9), F14
+	FMOVQ 384(R5), F16
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 400(R5), F17
+	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
+	WORD $0x4e70d5ee // fadd v14.2d, v15.2d, v16.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4e6ed530 // fadd v16.2d, v9.2d, v14.2d
+	WORD $0x4eeed529 // fsub v9.2d, v9.2d, v14.2d
+	WORD $0x6e0f41ee // ext v14.16b, v15.16b, v15.16b, #8
+	VMOV V13.B16, V15.B16
+	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
+	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
+	ADD R4<<0, R2, R9
+	FMOVQ 0(R9), F14
+	FMOVQ 64(R5), F17
+	WORD $0x6e71ddd1 // fmul v17.2d, v14.2d, v17.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 80(R5), F18
+	WORD $0x4e72cdd1 // fmla v17.2d, v14.2d, v18.2d
+	ADD R4<<0, R7, R7
+	FMOVQ 0(R7), F14
+	FMOVQ 320(R5), F18
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 336(R5), F19
+	WORD $0x4e73cdd2 // fmla v18.2d, v14.2d, v19.2d
+	WORD $0x4e72d62e // fadd v14.2d, v17.2d, v18.2d
+	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
+	ADD R4<<0, R6, R6
+	FMOVQ 0(R6), F18
+	FMOVQ 192(R5), F19
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
+	FMOVQ 208(R5), F20
+	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
+	ADD R4<<0, R8, R6
+	FMOVQ 0(R6), F18
+	FMOVQ 448(R5), F20
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
+	FMOVQ 464(R5), F21
+	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
+	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	WORD $0x6e134272 // ext v18.16b, v19.16b, v19.16b, #8
+	VMOV V17.B16, V19.B16
+	WORD $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x4e74d612 // fadd v18.2d, v16.2d, v20.2d
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	WORD $0x6e114234 // ext v20.16b, v17.16b, v17.16b, #8
+	WORD $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
+	VMOV V13.B16, V20.B16
+	WORD $0x4e6bce34 // fmla v20.2d, v17.2d, v11.2d
+	WORD $0x4eebce2d // fmls v13.2d, v17.2d, v11.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	VMOV V9.B16, V17.B16
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4e66cdc9 // fmla v9.2d, v14.2d, v6.2d
+	WORD $0x6e13426e // ext v14.16b, v19.16b, v19.16b, #8
+	WORD $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
+	VMOV V15.B16, V14.B16
+	WORD $0x4e6cce6e // fmla v14.2d, v19.2d, v12.2d
+	WORD $0x4eecce6f // fmls v15.2d, v19.2d, v12.2d
+	WORD $0x4e72d513 // fadd v19.2d, v8.2d, v18.2d
+	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
+	FMOVQ 32(RSP), F18
+	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
+	FMOVQ F19, 0(R0)
+	ADD R1<<2, R0, R6
+	ADD R1<<2, R6, R7
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	FMOVQ F8, 0(R7)
+	WORD $0x6e144288 // ext v8.16b, v20.16b, v20.16b, #8
+	FMOVQ 560(R17), F19
+	WORD $0x4e73cd14 // fmla v20.2d, v8.2d, v19.2d
+	VMOV V10.B16, V8.B16
+	FMOVQ 576(R17), F19
+	WORD $0x4e73ce88 // fmla v8.2d, v20.2d, v19.2d
+	WORD $0x4ef3ce8a // fmls v10.2d, v20.2d, v19.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	ADD R1<<0, R0, R8
+	FMOVQ F8, 0(R8)
+	WORD $0x6e6ade48 // fmul v8.2d, v18.2d, v10.2d
+	ADD R1<<0, R7, R8
+	FMOVQ F8, 0(R8)
+	WORD $0x6e094128 // ext v8.16b, v9.16b, v9.16b, #8
+	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	VMOV V1.B16, V8.B16
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4eebcd21 // fmls v1.2d, v9.2d, v11.2d
+	WORD $0x6e68de48 // fmul v8.2d, v18.2d, v8.2d
+	ADD R1<<1, R0, R8
+	FMOVQ F8, 0(R8)
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	ADD R1<<1, R7, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x6e0e41c1 // ext v1.16b, v14.16b, v14.16b, #8
+	FMOVQ 592(R17), F8
+	WORD $0x4e68cc2e // fmla v14.2d, v1.2d, v8.2d
+	VMOV V2.B16, V1.B16
+	FMOVQ 608(R17), F8
+	WORD $0x4e68cdc1 // fmla v1.2d, v14.2d, v8.2d
+	WORD $0x4ee8cdc2 // fmls v2.2d, v14.2d, v8.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	ADD R4<<0, R0, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x6e62de41 // fmul v1.2d, v18.2d, v2.2d
+	ADD R4<<0, R7, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x6e104201 // ext v1.16b, v16.16b, v16.16b, #8
+	VMOV V4.B16, V2.B16
+	WORD $0x4e65cc22 // fmla v2.2d, v1.2d, v5.2d
+	WORD $0x4e66cc24 // fmla v4.2d, v1.2d, v6.2d
+	WORD $0x6e64de41 // fmul v1.2d, v18.2d, v4.2d
+	FMOVQ F1, 0(R6)
+	ADD R1<<2, R7, R7
+	WORD $0x6e62de41 // fmul v1.2d, v18.2d, v2.2d
+	FMOVQ F1, 0(R7)
+	WORD $0x6e0d41a1 // ext v1.16b, v13.16b, v13.16b, #8
+	FMOVQ 624(R17), F2
+	WORD $0x4e62cc2d // fmla v13.2d, v1.2d, v2.2d
+	VMOV V0.B16, V1.B16
+	FMOVQ 640(R17), F2
+	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
+	WORD $0x4ee2cda0 // fmls v0.2d, v13.2d, v2.2d
+	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
+	ADD R1<<0, R6, R8
+	FMOVQ F1, 0(R8)
+	WORD $0x6e60de40 // fmul v0.2d, v18.2d, v0.2d
+	ADD R1<<0, R7, R8
+	FMOVQ F0, 0(R8)
+	WORD $0x6e114220 // ext v0.16b, v17.16b, v17.16b, #8
+	WORD $0x4e65cc11 // fmla v17.2d, v0.2d, v5.2d
+	VMOV V7.B16, V0.B16
+	WORD $0x4e6cce20 // fmla v0.2d, v17.2d, v12.2d
+	WORD $0x4eecce27 // fmls v7.2d, v17.2d, v12.2d
+	WORD $0x6e60de40 // fmul v0.2d, v18.2d, v0.2d
+	ADD R1<<1, R6, R8
+	FMOVQ F0, 0(R8)
+	WORD $0x6e67de40 // fmul v0.2d, v18.2d, v7.2d
+	ADD R1<<1, R7, R8
+	FMOVQ F0, 0(R8)
+	WORD $0x6e0f41e0 // ext v0.16b, v15.16b, v15.16b, #8
+	FMOVQ 656(R17), F1
+	WORD $0x4e61cc0f // fmla v15.2d, v0.2d, v1.2d
+	VMOV V3.B16, V0.B16
+	FMOVQ 672(R17), F1
+	WORD $0x4e61cde0 // fmla v0.2d, v15.2d, v1.2d
+	WORD $0x4ee1cde3 // fmls v3.2d, v15.2d, v1.2d
+	WORD $0x6e60de40 // fmul v0.2d, v18.2d, v0.2d
+	ADD R4<<0, R6, R6
+	FMOVQ F0, 0(R6)
+	WORD $0x6e63de40 // fmul v0.2d, v18.2d, v3.2d
+	ADD R4<<0, R7, R6
+	FMOVQ F0, 0(R6)
+	ADD $+16, R2, R2
+	ADD $+16, R0, R0
+	ADD $+480, R5, R5
+	SUB $+1, R3, R3
+	CMP $+1, R3
+	BGE loop30
+endif29:
+	JMP endif28
+else27:
+	CMP $+8, R4
+	BNE else31
+	LSL $0x01, R3, R6
+	LSL $0x03, R6, R1
+	ADD R1, R1, R6
+	ADD R1, R6, R4
+	CMP $+1, R3
+	BLT endif33
+	PCALIGN $32
+loop34:
+	FMOVQ 0(R2), F0
+	ADD R1<<2, R2, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 96(R5), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 112(R5), F3
+	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
+	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	ADD R1<<1, R2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 32(R5), F3
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 48(R5), F4
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	ADD R1<<1, R6, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 160(R5), F4
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 176(R5), F5
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
+	VMOV V0.B16, V3.B16
+	FMOVQ 496(R17), F5
+	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
+	FMOVQ 512(R17), F6
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	ADD R1<<0, R2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R5), F7
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 16(R5), F8
+	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
+	ADD R1<<0, R6, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 128(R5), F8
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 144(R5), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	WORD $0x4e68d4e2 // fadd v2.2d, v7.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	ADD R4<<0, R2, R7
+	FMOVQ 0(R7), F8
+	FMOVQ 64(R5), F9
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 80(R5), F10
+	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
+	ADD R4<<0, R6, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 192(R5), F10
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 208(R5), F11
+	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
+	WORD $0x4e6ad528 // fadd v8.2d, v9.2d, v10.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x4e68d44a // fadd v10.2d, v2.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x6e094128 // ext v8.16b, v9.16b, v9.16b, #8
+	VMOV V7.B16, V9.B16
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x4e6ad488 // fadd v8.2d, v4.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	FMOVQ 32(RSP), F10
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
+	FMOVQ F8, 0(R0)
+	ADD R1<<2, R0, R6
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	FMOVQ F4, 0(R6)
+	WORD $0x6e0740e4 // ext v4.16b, v7.16b, v7.16b, #8
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V0.B16, V4.B16
+	FMOVQ 528(R17), F8
+	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
+	WORD $0x4ee8cce0 // fmls v0.2d, v7.2d, v8.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	ADD R1<<0, R0, R7
+	FMOVQ F4, 0(R7)
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	ADD R1<<0, R6, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	VMOV V1.B16, V2.B16
+	WORD $0x4e65cc02 // fmla v2.2d, v0.2d, v5.2d
+	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
+	WORD $0x6e61dd40 // fmul v0.2d, v10.2d, v1.2d
+	ADD R1<<1, R0, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x6e62dd40 // fmul v0.2d, v10.2d, v2.2d
+	ADD R1<<1, R6, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x6e094120 // ext v0.16b, v9.16b, v9.16b, #8
+	WORD $0x4e65cc09 // fmla v9.2d, v0.2d, v5.2d
+	VMOV V3.B16, V0.B16
+	FMOVQ 544(R17), F1
+	WORD $0x4e61cd20 // fmla v0.2d, v9.2d, v1.2d
+	WORD $0x4ee1cd23 // fmls v3.2d, v9.2d, v1.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	ADD R4<<0, R0, R7
+	FMOVQ F0, 0(R7)
+	WORD $0x6e63dd40 // fmul v0.2d, v10.2d, v3.2d
+	ADD R4<<0, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD $+16, R2, R2
+	ADD $+16, R0, R0
+	ADD $+224, R5, R5
+	SUB $+1, R3, R3
+	CMP $+1, R3
+	BGE loop34
+endif33:
+	JMP endif32
+else31:
 	LSL $0x01, R3, R6
 	LSL $0x03, R6, R1
 	ADD R1, R1, R6
@@ -4379,289 +5215,64 @@ endif2:
 	BLT endif35
 	PCALIGN $32
 loop36:
-	FMOVQ 0(R2), F1
-	ADD R1<<2, R2, R6
-	ADD R1<<2, R6, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 224(R5), F3
+	FMOVQ 0(R2), F0
+	ADD R1<<1, R2, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 32(R5), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 48(R5), F3
+	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
+	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	ADD R1<<0, R2, R6
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R5), F3
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
 	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 240(R5), F4
+	FMOVQ 16(R5), F4
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ 0(R6), F3
-	FMOVQ 96(R5), F4
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 112(R5), F5
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	ADD R1<<2, R7, R8
-	FMOVQ 0(R8), F3
-	FMOVQ 352(R5), F5
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 368(R5), F6
-	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e044083 // ext v3.16b, v4.16b, v4.16b, #8
-	VMOV V1.B16, V4.B16
-	FMOVQ 496(R17), F6
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	FMOVQ 512(R17), F7
-	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
-	ADD R1<<1, R2, R9
-	FMOVQ 0(R9), F3
-	FMOVQ 32(R5), F8
-	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 48(R5), F9
-	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
-	ADD R1<<1, R7, R9
-	FMOVQ 0(R9), F3
-	FMOVQ 288(R5), F9
-	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 304(R5), F10
-	WORD $0x4e6acc69 // fmla v9.2d, v3.2d, v10.2d
-	WORD $0x4e69d503 // fadd v3.2d, v8.2d, v9.2d
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	ADD R1<<1, R6, R9
-	FMOVQ 0(R9), F9
-	FMOVQ 160(R5), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
-	FMOVQ 176(R5), F11
-	WORD $0x4e6bcd2a // fmla v10.2d, v9.2d, v11.2d
-	ADD R1<<1, R8, R9
-	FMOVQ 0(R9), F9
-	FMOVQ 416(R5), F11
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
-	FMOVQ 432(R5), F12
-	WORD $0x4e6ccd2b // fmla v11.2d, v9.2d, v12.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e69d46b // fadd v11.2d, v3.2d, v9.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	WORD $0x6e0a4149 // ext v9.16b, v10.16b, v10.16b, #8
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4e6bd4a9 // fadd v9.2d, v5.2d, v11.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x6e08410b // ext v11.16b, v8.16b, v8.16b, #8
-	WORD $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
-	VMOV V1.B16, V11.B16
-	FMOVQ 528(R17), F12
-	WORD $0x4e6ccd0b // fmla v11.2d, v8.2d, v12.2d
-	WORD $0x4eeccd01 // fmls v1.2d, v8.2d, v12.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	VMOV V2.B16, V8.B16
-	WORD $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
-	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
-	WORD $0x6e0a4143 // ext v3.16b, v10.16b, v10.16b, #8
-	WORD $0x4e66cc6a // fmla v10.2d, v3.2d, v6.2d
-	VMOV V4.B16, V3.B16
-	FMOVQ 544(R17), F13
-	WORD $0x4e6dcd43 // fmla v3.2d, v10.2d, v13.2d
-	WORD $0x4eedcd44 // fmls v4.2d, v10.2d, v13.2d
-	ADD R1<<0, R2, R9
-	FMOVQ 0(R9), F10
-	FMOVQ 0(R5), F14
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
-	FMOVQ 16(R5), F15
-	WORD $0x4e6fcd4e // fmla v14.2d, v10.2d, v15.2d
-	ADD R1<<0, R7, R9
-	FMOVQ 0(R9), F10
-	FMOVQ 256(R5), F15
-	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
-	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
-	FMOVQ 272(R5), F16
-	WORD $0x4e70cd4f // fmla v15.2d, v10.2d, v16.2d
-	WORD $0x4e6fd5ca // fadd v10.2d, v14.2d, v15.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	ADD R1<<0, R6, R9
-	FMOVQ 0(R9), F15
-	FMOVQ 128(R5), F16
-	WORD $0x6e70ddf0 // fmul v16.2d, v15.2d, v16.2d
-	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
-	FMOVQ 144(R5), F17
-	WORD $0x4e71cdf0 // fmla v16.2d, v15.2d, v17.2d
-	ADD R1<<0, R8, R9
-	FMOVQ 0(R9), F15
-	FMOVQ 384(R5), F17
-	WORD $0x6e71ddf1 // fmul v17.2d, v15.2d, v17.2d
-	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
-	FMOVQ 400(R5), F18
-	WORD $0x4e72cdf1 // fmla v17.2d, v15.2d, v18.2d
-	WORD $0x4e71d60f // fadd v15.2d, v16.2d, v17.2d
-	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
-	WORD $0x4e6fd551 // fadd v17.2d, v10.2d, v15.2d
-	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
-	WORD $0x6e10420f // ext v15.16b, v16.16b, v16.16b, #8
-	VMOV V14.B16, V16.B16
-	WORD $0x4e66cdf0 // fmla v16.2d, v15.2d, v6.2d
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	ADD R4<<0, R2, R9
-	FMOVQ 0(R9), F15
-	FMOVQ 64(R5), F18
-	WORD $0x6e72ddf2 // fmul v18.2d, v15.2d, v18.2d
-	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
-	FMOVQ 80(R5), F19
-	WORD $0x4e73cdf2 // fmla v18.2d, v15.2d, v19.2d
-	ADD R4<<0, R7, R7
-	FMOVQ 0(R7), F15
-	FMOVQ 320(R5), F19
-	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
-	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
-	FMOVQ 336(R5), F20
-	WORD $0x4e74cdf3 // fmla v19.2d, v15.2d, v20.2d
-	WORD $0x4e73d64f // fadd v15.2d, v18.2d, v19.2d
-	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
-	ADD R4<<0, R6, R6
-	FMOVQ 0(R6), F19
-	FMOVQ 192(R5), F20
-	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
-	WORD $0x6e134273 // ext v19.16b, v19.16b, v19.16b, #8
-	FMOVQ 208(R5), F21
-	WORD $0x4e75ce74 // fmla v20.2d, v19.2d, v21.2d
-	ADD R4<<0, R8, R6
-	FMOVQ 0(R6), F19
-	FMOVQ 448(R5), F21
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x6e134273 // ext v19.16b, v19.16b, v19.16b, #8
-	FMOVQ 464(R5), F22
-	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
-	WORD $0x4e75d693 // fadd v19.2d, v20.2d, v21.2d
-	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x6e144293 // ext v19.16b, v20.16b, v20.16b, #8
-	VMOV V18.B16, V20.B16
-	WORD $0x4e66ce74 // fmla v20.2d, v19.2d, v6.2d
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x4e75d633 // fadd v19.2d, v17.2d, v21.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	WORD $0x6e124255 // ext v21.16b, v18.16b, v18.16b, #8
-	WORD $0x4e67ceb2 // fmla v18.2d, v21.2d, v7.2d
-	VMOV V14.B16, V21.B16
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	WORD $0x4eecce4e // fmls v14.2d, v18.2d, v12.2d
-	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
-	VMOV V10.B16, V18.B16
-	WORD $0x4e66cdf2 // fmla v18.2d, v15.2d, v6.2d
-	WORD $0x4e67cdea // fmla v10.2d, v15.2d, v7.2d
-	WORD $0x6e14428f // ext v15.16b, v20.16b, v20.16b, #8
-	WORD $0x4e66cdf4 // fmla v20.2d, v15.2d, v6.2d
-	VMOV V16.B16, V15.B16
-	WORD $0x4e6dce8f // fmla v15.2d, v20.2d, v13.2d
-	WORD $0x4eedce90 // fmls v16.2d, v20.2d, v13.2d
-	WORD $0x4e73d534 // fadd v20.2d, v9.2d, v19.2d
-	WORD $0x4ef3d529 // fsub v9.2d, v9.2d, v19.2d
-	WORD $0x6e74dc13 // fmul v19.2d, v0.2d, v20.2d
-	FMOVQ F19, 0(R0)
-	ADD R1<<2, R0, R6
-	ADD R1<<2, R6, R7
-	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
-	FMOVQ F9, 0(R7)
-	WORD $0x6e1542a9 // ext v9.16b, v21.16b, v21.16b, #8
-	FMOVQ 560(R17), F19
-	WORD $0x4e73cd35 // fmla v21.2d, v9.2d, v19.2d
-	VMOV V11.B16, V9.B16
-	FMOVQ 576(R17), F19
-	WORD $0x4e73cea9 // fmla v9.2d, v21.2d, v19.2d
-	WORD $0x4ef3ceab // fmls v11.2d, v21.2d, v19.2d
-	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
-	ADD R1<<0, R0, R8
-	FMOVQ F9, 0(R8)
-	WORD $0x6e6bdc09 // fmul v9.2d, v0.2d, v11.2d
-	ADD R1<<0, R7, R8
-	FMOVQ F9, 0(R8)
-	WORD $0x6e0a4149 // ext v9.16b, v10.16b, v10.16b, #8
-	WORD $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
-	VMOV V2.B16, V9.B16
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x4eeccd42 // fmls v2.2d, v10.2d, v12.2d
-	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
-	ADD R1<<1, R0, R8
-	FMOVQ F9, 0(R8)
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R1<<1, R7, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x6e0f41e2 // ext v2.16b, v15.16b, v15.16b, #8
-	FMOVQ 592(R17), F9
-	WORD $0x4e69cc4f // fmla v15.2d, v2.2d, v9.2d
-	VMOV V3.B16, V2.B16
-	FMOVQ 608(R17), F9
-	WORD $0x4e69cde2 // fmla v2.2d, v15.2d, v9.2d
-	WORD $0x4ee9cde3 // fmls v3.2d, v15.2d, v9.2d
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R4<<0, R0, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x6e63dc02 // fmul v2.2d, v0.2d, v3.2d
-	ADD R4<<0, R7, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x6e114222 // ext v2.16b, v17.16b, v17.16b, #8
-	VMOV V5.B16, V3.B16
-	WORD $0x4e66cc43 // fmla v3.2d, v2.2d, v6.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x6e65dc02 // fmul v2.2d, v0.2d, v5.2d
-	FMOVQ F2, 0(R6)
-	ADD R1<<2, R7, R7
-	WORD $0x6e63dc02 // fmul v2.2d, v0.2d, v3.2d
-	FMOVQ F2, 0(R7)
-	WORD $0x6e0e41c2 // ext v2.16b, v14.16b, v14.16b, #8
-	FMOVQ 624(R17), F3
-	WORD $0x4e63cc4e // fmla v14.2d, v2.2d, v3.2d
-	VMOV V1.B16, V2.B16
-	FMOVQ 640(R17), F3
-	WORD $0x4e63cdc2 // fmla v2.2d, v14.2d, v3.2d
-	WORD $0x4ee3cdc1 // fmls v1.2d, v14.2d, v3.2d
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R1<<0, R6, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<0, R7, R8
-	FMOVQ F1, 0(R8)
-	WORD $0x6e124241 // ext v1.16b, v18.16b, v18.16b, #8
-	WORD $0x4e66cc32 // fmla v18.2d, v1.2d, v6.2d
-	VMOV V8.B16, V1.B16
-	WORD $0x4e6dce41 // fmla v1.2d, v18.2d, v13.2d
-	WORD $0x4eedce48 // fmls v8.2d, v18.2d, v13.2d
-	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<1, R6, R8
-	FMOVQ F1, 0(R8)
-	WORD $0x6e68dc01 // fmul v1.2d, v0.2d, v8.2d
-	ADD R1<<1, R7, R8
-	FMOVQ F1, 0(R8)
-	WORD $0x6e104201 // ext v1.16b, v16.16b, v16.16b, #8
-	FMOVQ 656(R17), F2
-	WORD $0x4e62cc30 // fmla v16.2d, v1.2d, v2.2d
-	VMOV V4.B16, V1.B16
-	FMOVQ 672(R17), F2
-	WORD $0x4e62ce01 // fmla v1.2d, v16.2d, v2.2d
-	WORD $0x4ee2ce04 // fmls v4.2d, v16.2d, v2.2d
-	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R4<<0, R6, R6
+	ADD R4<<0, R2, R6
+	FMOVQ 0(R6), F2
+	FMOVQ 64(R5), F4
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 80(R5), F5
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	FMOVQ 32(RSP), F2
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	FMOVQ F4, 0(R0)
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	ADD R1<<1, R0, R6
 	FMOVQ F1, 0(R6)
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	ADD R4<<0, R7, R6
-	FMOVQ F1, 0(R6)
+	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
+	VMOV V0.B16, V3.B16
+	FMOVQ 496(R17), F4
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	FMOVQ 512(R17), F4
+	WORD $0x4e64cc20 // fmla v0.2d, v1.2d, v4.2d
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	ADD R1<<0, R0, R6
+	FMOVQ F0, 0(R6)
+	WORD $0x6e63dc40 // fmul v0.2d, v2.2d, v3.2d
+	ADD R4<<0, R0, R6
+	FMOVQ F0, 0(R6)
 	ADD $+16, R2, R2
 	ADD $+16, R0, R0
-	ADD $+480, R5, R5
+	ADD $+96, R5, R5
 	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop36
 endif35:
-	JMP endif34
-else33:
-	CMP $+8, R4
+endif32:
+endif28:
+	JMP endif26
+else25:
+	CMP $+16, R4
 	BNE else37
 	LSL $0x01, R3, R6
 	LSL $0x03, R6, R1
@@ -4671,202 +5282,6 @@ else33:
 	BLT endif39
 	PCALIGN $32
 loop40:
-	FMOVQ 0(R2), F1
-	ADD R1<<2, R2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 96(R5), F3
-	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 112(R5), F4
-	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R1<<1, R2, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 32(R5), F4
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 48(R5), F5
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	ADD R1<<1, R6, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 160(R5), F5
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 176(R5), F6
-	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e044083 // ext v3.16b, v4.16b, v4.16b, #8
-	VMOV V1.B16, V4.B16
-	FMOVQ 496(R17), F6
-	WORD $0x4e66cc64 // fmla v4.2d, v3.2d, v6.2d
-	FMOVQ 512(R17), F7
-	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
-	ADD R1<<0, R2, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 0(R5), F8
-	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 16(R5), F9
-	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
-	ADD R1<<0, R6, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 128(R5), F9
-	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 144(R5), F10
-	WORD $0x4e6acc69 // fmla v9.2d, v3.2d, v10.2d
-	WORD $0x4e69d503 // fadd v3.2d, v8.2d, v9.2d
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	ADD R4<<0, R2, R7
-	FMOVQ 0(R7), F9
-	FMOVQ 64(R5), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
-	FMOVQ 80(R5), F11
-	WORD $0x4e6bcd2a // fmla v10.2d, v9.2d, v11.2d
-	ADD R4<<0, R6, R6
-	FMOVQ 0(R6), F9
-	FMOVQ 192(R5), F11
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
-	FMOVQ 208(R5), F12
-	WORD $0x4e6ccd2b // fmla v11.2d, v9.2d, v12.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e69d46b // fadd v11.2d, v3.2d, v9.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	WORD $0x6e0a4149 // ext v9.16b, v10.16b, v10.16b, #8
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4e6bd4a9 // fadd v9.2d, v5.2d, v11.2d
-	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
-	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
-	FMOVQ F9, 0(R0)
-	ADD R1<<2, R0, R6
-	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
-	FMOVQ F5, 0(R6)
-	WORD $0x6e084105 // ext v5.16b, v8.16b, v8.16b, #8
-	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
-	VMOV V1.B16, V5.B16
-	FMOVQ 528(R17), F9
-	WORD $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
-	WORD $0x4ee9cd01 // fmls v1.2d, v8.2d, v9.2d
-	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
-	ADD R1<<0, R0, R7
-	FMOVQ F5, 0(R7)
-	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<0, R6, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
-	VMOV V2.B16, V3.B16
-	WORD $0x4e66cc23 // fmla v3.2d, v1.2d, v6.2d
-	WORD $0x4e67cc22 // fmla v2.2d, v1.2d, v7.2d
-	WORD $0x6e62dc01 // fmul v1.2d, v0.2d, v2.2d
-	ADD R1<<1, R0, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	ADD R1<<1, R6, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
-	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
-	VMOV V4.B16, V1.B16
-	FMOVQ 544(R17), F2
-	WORD $0x4e62cd41 // fmla v1.2d, v10.2d, v2.2d
-	WORD $0x4ee2cd44 // fmls v4.2d, v10.2d, v2.2d
-	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R4<<0, R0, R7
-	FMOVQ F1, 0(R7)
-	WORD $0x6e64dc01 // fmul v1.2d, v0.2d, v4.2d
-	ADD R4<<0, R6, R6
-	FMOVQ F1, 0(R6)
-	ADD $+16, R2, R2
-	ADD $+16, R0, R0
-	ADD $+224, R5, R5
-	SUB $+1, R3, R3
-	CMP $+1, R3
-	BGE loop40
-endif39:
-	JMP endif38
-else37:
-	LSL $0x01, R3, R6
-	LSL $0x03, R6, R1
-	ADD R1, R1, R6
-	ADD R1, R6, R4
-	CMP $+1, R3
-	BLT endif41
-	PCALIGN $32
-loop42:
-	FMOVQ 0(R2), F1
-	ADD R1<<1, R2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 32(R5), F3
-	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 48(R5), F4
-	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R1<<0, R2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 0(R5), F4
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 16(R5), F5
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	ADD R4<<0, R2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 64(R5), F5
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	FMOVQ 80(R5), F6
-	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e65dc03 // fmul v3.2d, v0.2d, v5.2d
-	FMOVQ F3, 0(R0)
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R1<<1, R0, R6
-	FMOVQ F2, 0(R6)
-	WORD $0x6e044082 // ext v2.16b, v4.16b, v4.16b, #8
-	VMOV V1.B16, V3.B16
-	FMOVQ 496(R17), F4
-	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	FMOVQ 512(R17), F4
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<0, R0, R6
-	FMOVQ F1, 0(R6)
-	WORD $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	ADD R4<<0, R0, R6
-	FMOVQ F1, 0(R6)
-	ADD $+16, R2, R2
-	ADD $+16, R0, R0
-	ADD $+96, R5, R5
-	SUB $+1, R3, R3
-	CMP $+1, R3
-	BGE loop42
-endif41:
-endif38:
-endif34:
-	JMP endif32
-else31:
-	CMP $+16, R4
-	BNE else43
-	LSL $0x01, R3, R6
-	LSL $0x03, R6, R1
-	ADD R1, R1, R6
-	ADD R1, R6, R4
-	CMP $+1, R3
-	BLT endif45
-	PCALIGN $32
-loop46:
 	FMOVQ 0(R2), F0
 	ADD R1<<2, R2, R6
 	ADD R1<<2, R6, R7
@@ -5129,20 +5544,20 @@ loop46:
 	ADD $+480, R5, R5
 	SUB $+1, R3, R3
 	CMP $+1, R3
-	BGE loop46
-endif45:
-	JMP endif44
-else43:
+	BGE loop40
+endif39:
+	JMP endif38
+else37:
 	CMP $+8, R4
-	BNE else47
+	BNE else41
 	LSL $0x01, R3, R6
 	LSL $0x03, R6, R1
 	ADD R1, R1, R6
 	ADD R1, R6, R4
 	CMP $+1, R3
-	BLT endif49
+	BLT endif43
 	PCALIGN $32
-loop50:
+loop44:
 	FMOVQ 0(R2), F0
 	ADD R1<<2, R2, R6
 	FMOVQ 0(R6), F1
@@ -5253,18 +5668,18 @@ loop50:
 	ADD $+224, R5, R5
 	SUB $+1, R3, R3
 	CMP $+1, R3
-	BGE loop50
-endif49:
-	JMP endif48
-else47:
+	BGE loop44
+endif43:
+	JMP endif42
+else41:
 	LSL $0x01, R3, R6
 	LSL $0x03, R6, R1
 	ADD R1, R1, R6
 	ADD R1, R6, R4
 	CMP $+1, R3
-	BLT endif51
+	BLT endif45
 	PCALIGN $32
-loop52:
+loop46:
 	FMOVQ 0(R2), F0
 	ADD R1<<1, R2, R6
 	FMOVQ 0(R6), F1
@@ -5311,11 +5726,403 @@ loop52:
 	ADD $+96, R5, R5
 	SUB $+1, R3, R3
 	CMP $+1, R3
-	BGE loop52
-endif51:
+	BGE loop46
+endif45:
+endif42:
+endif38:
+endif26:
+	JMP endif2
+else1:
+	FMOVQ 16(RSP), F0
+	FMOVQ 480(R17), F1
+	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
+	FMOVQ 32(RSP), F3
+	WORD $0x4e61e461 // fcmeq v1.2d, v3.2d, v1.2d
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c22 // umov w2, v1.s[0]
+	CMP $+0, R2
+	BEQ else47
+	FMOVQ 0(R1), F0
+	FMOVQ 16(RSP), F1
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	FMOVQ 128(R1), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	FMOVQ 64(R1), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	FMOVQ 192(R1), F4
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d464 // fadd v4.2d, v3.2d, v5.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	VMOV V0.B16, V5.B16
+	FMOVQ 496(R17), F6
+	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
+	FMOVQ 512(R17), F7
+	WORD $0x4e67cc40 // fmla v0.2d, v2.2d, v7.2d
+	FMOVQ 16(R1), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	FMOVQ 144(R1), F8
+	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
+	WORD $0x4e68d449 // fadd v9.2d, v2.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	FMOVQ 80(R1), F8
+	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
+	FMOVQ 208(R1), F10
+	WORD $0x6e6adc2a // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd52a // fadd v10.2d, v9.2d, v11.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	VMOV V2.B16, V11.B16
+	WORD $0x4e66cd0b // fmla v11.2d, v8.2d, v6.2d
+	WORD $0x4e67cd02 // fmla v2.2d, v8.2d, v7.2d
+	FMOVQ 32(R1), F8
+	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
+	FMOVQ 160(R1), F12
+	WORD $0x6e6cdc2c // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	FMOVQ 96(R1), F12
+	WORD $0x6e6cdc2c // fmul v12.2d, v1.2d, v12.2d
+	FMOVQ 224(R1), F14
+	WORD $0x6e6edc2e // fmul v14.2d, v1.2d, v14.2d
+	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ae // fadd v14.2d, v13.2d, v15.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
+	VMOV V8.B16, V15.B16
+	WORD $0x4e66cd8f // fmla v15.2d, v12.2d, v6.2d
+	WORD $0x4e67cd88 // fmla v8.2d, v12.2d, v7.2d
+	FMOVQ 48(R1), F12
+	WORD $0x6e6cdc2c // fmul v12.2d, v1.2d, v12.2d
+	FMOVQ 176(R1), F16
+	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	FMOVQ 112(R1), F16
+	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
+	FMOVQ 240(R1), F18
+	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
+	WORD $0x4e61d612 // fadd v18.2d, v16.2d, v1.2d
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4e72d630 // fadd v16.2d, v17.2d, v18.2d
+	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	VMOV V12.B16, V18.B16
+	WORD $0x4e66cc32 // fmla v18.2d, v1.2d, v6.2d
+	WORD $0x4e67cc2c // fmla v12.2d, v1.2d, v7.2d
+	FMOVQ 32(R5), F1
+	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 48(R5), F19
+	WORD $0x4e73cdc1 // fmla v1.2d, v14.2d, v19.2d
+	WORD $0x4e61d48e // fadd v14.2d, v4.2d, v1.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	FMOVQ 0(R5), F4
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	FMOVQ 16(R5), F19
+	WORD $0x4e73cd44 // fmla v4.2d, v10.2d, v19.2d
+	FMOVQ 64(R5), F10
+	WORD $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD $0x6e104210 // ext v16.16b, v16.16b, v16.16b, #8
+	FMOVQ 80(R5), F19
+	WORD $0x4e73ce0a // fmla v10.2d, v16.2d, v19.2d
+	WORD $0x4e6ad490 // fadd v16.2d, v4.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	WORD $0x4e70d5ca // fadd v10.2d, v14.2d, v16.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	VMOV V1.B16, V16.B16
+	WORD $0x4e66cc90 // fmla v16.2d, v4.2d, v6.2d
+	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
+	FMOVQ 128(R5), F4
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 144(R5), F19
+	WORD $0x4e73cd04 // fmla v4.2d, v8.2d, v19.2d
+	WORD $0x4e64d408 // fadd v8.2d, v0.2d, v4.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	FMOVQ 96(R5), F4
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 112(R5), F19
+	WORD $0x4e73cc44 // fmla v4.2d, v2.2d, v19.2d
+	FMOVQ 160(R5), F2
+	WORD $0x6e62dd82 // fmul v2.2d, v12.2d, v2.2d
+	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
+	FMOVQ 176(R5), F19
+	WORD $0x4e73cd82 // fmla v2.2d, v12.2d, v19.2d
+	WORD $0x4e62d48c // fadd v12.2d, v4.2d, v2.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x4e6cd504 // fadd v4.2d, v8.2d, v12.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	VMOV V0.B16, V12.B16
+	WORD $0x4e66cc4c // fmla v12.2d, v2.2d, v6.2d
+	WORD $0x4e67cc40 // fmla v0.2d, v2.2d, v7.2d
+	FMOVQ 224(R5), F2
+	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
+	WORD $0x6e0d41ad // ext v13.16b, v13.16b, v13.16b, #8
+	FMOVQ 240(R5), F19
+	WORD $0x4e73cda2 // fmla v2.2d, v13.2d, v19.2d
+	WORD $0x4e62d46d // fadd v13.2d, v3.2d, v2.2d
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ 192(R5), F3
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	FMOVQ 208(R5), F19
+	WORD $0x4e73cd23 // fmla v3.2d, v9.2d, v19.2d
+	FMOVQ 256(R5), F9
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e114231 // ext v17.16b, v17.16b, v17.16b, #8
+	FMOVQ 272(R5), F19
+	WORD $0x4e73ce29 // fmla v9.2d, v17.2d, v19.2d
+	WORD $0x4e69d471 // fadd v17.2d, v3.2d, v9.2d
+	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	WORD $0x4e71d5a9 // fadd v9.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	VMOV V2.B16, V17.B16
+	WORD $0x4e66cc71 // fmla v17.2d, v3.2d, v6.2d
+	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
+	FMOVQ 320(R5), F3
+	WORD $0x6e63dde3 // fmul v3.2d, v15.2d, v3.2d
+	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
+	FMOVQ 336(R5), F19
+	WORD $0x4e73cde3 // fmla v3.2d, v15.2d, v19.2d
+	WORD $0x4e63d4af // fadd v15.2d, v5.2d, v3.2d
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	FMOVQ 288(R5), F5
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	FMOVQ 304(R5), F19
+	WORD $0x4e73cd65 // fmla v5.2d, v11.2d, v19.2d
+	FMOVQ 352(R5), F11
+	WORD $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
+	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
+	FMOVQ 368(R5), F19
+	WORD $0x4e73ce4b // fmla v11.2d, v18.2d, v19.2d
+	WORD $0x4e6bd4b2 // fadd v18.2d, v5.2d, v11.2d
+	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
+	WORD $0x4e72d5eb // fadd v11.2d, v15.2d, v18.2d
+	WORD $0x4ef2d5ef // fsub v15.2d, v15.2d, v18.2d
+	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
+	VMOV V3.B16, V18.B16
+	WORD $0x4e66ccb2 // fmla v18.2d, v5.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	FMOVQ 32(RSP), F5
+	WORD $0x6e6adca6 // fmul v6.2d, v5.2d, v10.2d
+	FMOVQ F6, 0(R0)
+	WORD $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	FMOVQ F4, 16(R0)
+	WORD $0x6e69dca4 // fmul v4.2d, v5.2d, v9.2d
+	FMOVQ F4, 32(R0)
+	WORD $0x6e6bdca4 // fmul v4.2d, v5.2d, v11.2d
+	FMOVQ F4, 48(R0)
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FMOVQ F1, 64(R0)
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	FMOVQ F0, 80(R0)
+	WORD $0x6e62dca0 // fmul v0.2d, v5.2d, v2.2d
+	FMOVQ F0, 96(R0)
+	WORD $0x6e63dca0 // fmul v0.2d, v5.2d, v3.2d
+	FMOVQ F0, 112(R0)
+	WORD $0x6e6edca0 // fmul v0.2d, v5.2d, v14.2d
+	FMOVQ F0, 128(R0)
+	WORD $0x6e68dca0 // fmul v0.2d, v5.2d, v8.2d
+	FMOVQ F0, 144(R0)
+	WORD $0x6e6ddca0 // fmul v0.2d, v5.2d, v13.2d
+	FMOVQ F0, 160(R0)
+	WORD $0x6e6fdca0 // fmul v0.2d, v5.2d, v15.2d
+	FMOVQ F0, 176(R0)
+	WORD $0x6e70dca0 // fmul v0.2d, v5.2d, v16.2d
+	FMOVQ F0, 192(R0)
+	WORD $0x6e6cdca0 // fmul v0.2d, v5.2d, v12.2d
+	FMOVQ F0, 208(R0)
+	WORD $0x6e71dca0 // fmul v0.2d, v5.2d, v17.2d
+	FMOVQ F0, 224(R0)
+	WORD $0x6e72dca0 // fmul v0.2d, v5.2d, v18.2d
+	FMOVQ F0, 240(R0)
+	JMP endif48
+else47:
+	FMOVQ 0(R1), F0
+	FMOVQ 128(R1), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 64(R1), F1
+	FMOVQ 192(R1), F3
+	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	VMOV V0.B16, V4.B16
+	FMOVQ 496(R17), F5
+	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
+	FMOVQ 512(R17), F6
+	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
+	FMOVQ 16(R1), F1
+	FMOVQ 144(R1), F7
+	WORD $0x4e67d428 // fadd v8.2d, v1.2d, v7.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	FMOVQ 80(R1), F7
+	FMOVQ 208(R1), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	VMOV V1.B16, V10.B16
+	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
+	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	FMOVQ 32(R1), F7
+	FMOVQ 160(R1), F11
+	WORD $0x4e6bd4ec // fadd v12.2d, v7.2d, v11.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	FMOVQ 96(R1), F11
+	FMOVQ 224(R1), F13
+	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	VMOV V7.B16, V14.B16
+	WORD $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
+	WORD $0x4e66cd67 // fmla v7.2d, v11.2d, v6.2d
+	FMOVQ 48(R1), F11
+	FMOVQ 176(R1), F15
+	WORD $0x4e6fd570 // fadd v16.2d, v11.2d, v15.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	FMOVQ 112(R1), F15
+	FMOVQ 240(R1), F17
+	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
+	VMOV V11.B16, V18.B16
+	WORD $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	FMOVQ 32(R5), F15
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x6e0d41ad // ext v13.16b, v13.16b, v13.16b, #8
+	FMOVQ 48(R5), F19
+	WORD $0x4e73cdaf // fmla v15.2d, v13.2d, v19.2d
+	WORD $0x4e6fd46d // fadd v13.2d, v3.2d, v15.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	FMOVQ 0(R5), F15
+	WORD $0x6e6fdd2f // fmul v15.2d, v9.2d, v15.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	FMOVQ 16(R5), F19
+	WORD $0x4e73cd2f // fmla v15.2d, v9.2d, v19.2d
+	FMOVQ 64(R5), F9
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e114231 // ext v17.16b, v17.16b, v17.16b, #8
+	FMOVQ 80(R5), F19
+	WORD $0x4e73ce29 // fmla v9.2d, v17.2d, v19.2d
+	WORD $0x4e69d5f1 // fadd v17.2d, v15.2d, v9.2d
+	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
+	WORD $0x4e71d5af // fadd v15.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	VMOV V3.B16, V17.B16
+	WORD $0x4e65cd31 // fmla v17.2d, v9.2d, v5.2d
+	WORD $0x4e66cd23 // fmla v3.2d, v9.2d, v6.2d
+	FMOVQ 128(R5), F9
+	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	FMOVQ 144(R5), F19
+	WORD $0x4e73cce9 // fmla v9.2d, v7.2d, v19.2d
+	WORD $0x4e69d407 // fadd v7.2d, v0.2d, v9.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	FMOVQ 96(R5), F9
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 112(R5), F19
+	WORD $0x4e73cc29 // fmla v9.2d, v1.2d, v19.2d
+	FMOVQ 160(R5), F1
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	FMOVQ 176(R5), F19
+	WORD $0x4e73cd61 // fmla v1.2d, v11.2d, v19.2d
+	WORD $0x4e61d52b // fadd v11.2d, v9.2d, v1.2d
+	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
+	WORD $0x4e6bd4e9 // fadd v9.2d, v7.2d, v11.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	VMOV V0.B16, V11.B16
+	WORD $0x4e65cc2b // fmla v11.2d, v1.2d, v5.2d
+	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
+	FMOVQ 224(R5), F1
+	WORD $0x6e61dd81 // fmul v1.2d, v12.2d, v1.2d
+	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
+	FMOVQ 240(R5), F19
+	WORD $0x4e73cd81 // fmla v1.2d, v12.2d, v19.2d
+	WORD $0x4e61d44c // fadd v12.2d, v2.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 192(R5), F2
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 208(R5), F19
+	WORD $0x4e73cd02 // fmla v2.2d, v8.2d, v19.2d
+	FMOVQ 256(R5), F8
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e104210 // ext v16.16b, v16.16b, v16.16b, #8
+	FMOVQ 272(R5), F19
+	WORD $0x4e73ce08 // fmla v8.2d, v16.2d, v19.2d
+	WORD $0x4e68d450 // fadd v16.2d, v2.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4e70d588 // fadd v8.2d, v12.2d, v16.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	VMOV V1.B16, V16.B16
+	WORD $0x4e65cc50 // fmla v16.2d, v2.2d, v5.2d
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	FMOVQ 320(R5), F2
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 336(R5), F19
+	WORD $0x4e73cdc2 // fmla v2.2d, v14.2d, v19.2d
+	WORD $0x4e62d48e // fadd v14.2d, v4.2d, v2.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	FMOVQ 288(R5), F4
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	FMOVQ 304(R5), F19
+	WORD $0x4e73cd44 // fmla v4.2d, v10.2d, v19.2d
+	FMOVQ 352(R5), F10
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
+	FMOVQ 368(R5), F19
+	WORD $0x4e73ce4a // fmla v10.2d, v18.2d, v19.2d
+	WORD $0x4e6ad492 // fadd v18.2d, v4.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	WORD $0x4e72d5ca // fadd v10.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	VMOV V2.B16, V18.B16
+	WORD $0x4e65cc92 // fmla v18.2d, v4.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	FSTPQ (F15, F9), 0(R0)
+	FSTPQ (F8, F10), 32(R0)
+	FSTPQ (F3, F0), 64(R0)
+	FSTPQ (F1, F2), 96(R0)
+	FSTPQ (F13, F7), 128(R0)
+	FSTPQ (F12, F14), 160(R0)
+	FSTPQ (F17, F11), 192(R0)
+	FSTPQ (F16, F18), 224(R0)
 endif48:
-endif44:
-endif32:
+endif2:
 	RET
 
 DATA constants<>+0(SB)/8, $0x3f8000003f800000

@@ -12,27 +12,30 @@ TEXT ·smallRealF32NEON(SB), $240-52
 	MOVD cols+24(FP), R3
 	MOVD twiddles+32(FP), R4
 	MOVD untangling+40(FP), R5
+	MUL R3, R2, R6
+	CMP $+32, R6
+	BLE else1
 	CMP $+16, R2
-	BNE else1
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+2, R9
-	BLT endif3
+	BNE else3
+	MOVD R0, R7
+	LSL $0x01, R3, R11
+	LSL $0x02, R11, R8
+	ADD R8, R8, R11
+	ADD R8, R11, R9
+	MOVD R3, R10
+	CMP $+2, R10
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FMOVQ 0(R1), F0
-	ADD R7<<2, R1, R10
-	ADD R7<<2, R10, R11
-	FMOVQ 0(R11), F1
+	ADD R8<<2, R1, R11
+	ADD R8<<2, R11, R12
+	FMOVQ 0(R12), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 0(R10), F1
-	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F3
+	FMOVQ 0(R11), F1
+	ADD R8<<2, R12, R13
+	FMOVQ 0(R13), F3
 	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -43,16 +46,16 @@ loop4:
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
 	FMOVQ 16(R17), F6
 	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
-	ADD R7<<1, R1, R13
-	FMOVQ 0(R13), F1
-	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F7
+	ADD R8<<1, R1, R14
+	FMOVQ 0(R14), F1
+	ADD R8<<1, R12, R14
+	FMOVQ 0(R14), F7
 	WORD $0x4e27d428 // fadd v8.4s, v1.4s, v7.4s
 	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
-	ADD R7<<1, R10, R13
-	FMOVQ 0(R13), F7
-	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F9
+	ADD R8<<1, R11, R14
+	FMOVQ 0(R14), F7
+	ADD R8<<1, R13, R14
+	FMOVQ 0(R14), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
@@ -79,16 +82,16 @@ loop4:
 	FMOVQ 48(R17), F12
 	WORD $0x4e2ccd41 // fmla v1.4s, v10.4s, v12.4s
 	WORD $0x4eaccd44 // fmls v4.4s, v10.4s, v12.4s
-	ADD R7<<0, R1, R13
-	FMOVQ 0(R13), F10
-	ADD R7<<0, R11, R13
-	FMOVQ 0(R13), F13
+	ADD R8<<0, R1, R14
+	FMOVQ 0(R14), F10
+	ADD R8<<0, R12, R14
+	FMOVQ 0(R14), F13
 	WORD $0x4e2dd54e // fadd v14.4s, v10.4s, v13.4s
 	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
-	ADD R7<<0, R10, R13
-	FMOVQ 0(R13), F13
-	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F15
+	ADD R8<<0, R11, R14
+	FMOVQ 0(R14), F13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R14), F15
 	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
@@ -97,16 +100,16 @@ loop4:
 	VMOV V10.B16, V16.B16
 	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
 	WORD $0x4e26cdaa // fmla v10.4s, v13.4s, v6.4s
-	ADD R8<<0, R1, R13
-	FMOVQ 0(R13), F13
-	ADD R8<<0, R11, R11
-	FMOVQ 0(R11), F17
+	ADD R9<<0, R1, R14
+	FMOVQ 0(R14), F13
+	ADD R9<<0, R12, R12
+	FMOVQ 0(R12), F17
 	WORD $0x4e31d5b2 // fadd v18.4s, v13.4s, v17.4s
 	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F17
-	ADD R8<<0, R12, R10
-	FMOVQ 0(R10), F19
+	ADD R9<<0, R11, R11
+	FMOVQ 0(R11), F17
+	ADD R9<<0, R13, R11
+	FMOVQ 0(R11), F19
 	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
 	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
 	WORD $0x4e34d653 // fadd v19.4s, v18.4s, v20.4s
@@ -142,12 +145,12 @@ loop4:
 	WORD $0x4eb5ce69 // fmls v9.4s, v19.4s, v21.4s
 	WORD $0x4ed13a93 // zip1 v19.2d, v20.2d, v17.2d
 	WORD $0x4ed17a91 // zip2 v17.2d, v20.2d, v17.2d
-	FMOVQ F19, 0(R6)
-	FMOVQ F17, 128(R6)
+	FMOVQ F19, 0(R7)
+	FMOVQ F17, 128(R7)
 	WORD $0x4ec938f1 // zip1 v17.2d, v7.2d, v9.2d
 	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F17, 64(R6)
-	FMOVQ F7, 192(R6)
+	FMOVQ F17, 64(R7)
+	FMOVQ F7, 192(R7)
 	WORD $0x4ea009c7 // rev64 v7.4s, v14.4s
 	WORD $0x4e26ccee // fmla v14.4s, v7.4s, v6.4s
 	VMOV V2.B16, V7.B16
@@ -162,12 +165,12 @@ loop4:
 	WORD $0x4eabcda1 // fmls v1.4s, v13.4s, v11.4s
 	WORD $0x4ec938eb // zip1 v11.2d, v7.2d, v9.2d
 	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F11, 16(R6)
-	FMOVQ F7, 144(R6)
+	FMOVQ F11, 16(R7)
+	FMOVQ F7, 144(R7)
 	WORD $0x4ec13847 // zip1 v7.2d, v2.2d, v1.2d
 	WORD $0x4ec17841 // zip2 v1.2d, v2.2d, v1.2d
-	FMOVQ F7, 80(R6)
-	FMOVQ F1, 208(R6)
+	FMOVQ F7, 80(R7)
+	FMOVQ F1, 208(R7)
 	WORD $0x4ea009e1 // rev64 v1.4s, v15.4s
 	VMOV V3.B16, V2.B16
 	WORD $0x4e25cc22 // fmla v2.4s, v1.4s, v5.4s
@@ -181,12 +184,12 @@ loop4:
 	WORD $0x4ea6cd40 // fmls v0.4s, v10.4s, v6.4s
 	WORD $0x4ec13866 // zip1 v6.2d, v3.2d, v1.2d
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
-	FMOVQ F6, 32(R6)
-	FMOVQ F1, 160(R6)
+	FMOVQ F6, 32(R7)
+	FMOVQ F1, 160(R7)
 	WORD $0x4ec03841 // zip1 v1.2d, v2.2d, v0.2d
 	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
-	FMOVQ F1, 96(R6)
-	FMOVQ F0, 224(R6)
+	FMOVQ F1, 96(R7)
+	FMOVQ F0, 224(R7)
 	WORD $0x4ea00a40 // rev64 v0.4s, v18.4s
 	WORD $0x4e25cc12 // fmla v18.4s, v0.4s, v5.4s
 	VMOV V8.B16, V0.B16
@@ -201,135 +204,44 @@ loop4:
 	WORD $0x4ea2ce04 // fmls v4.4s, v16.4s, v2.4s
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 48(R6)
-	FMOVQ F0, 176(R6)
+	FMOVQ F2, 48(R7)
+	FMOVQ F0, 176(R7)
 	WORD $0x4ec43900 // zip1 v0.2d, v8.2d, v4.2d
 	WORD $0x4ec47901 // zip2 v1.2d, v8.2d, v4.2d
-	FMOVQ F0, 112(R6)
-	FMOVQ F1, 240(R6)
+	FMOVQ F0, 112(R7)
+	FMOVQ F1, 240(R7)
 	ADD $+16, R1, R1
-	ADD $+256, R6, R6
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop4
-endif3:
-	JMP endif2
-else1:
-	CMP $+8, R2
-	BNE else5
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+2, R9
-	BLT endif7
-	PCALIGN $32
-loop8:
-	FMOVQ 0(R1), F0
-	ADD R7<<2, R1, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R7<<1, R1, R11
-	FMOVQ 0(R11), F1
-	ADD R7<<1, R10, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R17), F5
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	FMOVQ 16(R17), F6
-	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
-	ADD R7<<0, R1, R11
-	FMOVQ 0(R11), F1
-	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F7
-	WORD $0x4e27d428 // fadd v8.4s, v1.4s, v7.4s
-	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
-	ADD R8<<0, R1, R11
-	FMOVQ 0(R11), F7
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F9
-	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
-	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
-	VMOV V1.B16, V10.B16
-	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	WORD $0x4e29d467 // fadd v7.4s, v3.4s, v9.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
-	WORD $0x4e26cd21 // fmla v1.4s, v9.4s, v6.4s
-	VMOV V0.B16, V9.B16
-	FMOVQ 32(R17), F11
-	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
-	WORD $0x4eabcc20 // fmls v0.4s, v1.4s, v11.4s
-	WORD $0x4ec938e1 // zip1 v1.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F1, 0(R6)
-	FMOVQ F7, 64(R6)
-	WORD $0x4ec03861 // zip1 v1.2d, v3.2d, v0.2d
-	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
-	FMOVQ F1, 32(R6)
-	FMOVQ F0, 96(R6)
-	WORD $0x4ea00900 // rev64 v0.4s, v8.4s
-	VMOV V2.B16, V1.B16
-	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
-	WORD $0x4ea00940 // rev64 v0.4s, v10.4s
-	WORD $0x4e25cc0a // fmla v10.4s, v0.4s, v5.4s
-	VMOV V4.B16, V0.B16
-	FMOVQ 48(R17), F3
-	WORD $0x4e23cd40 // fmla v0.4s, v10.4s, v3.4s
-	WORD $0x4ea3cd44 // fmls v4.4s, v10.4s, v3.4s
-	WORD $0x4ec03843 // zip1 v3.2d, v2.2d, v0.2d
-	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
-	FMOVQ F3, 16(R6)
-	FMOVQ F0, 80(R6)
-	WORD $0x4ec43820 // zip1 v0.2d, v1.2d, v4.2d
-	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
-	FMOVQ F0, 48(R6)
-	FMOVQ F1, 112(R6)
-	ADD $+16, R1, R1
-	ADD $+128, R6, R6
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop8
-endif7:
-	JMP endif6
-else5:
+	ADD $+256, R7, R7
+	SUB $+2, R10, R10
+	CMP $+2, R10
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
 	CMP $+32, R2
-	BNE else9
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+2, R9
-	BLT endif11
+	BNE else7
+	MOVD R0, R7
+	LSL $0x01, R3, R11
+	LSL $0x02, R11, R8
+	ADD R8, R8, R11
+	ADD R8, R11, R9
+	MOVD R3, R10
+	CMP $+2, R10
+	BLT endif9
 	PCALIGN $32
-loop12:
+loop10:
 	FMOVQ 0(R1), F0
-	ADD R7<<2, R1, R10
-	ADD R7<<2, R10, R11
-	ADD R7<<2, R11, R12
-	ADD R7<<2, R12, R13
-	FMOVQ 0(R13), F1
+	ADD R8<<2, R1, R11
+	ADD R8<<2, R11, R12
+	ADD R8<<2, R12, R13
+	ADD R8<<2, R13, R14
+	FMOVQ 0(R14), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 0(R11), F1
-	ADD R7<<2, R13, R14
-	ADD R7<<2, R14, R15
-	FMOVQ 0(R15), F3
+	FMOVQ 0(R12), F1
+	ADD R8<<2, R14, R15
+	ADD R8<<2, R15, R19
+	FMOVQ 0(R19), F3
 	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -340,13 +252,13 @@ loop12:
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
 	FMOVQ 16(R17), F6
 	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
-	FMOVQ 0(R10), F1
-	FMOVQ 0(R14), F7
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R15), F7
 	WORD $0x4e27d428 // fadd v8.4s, v1.4s, v7.4s
 	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
-	FMOVQ 0(R12), F7
-	ADD R7<<2, R15, R19
-	FMOVQ 0(R19), F9
+	FMOVQ 0(R13), F7
+	ADD R8<<2, R19, R20
+	FMOVQ 0(R20), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
@@ -373,16 +285,16 @@ loop12:
 	FMOVQ 48(R17), F12
 	WORD $0x4e2ccd41 // fmla v1.4s, v10.4s, v12.4s
 	WORD $0x4eaccd44 // fmls v4.4s, v10.4s, v12.4s
-	ADD R7<<1, R1, R20
-	FMOVQ 0(R20), F10
-	ADD R7<<1, R13, R20
-	FMOVQ 0(R20), F13
+	ADD R8<<1, R1, R21
+	FMOVQ 0(R21), F10
+	ADD R8<<1, R14, R21
+	FMOVQ 0(R21), F13
 	WORD $0x4e2dd54e // fadd v14.4s, v10.4s, v13.4s
 	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
-	ADD R7<<1, R11, R20
-	FMOVQ 0(R20), F13
-	ADD R7<<1, R15, R20
-	FMOVQ 0(R20), F15
+	ADD R8<<1, R12, R21
+	FMOVQ 0(R21), F13
+	ADD R8<<1, R19, R21
+	FMOVQ 0(R21), F15
 	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
@@ -391,16 +303,16 @@ loop12:
 	VMOV V10.B16, V16.B16
 	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
 	WORD $0x4e26cdaa // fmla v10.4s, v13.4s, v6.4s
-	ADD R7<<1, R10, R20
-	FMOVQ 0(R20), F13
-	ADD R7<<1, R14, R20
-	FMOVQ 0(R20), F17
+	ADD R8<<1, R11, R21
+	FMOVQ 0(R21), F13
+	ADD R8<<1, R15, R21
+	FMOVQ 0(R21), F17
 	WORD $0x4e31d5b2 // fadd v18.4s, v13.4s, v17.4s
 	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	ADD R7<<1, R12, R20
-	FMOVQ 0(R20), F17
-	ADD R7<<1, R19, R20
-	FMOVQ 0(R20), F19
+	ADD R8<<1, R13, R21
+	FMOVQ 0(R21), F17
+	ADD R8<<1, R20, R21
+	FMOVQ 0(R21), F19
 	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
 	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
 	WORD $0x4e34d653 // fadd v19.4s, v18.4s, v20.4s
@@ -469,16 +381,16 @@ loop12:
 	FMOVQ 176(R17), F28
 	WORD $0x4e3cce12 // fmla v18.4s, v16.4s, v28.4s
 	WORD $0x4ebcce04 // fmls v4.4s, v16.4s, v28.4s
-	ADD R7<<0, R1, R20
-	FMOVQ 0(R20), F16
-	ADD R7<<0, R13, R20
-	FMOVQ 0(R20), F29
+	ADD R8<<0, R1, R21
+	FMOVQ 0(R21), F16
+	ADD R8<<0, R14, R21
+	FMOVQ 0(R21), F29
 	WORD $0x4e3dd61e // fadd v30.4s, v16.4s, v29.4s
 	WORD $0x4ebdd610 // fsub v16.4s, v16.4s, v29.4s
-	ADD R7<<0, R11, R20
-	FMOVQ 0(R20), F29
-	ADD R7<<0, R15, R20
-	FMOVQ 0(R20), F31
+	ADD R8<<0, R12, R21
+	FMOVQ 0(R21), F29
+	ADD R8<<0, R19, R21
+	FMOVQ 0(R21), F31
 	FMOVQ F4, 16(RSP)
 	WORD $0x4e3fd7a4 // fadd v4.4s, v29.4s, v31.4s
 	WORD $0x4ebfd7bd // fsub v29.4s, v29.4s, v31.4s
@@ -488,19 +400,19 @@ loop12:
 	VMOV V16.B16, V30.B16
 	WORD $0x4e25cfbe // fmla v30.4s, v29.4s, v5.4s
 	WORD $0x4e26cfb0 // fmla v16.4s, v29.4s, v6.4s
-	ADD R7<<0, R10, R20
-	FMOVQ 0(R20), F29
-	ADD R7<<0, R14, R20
+	ADD R8<<0, R11, R21
+	FMOVQ 0(R21), F29
+	ADD R8<<0, R15, R21
 	FMOVQ F8, 32(RSP)
-	FMOVQ 0(R20), F8
+	FMOVQ 0(R21), F8
 	FMOVQ F0, 48(RSP)
 	WORD $0x4e28d7a0 // fadd v0.4s, v29.4s, v8.4s
 	WORD $0x4ea8d7a8 // fsub v8.4s, v29.4s, v8.4s
-	ADD R7<<0, R12, R20
-	FMOVQ 0(R20), F29
-	ADD R7<<0, R19, R20
+	ADD R8<<0, R13, R21
+	FMOVQ 0(R21), F29
+	ADD R8<<0, R20, R21
 	FMOVQ F15, 64(RSP)
-	FMOVQ 0(R20), F15
+	FMOVQ 0(R21), F15
 	FMOVQ F1, 80(RSP)
 	WORD $0x4e2fd7a1 // fadd v1.4s, v29.4s, v15.4s
 	WORD $0x4eafd7af // fsub v15.4s, v29.4s, v15.4s
@@ -526,19 +438,19 @@ loop12:
 	VMOV V30.B16, V0.B16
 	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 	WORD $0x4eaccdfe // fmls v30.4s, v15.4s, v12.4s
-	ADD R8<<0, R1, R20
-	FMOVQ 0(R20), F15
-	ADD R8<<0, R13, R13
+	ADD R9<<0, R1, R21
+	FMOVQ 0(R21), F15
+	ADD R9<<0, R14, R14
 	FMOVQ F2, 96(RSP)
-	FMOVQ 0(R13), F2
+	FMOVQ 0(R14), F2
 	FMOVQ F9, 112(RSP)
 	WORD $0x4e22d5e9 // fadd v9.4s, v15.4s, v2.4s
 	WORD $0x4ea2d5e2 // fsub v2.4s, v15.4s, v2.4s
-	ADD R8<<0, R11, R11
-	FMOVQ 0(R11), F15
-	ADD R8<<0, R15, R11
+	ADD R9<<0, R12, R12
+	FMOVQ 0(R12), F15
+	ADD R9<<0, R19, R12
 	FMOVQ F7, 128(RSP)
-	FMOVQ 0(R11), F7
+	FMOVQ 0(R12), F7
 	FMOVQ F18, 144(RSP)
 	WORD $0x4e27d5f2 // fadd v18.4s, v15.4s, v7.4s
 	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
@@ -548,19 +460,19 @@ loop12:
 	VMOV V2.B16, V18.B16
 	WORD $0x4e25ccf2 // fmla v18.4s, v7.4s, v5.4s
 	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F7
-	ADD R8<<0, R14, R10
+	ADD R9<<0, R11, R11
+	FMOVQ 0(R11), F7
+	ADD R9<<0, R15, R11
 	FMOVQ F10, 160(RSP)
-	FMOVQ 0(R10), F10
+	FMOVQ 0(R11), F10
 	FMOVQ F13, 176(RSP)
 	WORD $0x4e2ad4ed // fadd v13.4s, v7.4s, v10.4s
 	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	ADD R8<<0, R12, R10
-	FMOVQ 0(R10), F10
-	ADD R8<<0, R19, R10
+	ADD R9<<0, R13, R11
+	FMOVQ 0(R11), F10
+	ADD R9<<0, R20, R11
 	FMOVQ F3, 192(RSP)
-	FMOVQ 0(R10), F3
+	FMOVQ 0(R11), F3
 	FMOVQ F14, 208(RSP)
 	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
 	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
@@ -634,12 +546,12 @@ loop12:
 	WORD $0x4ebecc71 // fmls v17.4s, v3.4s, v30.4s
 	WORD $0x4ed43a43 // zip1 v3.2d, v18.2d, v20.2d
 	WORD $0x4ed47a52 // zip2 v18.2d, v18.2d, v20.2d
-	FMOVQ F3, 0(R6)
-	FMOVQ F18, 256(R6)
+	FMOVQ F3, 0(R7)
+	FMOVQ F18, 256(R7)
 	WORD $0x4ed139c3 // zip1 v3.2d, v14.2d, v17.2d
 	WORD $0x4ed179ce // zip2 v14.2d, v14.2d, v17.2d
-	FMOVQ F3, 128(R6)
-	FMOVQ F14, 384(R6)
+	FMOVQ F3, 128(R7)
+	FMOVQ F14, 384(R7)
 	WORD $0x4ea009e3 // rev64 v3.4s, v15.4s
 	WORD $0x4e35cc6f // fmla v15.4s, v3.4s, v21.4s
 	VMOV V19.B16, V3.B16
@@ -655,12 +567,12 @@ loop12:
 	WORD $0x4eb1cd2e // fmls v14.4s, v9.4s, v17.4s
 	WORD $0x4ecf3869 // zip1 v9.2d, v3.2d, v15.2d
 	WORD $0x4ecf7863 // zip2 v3.2d, v3.2d, v15.2d
-	FMOVQ F9, 16(R6)
-	FMOVQ F3, 272(R6)
+	FMOVQ F9, 16(R7)
+	FMOVQ F3, 272(R7)
 	WORD $0x4ece3a63 // zip1 v3.2d, v19.2d, v14.2d
 	WORD $0x4ece7a69 // zip2 v9.2d, v19.2d, v14.2d
-	FMOVQ F3, 144(R6)
-	FMOVQ F9, 400(R6)
+	FMOVQ F3, 144(R7)
+	FMOVQ F9, 400(R7)
 	WORD $0x4ea00ba3 // rev64 v3.4s, v29.4s
 	WORD $0x4e26cc7d // fmla v29.4s, v3.4s, v6.4s
 	FMOVQ 192(RSP), F3
@@ -677,12 +589,12 @@ loop12:
 	WORD $0x4eafcceb // fmls v11.4s, v7.4s, v15.4s
 	WORD $0x4ece3927 // zip1 v7.2d, v9.2d, v14.2d
 	WORD $0x4ece7929 // zip2 v9.2d, v9.2d, v14.2d
-	FMOVQ F7, 32(R6)
-	FMOVQ F9, 288(R6)
+	FMOVQ F7, 32(R7)
+	FMOVQ F9, 288(R7)
 	WORD $0x4ecb3867 // zip1 v7.2d, v3.2d, v11.2d
 	WORD $0x4ecb7863 // zip2 v3.2d, v3.2d, v11.2d
-	FMOVQ F7, 160(R6)
-	FMOVQ F3, 416(R6)
+	FMOVQ F7, 160(R7)
+	FMOVQ F3, 416(R7)
 	WORD $0x4ea00843 // rev64 v3.4s, v2.4s
 	WORD $0x4e37cc62 // fmla v2.4s, v3.4s, v23.4s
 	FMOVQ 160(RSP), F3
@@ -699,12 +611,12 @@ loop12:
 	WORD $0x4eabcda2 // fmls v2.4s, v13.4s, v11.4s
 	WORD $0x4ec938eb // zip1 v11.2d, v7.2d, v9.2d
 	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F11, 48(R6)
-	FMOVQ F7, 304(R6)
+	FMOVQ F11, 48(R7)
+	FMOVQ F7, 304(R7)
 	WORD $0x4ec23867 // zip1 v7.2d, v3.2d, v2.2d
 	WORD $0x4ec27862 // zip2 v2.2d, v3.2d, v2.2d
-	FMOVQ F7, 176(R6)
-	FMOVQ F2, 432(R6)
+	FMOVQ F7, 176(R7)
+	FMOVQ F2, 432(R7)
 	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
 	FMOVQ 128(RSP), F2
 	VMOV V2.B16, V3.B16
@@ -720,12 +632,12 @@ loop12:
 	WORD $0x4ea7cfe1 // fmls v1.4s, v31.4s, v7.4s
 	WORD $0x4ec63847 // zip1 v7.2d, v2.2d, v6.2d
 	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
-	FMOVQ F7, 64(R6)
-	FMOVQ F2, 320(R6)
+	FMOVQ F7, 64(R7)
+	FMOVQ F2, 320(R7)
 	WORD $0x4ec13862 // zip1 v2.2d, v3.2d, v1.2d
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
-	FMOVQ F2, 192(R6)
-	FMOVQ F1, 448(R6)
+	FMOVQ F2, 192(R7)
+	FMOVQ F1, 448(R7)
 	WORD $0x4ea00881 // rev64 v1.4s, v4.4s
 	WORD $0x4e39cc24 // fmla v4.4s, v1.4s, v25.4s
 	FMOVQ 96(RSP), F1
@@ -742,12 +654,12 @@ loop12:
 	WORD $0x4ea6cc03 // fmls v3.4s, v0.4s, v6.4s
 	WORD $0x4ec43840 // zip1 v0.2d, v2.2d, v4.2d
 	WORD $0x4ec47842 // zip2 v2.2d, v2.2d, v4.2d
-	FMOVQ F0, 80(R6)
-	FMOVQ F2, 336(R6)
+	FMOVQ F0, 80(R7)
+	FMOVQ F2, 336(R7)
 	WORD $0x4ec33820 // zip1 v0.2d, v1.2d, v3.2d
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	FMOVQ F0, 208(R6)
-	FMOVQ F1, 464(R6)
+	FMOVQ F0, 208(R7)
+	FMOVQ F1, 464(R7)
 	WORD $0x4ea00940 // rev64 v0.4s, v10.4s
 	WORD $0x4e25cc0a // fmla v10.4s, v0.4s, v5.4s
 	FMOVQ 64(RSP), F0
@@ -764,12 +676,12 @@ loop12:
 	WORD $0x4ea4ce02 // fmls v2.4s, v16.4s, v4.4s
 	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	FMOVQ F4, 96(R6)
-	FMOVQ F1, 352(R6)
+	FMOVQ F4, 96(R7)
+	FMOVQ F1, 352(R7)
 	WORD $0x4ec23801 // zip1 v1.2d, v0.2d, v2.2d
 	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
-	FMOVQ F1, 224(R6)
-	FMOVQ F0, 480(R6)
+	FMOVQ F1, 224(R7)
+	FMOVQ F0, 480(R7)
 	WORD $0x4ea00900 // rev64 v0.4s, v8.4s
 	WORD $0x4e3bcc08 // fmla v8.4s, v0.4s, v27.4s
 	FMOVQ 32(RSP), F0
@@ -787,39 +699,39 @@ loop12:
 	WORD $0x4ea5cc43 // fmls v3.4s, v2.4s, v5.4s
 	WORD $0x4ec43822 // zip1 v2.2d, v1.2d, v4.2d
 	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
-	FMOVQ F2, 112(R6)
-	FMOVQ F1, 368(R6)
+	FMOVQ F2, 112(R7)
+	FMOVQ F1, 368(R7)
 	WORD $0x4ec33801 // zip1 v1.2d, v0.2d, v3.2d
 	WORD $0x4ec37800 // zip2 v0.2d, v0.2d, v3.2d
-	FMOVQ F1, 240(R6)
-	FMOVQ F0, 496(R6)
+	FMOVQ F1, 240(R7)
+	FMOVQ F0, 496(R7)
 	ADD $+16, R1, R1
-	ADD $+512, R6, R6
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop12
-endif11:
-	JMP endif10
-else9:
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+2, R9
-	BLT endif13
+	ADD $+512, R7, R7
+	SUB $+2, R10, R10
+	CMP $+2, R10
+	BGE loop10
+endif9:
+	JMP endif8
+else7:
+	MOVD R0, R7
+	LSL $0x01, R3, R11
+	LSL $0x02, R11, R8
+	ADD R8, R8, R11
+	ADD R8, R11, R9
+	MOVD R3, R10
+	CMP $+2, R10
+	BLT endif11
 	PCALIGN $32
-loop14:
+loop12:
 	FMOVQ 0(R1), F0
-	ADD R7<<1, R1, R10
-	FMOVQ 0(R10), F1
+	ADD R8<<2, R1, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R7<<0, R1, R10
-	FMOVQ 0(R10), F1
-	ADD R8<<0, R1, R10
-	FMOVQ 0(R10), F3
+	ADD R8<<1, R1, R12
+	FMOVQ 0(R12), F1
+	ADD R8<<1, R11, R12
+	FMOVQ 0(R12), F3
 	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -828,230 +740,84 @@ loop14:
 	VMOV V0.B16, V4.B16
 	FMOVQ 0(R17), F5
 	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	FMOVQ 16(R17), F5
-	WORD $0x4e25cc20 // fmla v0.4s, v1.4s, v5.4s
+	FMOVQ 16(R17), F6
+	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
+	ADD R8<<0, R1, R12
+	FMOVQ 0(R12), F1
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R12), F7
+	WORD $0x4e27d428 // fadd v8.4s, v1.4s, v7.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	ADD R9<<0, R1, R12
+	FMOVQ 0(R12), F7
+	ADD R9<<0, R11, R11
+	FMOVQ 0(R11), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V1.B16, V10.B16
+	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4e29d467 // fadd v7.4s, v3.4s, v9.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	WORD $0x4e26cd21 // fmla v1.4s, v9.4s, v6.4s
+	VMOV V0.B16, V9.B16
+	FMOVQ 32(R17), F11
+	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
+	WORD $0x4eabcc20 // fmls v0.4s, v1.4s, v11.4s
+	WORD $0x4ec938e1 // zip1 v1.2d, v7.2d, v9.2d
+	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
+	FMOVQ F1, 0(R7)
+	FMOVQ F7, 64(R7)
 	WORD $0x4ec03861 // zip1 v1.2d, v3.2d, v0.2d
 	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
-	FMOVQ F1, 0(R6)
-	FMOVQ F0, 32(R6)
-	WORD $0x4ec43840 // zip1 v0.2d, v2.2d, v4.2d
-	WORD $0x4ec47841 // zip2 v1.2d, v2.2d, v4.2d
-	FMOVQ F0, 16(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F1, 32(R7)
+	FMOVQ F0, 96(R7)
+	WORD $0x4ea00900 // rev64 v0.4s, v8.4s
+	VMOV V2.B16, V1.B16
+	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
+	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
+	WORD $0x4ea00940 // rev64 v0.4s, v10.4s
+	WORD $0x4e25cc0a // fmla v10.4s, v0.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	FMOVQ 48(R17), F3
+	WORD $0x4e23cd40 // fmla v0.4s, v10.4s, v3.4s
+	WORD $0x4ea3cd44 // fmls v4.4s, v10.4s, v3.4s
+	WORD $0x4ec03843 // zip1 v3.2d, v2.2d, v0.2d
+	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
+	FMOVQ F3, 16(R7)
+	FMOVQ F0, 80(R7)
+	WORD $0x4ec43820 // zip1 v0.2d, v1.2d, v4.2d
+	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
+	FMOVQ F0, 48(R7)
+	FMOVQ F1, 112(R7)
 	ADD $+16, R1, R1
-	ADD $+64, R6, R6
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop14
-endif13:
-endif10:
-endif6:
-endif2:
-	CMP $+8, R3
-	BNE else15
+	ADD $+128, R7, R7
+	SUB $+2, R10, R10
+	CMP $+2, R10
+	BGE loop12
+endif11:
+endif8:
+endif4:
+	CMP $+16, R3
+	BNE else13
 	MOVD R0, R1
-	MOVD R0, R6
-	LSL $0x01, R2, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R2, R9
-	CMP $+2, R9
-	BLT endif17
+	MOVD R0, R3
+	LSL $0x01, R2, R9
+	LSL $0x02, R9, R7
+	ADD R7, R7, R9
+	ADD R7, R9, R8
+	CMP $+2, R2
+	BLT endif15
 	PCALIGN $32
-loop18:
-	FMOVQ 0(R6), F0
-	ADD R7<<2, R6, R10
+loop16:
+	FMOVQ 0(R3), F0
+	ADD R7<<2, R3, R9
+	ADD R7<<2, R9, R10
 	FMOVQ 0(R10), F1
-	FMOVQ 96(R4), F2
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	FMOVQ 112(R4), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	ADD R7<<1, R6, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 32(R4), F3
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 48(R4), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	ADD R7<<1, R10, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 160(R4), F4
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 176(R4), F5
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4ea00862 // rev64 v2.4s, v3.4s
-	VMOV V0.B16, V3.B16
-	FMOVQ 0(R17), F5
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	FMOVQ 16(R17), F6
-	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	ADD R7<<0, R6, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 0(R4), F7
-	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 16(R4), F8
-	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
-	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 128(R4), F8
-	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 144(R4), F9
-	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
-	WORD $0x4e28d4e2 // fadd v2.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD R8<<0, R6, R11
-	FMOVQ 0(R11), F8
-	FMOVQ 64(R4), F9
-	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
-	FMOVQ 80(R4), F10
-	WORD $0x4e2acd09 // fmla v9.4s, v8.4s, v10.4s
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F8
-	FMOVQ 192(R4), F10
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
-	FMOVQ 208(R4), F11
-	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
-	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x4e28d44a // fadd v10.4s, v2.4s, v8.4s
-	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
-	WORD $0x4ea00928 // rev64 v8.4s, v9.4s
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
-	WORD $0x4e2ad488 // fadd v8.4s, v4.4s, v10.4s
-	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
-	FMOVQ F8, 0(R1)
-	ADD R7<<2, R1, R10
-	FMOVQ F4, 0(R10)
-	WORD $0x4ea008e4 // rev64 v4.4s, v7.4s
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	VMOV V0.B16, V4.B16
-	FMOVQ 32(R17), F8
-	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	WORD $0x4ea8cce0 // fmls v0.4s, v7.4s, v8.4s
-	ADD R7<<0, R1, R11
-	FMOVQ F4, 0(R11)
-	ADD R7<<0, R10, R11
-	FMOVQ F0, 0(R11)
-	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
-	VMOV V1.B16, V2.B16
-	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
-	WORD $0x4e26cc01 // fmla v1.4s, v0.4s, v6.4s
-	ADD R7<<1, R1, R11
-	FMOVQ F1, 0(R11)
-	ADD R7<<1, R10, R11
-	FMOVQ F2, 0(R11)
-	WORD $0x4ea00920 // rev64 v0.4s, v9.4s
-	WORD $0x4e25cc09 // fmla v9.4s, v0.4s, v5.4s
-	VMOV V3.B16, V0.B16
-	FMOVQ 48(R17), F1
-	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x4ea1cd23 // fmls v3.4s, v9.4s, v1.4s
-	ADD R8<<0, R1, R11
-	FMOVQ F0, 0(R11)
-	ADD R8<<0, R10, R10
-	FMOVQ F3, 0(R10)
-	ADD $+16, R6, R6
-	ADD $+16, R1, R1
-	ADD $+224, R4, R4
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop18
-endif17:
-	JMP endif16
-else15:
-	CMP $+4, R3
-	BNE else19
-	MOVD R0, R1
-	MOVD R0, R6
-	LSL $0x01, R2, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R2, R9
-	CMP $+2, R9
-	BLT endif21
-	PCALIGN $32
-loop22:
-	FMOVQ 0(R6), F0
-	ADD R7<<1, R6, R10
-	FMOVQ 0(R10), F1
-	FMOVQ 32(R4), F2
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	FMOVQ 48(R4), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	ADD R7<<0, R6, R10
-	FMOVQ 0(R10), F2
-	FMOVQ 0(R4), F3
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 16(R4), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	ADD R8<<0, R6, R10
-	FMOVQ 0(R10), F2
-	FMOVQ 64(R4), F4
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	FMOVQ 80(R4), F5
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ F4, 0(R1)
-	ADD R7<<1, R1, R10
-	FMOVQ F1, 0(R10)
-	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
-	VMOV V0.B16, V2.B16
-	FMOVQ 0(R17), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	FMOVQ 16(R17), F3
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	ADD R7<<0, R1, R10
-	FMOVQ F0, 0(R10)
-	ADD R8<<0, R1, R10
-	FMOVQ F2, 0(R10)
-	ADD $+16, R6, R6
-	ADD $+16, R1, R1
-	ADD $+96, R4, R4
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop22
-endif21:
-	JMP endif20
-else19:
-	MOVD R0, R1
-	MOVD R0, R6
-	LSL $0x01, R2, R10
-	LSL $0x02, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R2, R9
-	CMP $+2, R9
-	BLT endif23
-	PCALIGN $32
-loop24:
-	FMOVQ 0(R6), F0
-	ADD R7<<2, R6, R10
-	ADD R7<<2, R10, R11
-	FMOVQ 0(R11), F1
 	FMOVQ 224(R4), F2
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
@@ -1059,14 +825,14 @@ loop24:
 	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R9), F2
 	FMOVQ 96(R4), F3
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
 	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
 	FMOVQ 112(R4), F4
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F2
+	ADD R7<<2, R10, R11
+	FMOVQ 0(R11), F2
 	FMOVQ 352(R4), F4
 	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
 	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
@@ -1082,15 +848,15 @@ loop24:
 	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
 	FMOVQ 16(R17), F6
 	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	ADD R7<<1, R6, R13
-	FMOVQ 0(R13), F2
+	ADD R7<<1, R3, R12
+	FMOVQ 0(R12), F2
 	FMOVQ 32(R4), F7
 	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
 	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
 	FMOVQ 48(R4), F8
 	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
-	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F2
+	ADD R7<<1, R10, R12
+	FMOVQ 0(R12), F2
 	FMOVQ 288(R4), F8
 	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
 	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
@@ -1098,15 +864,15 @@ loop24:
 	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
 	WORD $0x4e28d4e2 // fadd v2.4s, v7.4s, v8.4s
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD R7<<1, R10, R13
-	FMOVQ 0(R13), F8
+	ADD R7<<1, R9, R12
+	FMOVQ 0(R12), F8
 	FMOVQ 160(R4), F9
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
 	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
 	FMOVQ 176(R4), F10
 	WORD $0x4e2acd09 // fmla v9.4s, v8.4s, v10.4s
-	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F8
+	ADD R7<<1, R11, R12
+	FMOVQ 0(R12), F8
 	FMOVQ 416(R4), F10
 	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
@@ -1138,15 +904,15 @@ loop24:
 	FMOVQ 48(R17), F12
 	WORD $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
 	WORD $0x4eaccd23 // fmls v3.4s, v9.4s, v12.4s
-	ADD R7<<0, R6, R13
-	FMOVQ 0(R13), F9
+	ADD R7<<0, R3, R12
+	FMOVQ 0(R12), F9
 	FMOVQ 0(R4), F13
 	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
 	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
 	FMOVQ 16(R4), F14
 	WORD $0x4e2ecd2d // fmla v13.4s, v9.4s, v14.4s
-	ADD R7<<0, R11, R13
-	FMOVQ 0(R13), F9
+	ADD R7<<0, R10, R12
+	FMOVQ 0(R12), F9
 	FMOVQ 256(R4), F14
 	WORD $0x6e2edd2e // fmul v14.4s, v9.4s, v14.4s
 	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
@@ -1154,15 +920,15 @@ loop24:
 	WORD $0x4e2fcd2e // fmla v14.4s, v9.4s, v15.4s
 	WORD $0x4e2ed5a9 // fadd v9.4s, v13.4s, v14.4s
 	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
-	ADD R7<<0, R10, R13
-	FMOVQ 0(R13), F14
+	ADD R7<<0, R9, R12
+	FMOVQ 0(R12), F14
 	FMOVQ 128(R4), F15
 	WORD $0x6e2fddcf // fmul v15.4s, v14.4s, v15.4s
 	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
 	FMOVQ 144(R4), F16
 	WORD $0x4e30cdcf // fmla v15.4s, v14.4s, v16.4s
-	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F14
+	ADD R7<<0, R11, R12
+	FMOVQ 0(R12), F14
 	FMOVQ 384(R4), F16
 	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
 	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
@@ -1176,15 +942,15 @@ loop24:
 	VMOV V13.B16, V15.B16
 	WORD $0x4e25cdcf // fmla v15.4s, v14.4s, v5.4s
 	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	ADD R8<<0, R6, R13
-	FMOVQ 0(R13), F14
+	ADD R8<<0, R3, R12
+	FMOVQ 0(R12), F14
 	FMOVQ 64(R4), F17
 	WORD $0x6e31ddd1 // fmul v17.4s, v14.4s, v17.4s
 	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
 	FMOVQ 80(R4), F18
 	WORD $0x4e32cdd1 // fmla v17.4s, v14.4s, v18.4s
-	ADD R8<<0, R11, R11
-	FMOVQ 0(R11), F14
+	ADD R8<<0, R10, R10
+	FMOVQ 0(R10), F14
 	FMOVQ 320(R4), F18
 	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
 	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
@@ -1192,15 +958,15 @@ loop24:
 	WORD $0x4e33cdd2 // fmla v18.4s, v14.4s, v19.4s
 	WORD $0x4e32d62e // fadd v14.4s, v17.4s, v18.4s
 	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F18
+	ADD R8<<0, R9, R9
+	FMOVQ 0(R9), F18
 	FMOVQ 192(R4), F19
 	WORD $0x6e33de53 // fmul v19.4s, v18.4s, v19.4s
 	WORD $0x4ea00a52 // rev64 v18.4s, v18.4s
 	FMOVQ 208(R4), F20
 	WORD $0x4e34ce53 // fmla v19.4s, v18.4s, v20.4s
-	ADD R8<<0, R12, R10
-	FMOVQ 0(R10), F18
+	ADD R8<<0, R11, R9
+	FMOVQ 0(R9), F18
 	FMOVQ 448(R4), F20
 	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
 	WORD $0x4ea00a52 // rev64 v18.4s, v18.4s
@@ -1233,9 +999,9 @@ loop24:
 	WORD $0x4e32d513 // fadd v19.4s, v8.4s, v18.4s
 	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
 	FMOVQ F19, 0(R1)
-	ADD R7<<2, R1, R10
-	ADD R7<<2, R10, R11
-	FMOVQ F8, 0(R11)
+	ADD R7<<2, R1, R9
+	ADD R7<<2, R9, R10
+	FMOVQ F8, 0(R10)
 	WORD $0x4ea00a88 // rev64 v8.4s, v20.4s
 	FMOVQ 64(R17), F18
 	WORD $0x4e32cd14 // fmla v20.4s, v8.4s, v18.4s
@@ -1243,19 +1009,19 @@ loop24:
 	FMOVQ 80(R17), F18
 	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
 	WORD $0x4eb2ce8a // fmls v10.4s, v20.4s, v18.4s
-	ADD R7<<0, R1, R12
-	FMOVQ F8, 0(R12)
-	ADD R7<<0, R11, R12
-	FMOVQ F10, 0(R12)
+	ADD R7<<0, R1, R11
+	FMOVQ F8, 0(R11)
+	ADD R7<<0, R10, R11
+	FMOVQ F10, 0(R11)
 	WORD $0x4ea00928 // rev64 v8.4s, v9.4s
 	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
 	VMOV V1.B16, V8.B16
 	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
 	WORD $0x4eabcd21 // fmls v1.4s, v9.4s, v11.4s
-	ADD R7<<1, R1, R12
-	FMOVQ F8, 0(R12)
-	ADD R7<<1, R11, R12
-	FMOVQ F1, 0(R12)
+	ADD R7<<1, R1, R11
+	FMOVQ F8, 0(R11)
+	ADD R7<<1, R10, R11
+	FMOVQ F1, 0(R11)
 	WORD $0x4ea009c1 // rev64 v1.4s, v14.4s
 	FMOVQ 96(R17), F8
 	WORD $0x4e28cc2e // fmla v14.4s, v1.4s, v8.4s
@@ -1263,17 +1029,17 @@ loop24:
 	FMOVQ 112(R17), F8
 	WORD $0x4e28cdc1 // fmla v1.4s, v14.4s, v8.4s
 	WORD $0x4ea8cdc2 // fmls v2.4s, v14.4s, v8.4s
-	ADD R8<<0, R1, R12
-	FMOVQ F1, 0(R12)
-	ADD R8<<0, R11, R12
-	FMOVQ F2, 0(R12)
+	ADD R8<<0, R1, R11
+	FMOVQ F1, 0(R11)
+	ADD R8<<0, R10, R11
+	FMOVQ F2, 0(R11)
 	WORD $0x4ea00a01 // rev64 v1.4s, v16.4s
 	VMOV V4.B16, V2.B16
 	WORD $0x4e25cc22 // fmla v2.4s, v1.4s, v5.4s
 	WORD $0x4e26cc24 // fmla v4.4s, v1.4s, v6.4s
-	FMOVQ F4, 0(R10)
-	ADD R7<<2, R11, R11
-	FMOVQ F2, 0(R11)
+	FMOVQ F4, 0(R9)
+	ADD R7<<2, R10, R10
+	FMOVQ F2, 0(R10)
 	WORD $0x4ea009a1 // rev64 v1.4s, v13.4s
 	FMOVQ 128(R17), F2
 	WORD $0x4e22cc2d // fmla v13.4s, v1.4s, v2.4s
@@ -1281,19 +1047,19 @@ loop24:
 	FMOVQ 144(R17), F2
 	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
 	WORD $0x4ea2cda0 // fmls v0.4s, v13.4s, v2.4s
-	ADD R7<<0, R10, R12
-	FMOVQ F1, 0(R12)
-	ADD R7<<0, R11, R12
-	FMOVQ F0, 0(R12)
+	ADD R7<<0, R9, R11
+	FMOVQ F1, 0(R11)
+	ADD R7<<0, R10, R11
+	FMOVQ F0, 0(R11)
 	WORD $0x4ea00a20 // rev64 v0.4s, v17.4s
 	WORD $0x4e25cc11 // fmla v17.4s, v0.4s, v5.4s
 	VMOV V7.B16, V0.B16
 	WORD $0x4e2cce20 // fmla v0.4s, v17.4s, v12.4s
 	WORD $0x4eacce27 // fmls v7.4s, v17.4s, v12.4s
-	ADD R7<<1, R10, R12
-	FMOVQ F0, 0(R12)
-	ADD R7<<1, R11, R12
-	FMOVQ F7, 0(R12)
+	ADD R7<<1, R9, R11
+	FMOVQ F0, 0(R11)
+	ADD R7<<1, R10, R11
+	FMOVQ F7, 0(R11)
 	WORD $0x4ea009e0 // rev64 v0.4s, v15.4s
 	FMOVQ 160(R17), F1
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
@@ -1301,63 +1067,703 @@ loop24:
 	FMOVQ 176(R17), F1
 	WORD $0x4e21cde0 // fmla v0.4s, v15.4s, v1.4s
 	WORD $0x4ea1cde3 // fmls v3.4s, v15.4s, v1.4s
-	ADD R8<<0, R10, R10
-	FMOVQ F0, 0(R10)
-	ADD R8<<0, R11, R10
-	FMOVQ F3, 0(R10)
-	ADD $+16, R6, R6
+	ADD R8<<0, R9, R9
+	FMOVQ F0, 0(R9)
+	ADD R8<<0, R10, R9
+	FMOVQ F3, 0(R9)
+	ADD $+16, R3, R3
 	ADD $+16, R1, R1
 	ADD $+480, R4, R4
-	SUB $+2, R9, R9
-	CMP $+2, R9
-	BGE loop24
-endif23:
-endif20:
-endif16:
-	MUL R3, R2, R3
+	SUB $+2, R2, R2
+	CMP $+2, R2
+	BGE loop16
+endif15:
+	JMP endif14
+else13:
+	MOVD R0, R1
+	MOVD R0, R3
+	LSL $0x01, R2, R9
+	LSL $0x02, R9, R7
+	ADD R7, R7, R9
+	ADD R7, R9, R8
+	CMP $+2, R2
+	BLT endif17
+	PCALIGN $32
+loop18:
+	FMOVQ 0(R3), F0
+	ADD R7<<2, R3, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 96(R4), F2
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	FMOVQ 112(R4), F3
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	ADD R7<<1, R3, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 32(R4), F3
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 48(R4), F4
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
+	ADD R7<<1, R9, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 160(R4), F4
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 176(R4), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea00862 // rev64 v2.4s, v3.4s
+	VMOV V0.B16, V3.B16
+	FMOVQ 0(R17), F5
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	FMOVQ 16(R17), F6
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	ADD R7<<0, R3, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R4), F7
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 16(R4), F8
+	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
+	ADD R7<<0, R9, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 128(R4), F8
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 144(R4), F9
+	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
+	WORD $0x4e28d4e2 // fadd v2.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD R8<<0, R3, R10
+	FMOVQ 0(R10), F8
+	FMOVQ 64(R4), F9
+	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 80(R4), F10
+	WORD $0x4e2acd09 // fmla v9.4s, v8.4s, v10.4s
+	ADD R8<<0, R9, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 192(R4), F10
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 208(R4), F11
+	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	WORD $0x4e2ad528 // fadd v8.4s, v9.4s, v10.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD $0x4e28d44a // fadd v10.4s, v2.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea00928 // rev64 v8.4s, v9.4s
+	VMOV V7.B16, V9.B16
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	WORD $0x4e2ad488 // fadd v8.4s, v4.4s, v10.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	FMOVQ F8, 0(R1)
+	ADD R7<<2, R1, R9
+	FMOVQ F4, 0(R9)
+	WORD $0x4ea008e4 // rev64 v4.4s, v7.4s
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V0.B16, V4.B16
+	FMOVQ 32(R17), F8
+	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
+	WORD $0x4ea8cce0 // fmls v0.4s, v7.4s, v8.4s
+	ADD R7<<0, R1, R10
+	FMOVQ F4, 0(R10)
+	ADD R7<<0, R9, R10
+	FMOVQ F0, 0(R10)
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	VMOV V1.B16, V2.B16
+	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
+	WORD $0x4e26cc01 // fmla v1.4s, v0.4s, v6.4s
+	ADD R7<<1, R1, R10
+	FMOVQ F1, 0(R10)
+	ADD R7<<1, R9, R10
+	FMOVQ F2, 0(R10)
+	WORD $0x4ea00920 // rev64 v0.4s, v9.4s
+	WORD $0x4e25cc09 // fmla v9.4s, v0.4s, v5.4s
+	VMOV V3.B16, V0.B16
+	FMOVQ 48(R17), F1
+	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
+	WORD $0x4ea1cd23 // fmls v3.4s, v9.4s, v1.4s
+	ADD R8<<0, R1, R10
+	FMOVQ F0, 0(R10)
+	ADD R8<<0, R9, R9
+	FMOVQ F3, 0(R9)
+	ADD $+16, R3, R3
+	ADD $+16, R1, R1
+	ADD $+224, R4, R4
+	SUB $+2, R2, R2
+	CMP $+2, R2
+	BGE loop18
+endif17:
+endif14:
+	LSL $0x01, R6, R3
+	SUB $+4, R3, R3
+	ADD R3<<2, R0, R1
+	FMOVQ 0(R0), F0
 	FMOVQ 448(R17), F5
 	VMOVI $0, V6.B16
-	WORD $0x4e26e4a0 // fcmeq v0.4s, v5.4s, v6.4s
-	FMOVQ 16(R17), F1
+	WORD $0x4e26e4a1 // fcmeq v1.4s, v5.4s, v6.4s
+	FMOVQ 16(R17), F2
 	FMOVS scale+48(FP), F5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
 	FMOVQ 464(R17), F6
-	WORD $0x6e26dca2 // fmul v2.4s, v5.4s, v6.4s
-	WORD $0x6e21dc43 // fmul v3.4s, v2.4s, v1.4s
-	LSL $0x01, R3, R4
-	SUB $+4, R4, R4
-	ADD R4<<2, R0, R1
-	FMOVQ 0(R0), F4
-	ASR $0x01, R3, R2
+	WORD $0x6e26dca3 // fmul v3.4s, v5.4s, v6.4s
+	WORD $0x6e22dc64 // fmul v4.4s, v3.4s, v2.4s
+	ASR $0x01, R6, R2
 	CMP $+2, R2
-	BLT endif25
+	BLT endif19
 	PCALIGN $32
-loop26:
-	FMOVQ 0(R0), F5
-	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
-	FMOVQ 0(R1), F6
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	VMOV V5.B16, V7.B16
-	WORD $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
-	WORD $0x4ea3cc85 // fmls v5.4s, v4.4s, v3.4s
-	WORD $0x4ea008a8 // rev64 v8.4s, v5.4s
+loop20:
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R0), F6
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x6ee11ca0 // bif v0.16b, v5.16b, v1.16b
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	WORD $0x4ea4cc06 // fmls v6.4s, v0.4s, v4.4s
+	WORD $0x4ea008c8 // rev64 v8.4s, v6.4s
 	FLDPQ 0(R5), (F10, F9)
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x4e25d4e8 // fadd v8.4s, v7.4s, v5.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
+	WORD $0x4e26d4e8 // fadd v8.4s, v7.4s, v6.4s
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
 	FMOVQ F8, 0(R0)
-	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
-	FMOVQ F5, 8(R1)
-	VMOV V6.B16, V4.B16
+	FMOVQ F6, 8(R1)
+	VMOV V5.B16, V0.B16
 	ADD $+16, R0, R0
 	SUB $+16, R1, R1
 	ADD $+32, R5, R5
 	SUB $+2, R2, R2
 	CMP $+2, R2
-	BGE loop26
-endif25:
+	BGE loop20
+endif19:
+	FMOVS scale+48(FP), F1
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVS F0, 0(R0)
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOVI $0, V1.B16
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	FMOVS F0, 4(R0)
+	JMP endif2
+else1:
+	CMP $+32, R6
+	BNE else21
+	FMOVQ 0(R1), F0
+	FMOVQ 128(R1), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 64(R1), F1
+	FMOVQ 192(R1), F3
+	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R17), F5
+	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
+	FMOVQ 16(R17), F6
+	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
+	FMOVQ 32(R1), F1
+	FMOVQ 160(R1), F7
+	WORD $0x4e27d428 // fadd v8.4s, v1.4s, v7.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	FMOVQ 96(R1), F7
+	FMOVQ 224(R1), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V1.B16, V10.B16
+	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4e29d467 // fadd v7.4s, v3.4s, v9.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	WORD $0x4e26cd21 // fmla v1.4s, v9.4s, v6.4s
+	VMOV V0.B16, V9.B16
+	FMOVQ 32(R17), F11
+	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
+	WORD $0x4eabcc20 // fmls v0.4s, v1.4s, v11.4s
+	WORD $0x4ec938e1 // zip1 v1.2d, v7.2d, v9.2d
+	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
+	WORD $0x4ec03869 // zip1 v9.2d, v3.2d, v0.2d
+	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
+	WORD $0x4ea00903 // rev64 v3.4s, v8.4s
+	VMOV V2.B16, V8.B16
+	WORD $0x4e25cc68 // fmla v8.4s, v3.4s, v5.4s
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	WORD $0x4ea00943 // rev64 v3.4s, v10.4s
+	WORD $0x4e25cc6a // fmla v10.4s, v3.4s, v5.4s
+	VMOV V4.B16, V3.B16
+	FMOVQ 48(R17), F12
+	WORD $0x4e2ccd43 // fmla v3.4s, v10.4s, v12.4s
+	WORD $0x4eaccd44 // fmls v4.4s, v10.4s, v12.4s
+	WORD $0x4ec3384a // zip1 v10.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	WORD $0x4ec43903 // zip1 v3.2d, v8.2d, v4.2d
+	WORD $0x4ec47904 // zip2 v4.2d, v8.2d, v4.2d
+	FMOVQ 16(R1), F8
+	FMOVQ 144(R1), F13
+	WORD $0x4e2dd50e // fadd v14.4s, v8.4s, v13.4s
+	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
+	FMOVQ 80(R1), F13
+	FMOVQ 208(R1), F15
+	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4ea009ad // rev64 v13.4s, v13.4s
+	VMOV V8.B16, V16.B16
+	WORD $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD $0x4e26cda8 // fmla v8.4s, v13.4s, v6.4s
+	FMOVQ 48(R1), F13
+	FMOVQ 176(R1), F17
+	WORD $0x4e31d5b2 // fadd v18.4s, v13.4s, v17.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	FMOVQ 112(R1), F17
+	FMOVQ 240(R1), F19
+	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e34d653 // fadd v19.4s, v18.4s, v20.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4ea00a31 // rev64 v17.4s, v17.4s
+	VMOV V13.B16, V20.B16
+	WORD $0x4e25ce34 // fmla v20.4s, v17.4s, v5.4s
+	WORD $0x4e26ce2d // fmla v13.4s, v17.4s, v6.4s
+	WORD $0x4e33d5f1 // fadd v17.4s, v15.4s, v19.4s
+	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
+	WORD $0x4ea009b3 // rev64 v19.4s, v13.4s
+	WORD $0x4e26ce6d // fmla v13.4s, v19.4s, v6.4s
+	VMOV V8.B16, V19.B16
+	WORD $0x4e2bcdb3 // fmla v19.4s, v13.4s, v11.4s
+	WORD $0x4eabcda8 // fmls v8.4s, v13.4s, v11.4s
+	WORD $0x4ed33a2b // zip1 v11.2d, v17.2d, v19.2d
+	WORD $0x4ed37a2d // zip2 v13.2d, v17.2d, v19.2d
+	WORD $0x4ec839f1 // zip1 v17.2d, v15.2d, v8.2d
+	WORD $0x4ec879e8 // zip2 v8.2d, v15.2d, v8.2d
+	WORD $0x4ea00a4f // rev64 v15.4s, v18.4s
+	VMOV V14.B16, V18.B16
+	WORD $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
+	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
+	WORD $0x4ea00a8f // rev64 v15.4s, v20.4s
+	WORD $0x4e25cdf4 // fmla v20.4s, v15.4s, v5.4s
+	VMOV V16.B16, V15.B16
+	WORD $0x4e2cce8f // fmla v15.4s, v20.4s, v12.4s
+	WORD $0x4eacce90 // fmls v16.4s, v20.4s, v12.4s
+	WORD $0x4ecf39cc // zip1 v12.2d, v14.2d, v15.2d
+	WORD $0x4ecf79ce // zip2 v14.2d, v14.2d, v15.2d
+	WORD $0x4ed03a4f // zip1 v15.2d, v18.2d, v16.2d
+	WORD $0x4ed07a50 // zip2 v16.2d, v18.2d, v16.2d
+	FMOVQ 32(R4), F18
+	WORD $0x6e32dd72 // fmul v18.4s, v11.4s, v18.4s
+	WORD $0x4ea0096b // rev64 v11.4s, v11.4s
+	FMOVQ 48(R4), F19
+	WORD $0x4e33cd72 // fmla v18.4s, v11.4s, v19.4s
+	WORD $0x4e32d42b // fadd v11.4s, v1.4s, v18.4s
+	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
+	FMOVQ 0(R4), F18
+	WORD $0x6e32dcf2 // fmul v18.4s, v7.4s, v18.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	FMOVQ 16(R4), F19
+	WORD $0x4e33ccf2 // fmla v18.4s, v7.4s, v19.4s
+	FMOVQ 64(R4), F7
+	WORD $0x6e27dda7 // fmul v7.4s, v13.4s, v7.4s
+	WORD $0x4ea009ad // rev64 v13.4s, v13.4s
+	FMOVQ 80(R4), F19
+	WORD $0x4e33cda7 // fmla v7.4s, v13.4s, v19.4s
+	WORD $0x4e27d64d // fadd v13.4s, v18.4s, v7.4s
+	WORD $0x4ea7d647 // fsub v7.4s, v18.4s, v7.4s
+	WORD $0x4e2dd572 // fadd v18.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V1.B16, V13.B16
+	WORD $0x4e25cced // fmla v13.4s, v7.4s, v5.4s
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	FMOVQ 128(R4), F7
+	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
+	WORD $0x4ea0098c // rev64 v12.4s, v12.4s
+	FMOVQ 144(R4), F19
+	WORD $0x4e33cd87 // fmla v7.4s, v12.4s, v19.4s
+	WORD $0x4e27d54c // fadd v12.4s, v10.4s, v7.4s
+	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
+	FMOVQ 96(R4), F10
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 112(R4), F19
+	WORD $0x4e33cc4a // fmla v10.4s, v2.4s, v19.4s
+	FMOVQ 160(R4), F2
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x4ea009ce // rev64 v14.4s, v14.4s
+	FMOVQ 176(R4), F19
+	WORD $0x4e33cdc2 // fmla v2.4s, v14.4s, v19.4s
+	WORD $0x4e22d54e // fadd v14.4s, v10.4s, v2.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4e2ed58a // fadd v10.4s, v12.4s, v14.4s
+	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	VMOV V7.B16, V14.B16
+	WORD $0x4e25cc4e // fmla v14.4s, v2.4s, v5.4s
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	FMOVQ 224(R4), F2
+	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	WORD $0x4ea00a31 // rev64 v17.4s, v17.4s
+	FMOVQ 240(R4), F19
+	WORD $0x4e33ce22 // fmla v2.4s, v17.4s, v19.4s
+	WORD $0x4e22d531 // fadd v17.4s, v9.4s, v2.4s
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	FMOVQ 192(R4), F9
+	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	FMOVQ 208(R4), F19
+	WORD $0x4e33cc09 // fmla v9.4s, v0.4s, v19.4s
+	FMOVQ 256(R4), F0
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 272(R4), F19
+	WORD $0x4e33cd00 // fmla v0.4s, v8.4s, v19.4s
+	WORD $0x4e20d528 // fadd v8.4s, v9.4s, v0.4s
+	WORD $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
+	WORD $0x4e28d629 // fadd v9.4s, v17.4s, v8.4s
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOV V2.B16, V17.B16
+	WORD $0x4e25cc11 // fmla v17.4s, v0.4s, v5.4s
+	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
+	FMOVQ 320(R4), F0
+	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
+	WORD $0x4ea009ef // rev64 v15.4s, v15.4s
+	FMOVQ 336(R4), F19
+	WORD $0x4e33cde0 // fmla v0.4s, v15.4s, v19.4s
+	WORD $0x4e20d46f // fadd v15.4s, v3.4s, v0.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	FMOVQ 288(R4), F3
+	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
+	FMOVQ 304(R4), F19
+	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
+	FMOVQ 352(R4), F4
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x4ea00a10 // rev64 v16.4s, v16.4s
+	FMOVQ 368(R4), F19
+	WORD $0x4e33ce04 // fmla v4.4s, v16.4s, v19.4s
+	WORD $0x4e24d470 // fadd v16.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e30d5e4 // fadd v4.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
+	VMOV V0.B16, V16.B16
+	WORD $0x4e25cc70 // fmla v16.4s, v3.4s, v5.4s
+	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
+	FMOVQ 448(R17), F3
+	VMOVI $0, V5.B16
+	WORD $0x4e25e463 // fcmeq v3.4s, v3.4s, v5.4s
+	FMOVS scale+48(FP), F19
+	WORD $0x4e040673 // dup v19.4s, v19.s[0]
+	FMOVQ 464(R17), F20
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x6e26de95 // fmul v21.4s, v20.4s, v6.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x6ee31e12 // bif v18.16b, v16.16b, v3.16b
+	VMOV V22.B16, V23.B16
+	WORD $0x4e35ce57 // fmla v23.4s, v18.4s, v21.4s
+	WORD $0x4eb5ce56 // fmls v22.4s, v18.4s, v21.4s
+	WORD $0x4ea00ad2 // rev64 v18.4s, v22.4s
+	FLDPQ 0(R5), (F25, F24)
+	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x4e38ce56 // fmla v22.4s, v18.4s, v24.4s
+	WORD $0x4e36d6f2 // fadd v18.4s, v23.4s, v22.4s
+	WORD $0x4eb6d6f6 // fsub v22.4s, v23.4s, v22.4s
+	WORD $0x6e26ded6 // fmul v22.4s, v22.4s, v6.4s
+	WORD $0x6e1642d6 // ext v22.16b, v22.16b, v22.16b, #8
+	FMOVQ F18, 0(R0)
+	FMOVQ F22, 248(R0)
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6ee31e30 // bif v16.16b, v17.16b, v3.16b
+	VMOV V10.B16, V18.B16
+	WORD $0x4e35ce12 // fmla v18.4s, v16.4s, v21.4s
+	WORD $0x4eb5ce0a // fmls v10.4s, v16.4s, v21.4s
+	WORD $0x4ea00950 // rev64 v16.4s, v10.4s
+	FLDPQ 32(R5), (F23, F22)
+	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
+	WORD $0x4e36ce0a // fmla v10.4s, v16.4s, v22.4s
+	WORD $0x4e2ad650 // fadd v16.4s, v18.4s, v10.4s
+	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	FMOVQ F16, 16(R0)
+	FMOVQ F10, 232(R0)
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6ee31dd1 // bif v17.16b, v14.16b, v3.16b
+	VMOV V9.B16, V10.B16
+	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
+	WORD $0x4eb5ce29 // fmls v9.4s, v17.4s, v21.4s
+	WORD $0x4ea00930 // rev64 v16.4s, v9.4s
+	FLDPQ 64(R5), (F18, F17)
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x4e31ce09 // fmla v9.4s, v16.4s, v17.4s
+	WORD $0x4e29d550 // fadd v16.4s, v10.4s, v9.4s
+	WORD $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	FMOVQ F16, 32(R0)
+	FMOVQ F9, 216(R0)
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6ee31dae // bif v14.16b, v13.16b, v3.16b
+	VMOV V4.B16, V9.B16
+	WORD $0x4e35cdc9 // fmla v9.4s, v14.4s, v21.4s
+	WORD $0x4eb5cdc4 // fmls v4.4s, v14.4s, v21.4s
+	WORD $0x4ea0088a // rev64 v10.4s, v4.4s
+	FLDPQ 96(R5), (F16, F14)
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x4e2ecd44 // fmla v4.4s, v10.4s, v14.4s
+	WORD $0x4e24d52a // fadd v10.4s, v9.4s, v4.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	FMOVQ F10, 48(R0)
+	FMOVQ F4, 200(R0)
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6ee31ded // bif v13.16b, v15.16b, v3.16b
+	VMOV V1.B16, V4.B16
+	WORD $0x4e35cda4 // fmla v4.4s, v13.4s, v21.4s
+	WORD $0x4eb5cda1 // fmls v1.4s, v13.4s, v21.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	FLDPQ 128(R5), (F13, F10)
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
+	WORD $0x4e21d489 // fadd v9.4s, v4.4s, v1.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ F9, 64(R0)
+	FMOVQ F1, 184(R0)
+	WORD $0x6e34dce1 // fmul v1.4s, v7.4s, v20.4s
+	WORD $0x6ee31d0f // bif v15.16b, v8.16b, v3.16b
+	VMOV V1.B16, V4.B16
+	WORD $0x4e35cde4 // fmla v4.4s, v15.4s, v21.4s
+	WORD $0x4eb5cde1 // fmls v1.4s, v15.4s, v21.4s
+	WORD $0x4ea00827 // rev64 v7.4s, v1.4s
+	FLDPQ 160(R5), (F10, F9)
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x4e29cce1 // fmla v1.4s, v7.4s, v9.4s
+	WORD $0x4e21d487 // fadd v7.4s, v4.4s, v1.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ F7, 80(R0)
+	FMOVQ F1, 168(R0)
+	WORD $0x6e34dc41 // fmul v1.4s, v2.4s, v20.4s
+	WORD $0x6ee31d88 // bif v8.16b, v12.16b, v3.16b
+	VMOV V1.B16, V2.B16
+	WORD $0x4e35cd02 // fmla v2.4s, v8.4s, v21.4s
+	WORD $0x4eb5cd01 // fmls v1.4s, v8.4s, v21.4s
+	WORD $0x4ea00824 // rev64 v4.4s, v1.4s
+	FLDPQ 192(R5), (F8, F7)
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e27cc81 // fmla v1.4s, v4.4s, v7.4s
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ F4, 96(R0)
+	FMOVQ F1, 152(R0)
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6ee31d6c // bif v12.16b, v11.16b, v3.16b
+	VMOV V0.B16, V1.B16
+	WORD $0x4e35cd81 // fmla v1.4s, v12.4s, v21.4s
+	WORD $0x4eb5cd80 // fmls v0.4s, v12.4s, v21.4s
+	WORD $0x4ea00802 // rev64 v2.4s, v0.4s
+	FLDPQ 224(R5), (F4, F3)
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F2, 112(R0)
+	FMOVQ F0, 136(R0)
+	WORD $0x6e33dd60 // fmul v0.4s, v11.4s, v19.4s
+	FMOVS F0, 128(R0)
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	FMOVS F0, 132(R0)
+	JMP endif22
+else21:
+	FMOVQ 0(R1), F0
+	FMOVQ 64(R1), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 32(R1), F1
+	FMOVQ 96(R1), F3
+	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R17), F5
+	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
+	FMOVQ 16(R17), F6
+	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
+	WORD $0x4ec03861 // zip1 v1.2d, v3.2d, v0.2d
+	WORD $0x4ec07860 // zip2 v0.2d, v3.2d, v0.2d
+	WORD $0x4ec43843 // zip1 v3.2d, v2.2d, v4.2d
+	WORD $0x4ec47842 // zip2 v2.2d, v2.2d, v4.2d
+	FMOVQ 16(R1), F4
+	FMOVQ 80(R1), F7
+	WORD $0x4e27d488 // fadd v8.4s, v4.4s, v7.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ 48(R1), F7
+	FMOVQ 112(R1), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	VMOV V4.B16, V10.B16
+	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4ec43927 // zip1 v7.2d, v9.2d, v4.2d
+	WORD $0x4ec47924 // zip2 v4.2d, v9.2d, v4.2d
+	WORD $0x4eca3909 // zip1 v9.2d, v8.2d, v10.2d
+	WORD $0x4eca7908 // zip2 v8.2d, v8.2d, v10.2d
+	FMOVQ 32(R4), F10
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
+	FMOVQ 48(R4), F11
+	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	WORD $0x4e2ad427 // fadd v7.4s, v1.4s, v10.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	FMOVQ 0(R4), F10
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	FMOVQ 16(R4), F11
+	WORD $0x4e2bcc0a // fmla v10.4s, v0.4s, v11.4s
+	FMOVQ 64(R4), F0
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
+	FMOVQ 80(R4), F11
+	WORD $0x4e2bcc80 // fmla v0.4s, v4.4s, v11.4s
+	WORD $0x4e20d544 // fadd v4.4s, v10.4s, v0.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	WORD $0x4e24d4ea // fadd v10.4s, v7.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4e25cc07 // fmla v7.4s, v0.4s, v5.4s
+	WORD $0x4e26cc01 // fmla v1.4s, v0.4s, v6.4s
+	FMOVQ 128(R4), F0
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
+	FMOVQ 144(R4), F11
+	WORD $0x4e2bcd20 // fmla v0.4s, v9.4s, v11.4s
+	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	FMOVQ 96(R4), F3
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	FMOVQ 112(R4), F11
+	WORD $0x4e2bcc43 // fmla v3.4s, v2.4s, v11.4s
+	FMOVQ 160(R4), F2
+	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
+	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
+	FMOVQ 176(R4), F11
+	WORD $0x4e2bcd02 // fmla v2.4s, v8.4s, v11.4s
+	WORD $0x4e22d468 // fadd v8.4s, v3.4s, v2.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x4e28d523 // fadd v3.4s, v9.4s, v8.4s
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
+	VMOV V0.B16, V9.B16
+	WORD $0x4e25cc49 // fmla v9.4s, v2.4s, v5.4s
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	FMOVQ 448(R17), F2
+	VMOVI $0, V5.B16
+	WORD $0x4e25e442 // fcmeq v2.4s, v2.4s, v5.4s
+	FMOVS scale+48(FP), F11
+	WORD $0x4e04056b // dup v11.4s, v11.s[0]
+	FMOVQ 464(R17), F12
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x6e26dd8d // fmul v13.4s, v12.4s, v6.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x6ee21d2a // bif v10.16b, v9.16b, v2.16b
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2dcd4f // fmla v15.4s, v10.4s, v13.4s
+	WORD $0x4eadcd4e // fmls v14.4s, v10.4s, v13.4s
+	WORD $0x4ea009ca // rev64 v10.4s, v14.4s
+	FLDPQ 0(R5), (F17, F16)
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x4e30cd4e // fmla v14.4s, v10.4s, v16.4s
+	WORD $0x4e2ed5ea // fadd v10.4s, v15.4s, v14.4s
+	WORD $0x4eaed5ee // fsub v14.4s, v15.4s, v14.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ F10, 0(R0)
+	FMOVQ F14, 120(R0)
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6ee21ce9 // bif v9.16b, v7.16b, v2.16b
+	VMOV V3.B16, V10.B16
+	WORD $0x4e2dcd2a // fmla v10.4s, v9.4s, v13.4s
+	WORD $0x4eadcd23 // fmls v3.4s, v9.4s, v13.4s
+	WORD $0x4ea00869 // rev64 v9.4s, v3.4s
+	FLDPQ 32(R5), (F15, F14)
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x4e2ecd23 // fmla v3.4s, v9.4s, v14.4s
+	WORD $0x4e23d549 // fadd v9.4s, v10.4s, v3.4s
+	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	FMOVQ F9, 16(R0)
+	FMOVQ F3, 104(R0)
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6ee21d07 // bif v7.16b, v8.16b, v2.16b
+	VMOV V1.B16, V3.B16
+	WORD $0x4e2dcce3 // fmla v3.4s, v7.4s, v13.4s
+	WORD $0x4eadcce1 // fmls v1.4s, v7.4s, v13.4s
+	WORD $0x4ea00827 // rev64 v7.4s, v1.4s
+	FLDPQ 64(R5), (F10, F9)
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x4e29cce1 // fmla v1.4s, v7.4s, v9.4s
+	WORD $0x4e21d467 // fadd v7.4s, v3.4s, v1.4s
+	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ F7, 32(R0)
+	FMOVQ F1, 88(R0)
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6ee21c88 // bif v8.16b, v4.16b, v2.16b
+	VMOV V0.B16, V1.B16
+	WORD $0x4e2dcd01 // fmla v1.4s, v8.4s, v13.4s
+	WORD $0x4eadcd00 // fmls v0.4s, v8.4s, v13.4s
+	WORD $0x4ea00802 // rev64 v2.4s, v0.4s
+	FLDPQ 96(R5), (F7, F3)
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ F2, 48(R0)
+	FMOVQ F0, 72(R0)
+	WORD $0x6e2bdc80 // fmul v0.4s, v4.4s, v11.4s
+	FMOVS F0, 64(R0)
+	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	FMOVS F0, 68(R0)
+endif22:
+endif2:
 	RET
 
 TEXT ·smallRealF64NEON(SB), $224-56
@@ -1368,27 +1774,30 @@ TEXT ·smallRealF64NEON(SB), $224-56
 	MOVD cols+24(FP), R3
 	MOVD twiddles+32(FP), R4
 	MOVD untangling+40(FP), R5
+	MUL R3, R2, R6
+	CMP $+16, R6
+	BLE else1
 	CMP $+16, R2
-	BNE else1
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+1, R9
-	BLT endif3
+	BNE else3
+	MOVD R0, R7
+	LSL $0x01, R3, R11
+	LSL $0x03, R11, R8
+	ADD R8, R8, R11
+	ADD R8, R11, R9
+	MOVD R3, R10
+	CMP $+1, R10
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FMOVQ 0(R1), F0
-	ADD R7<<2, R1, R10
-	ADD R7<<2, R10, R11
-	FMOVQ 0(R11), F1
+	ADD R8<<2, R1, R11
+	ADD R8<<2, R11, R12
+	FMOVQ 0(R12), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 0(R10), F1
-	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F3
+	FMOVQ 0(R11), F1
+	ADD R8<<2, R12, R13
+	FMOVQ 0(R13), F3
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
@@ -1399,16 +1808,16 @@ loop4:
 	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
 	FMOVQ 496(R17), F6
 	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
-	ADD R7<<1, R1, R13
-	FMOVQ 0(R13), F1
-	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F7
+	ADD R8<<1, R1, R14
+	FMOVQ 0(R14), F1
+	ADD R8<<1, R12, R14
+	FMOVQ 0(R14), F7
 	WORD $0x4e67d428 // fadd v8.2d, v1.2d, v7.2d
 	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
-	ADD R7<<1, R10, R13
-	FMOVQ 0(R13), F7
-	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F9
+	ADD R8<<1, R11, R14
+	FMOVQ 0(R14), F7
+	ADD R8<<1, R13, R14
+	FMOVQ 0(R14), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
@@ -1435,16 +1844,16 @@ loop4:
 	FMOVQ 528(R17), F12
 	WORD $0x4e6ccd41 // fmla v1.2d, v10.2d, v12.2d
 	WORD $0x4eeccd44 // fmls v4.2d, v10.2d, v12.2d
-	ADD R7<<0, R1, R13
-	FMOVQ 0(R13), F10
-	ADD R7<<0, R11, R13
-	FMOVQ 0(R13), F13
+	ADD R8<<0, R1, R14
+	FMOVQ 0(R14), F10
+	ADD R8<<0, R12, R14
+	FMOVQ 0(R14), F13
 	WORD $0x4e6dd54e // fadd v14.2d, v10.2d, v13.2d
 	WORD $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
-	ADD R7<<0, R10, R13
-	FMOVQ 0(R13), F13
-	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F15
+	ADD R8<<0, R11, R14
+	FMOVQ 0(R14), F13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R14), F15
 	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
 	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
 	WORD $0x4e70d5cf // fadd v15.2d, v14.2d, v16.2d
@@ -1453,16 +1862,16 @@ loop4:
 	VMOV V10.B16, V16.B16
 	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
 	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
-	ADD R8<<0, R1, R13
-	FMOVQ 0(R13), F13
-	ADD R8<<0, R11, R11
-	FMOVQ 0(R11), F17
+	ADD R9<<0, R1, R14
+	FMOVQ 0(R14), F13
+	ADD R9<<0, R12, R12
+	FMOVQ 0(R12), F17
 	WORD $0x4e71d5b2 // fadd v18.2d, v13.2d, v17.2d
 	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F17
-	ADD R8<<0, R12, R10
-	FMOVQ 0(R10), F19
+	ADD R9<<0, R11, R11
+	FMOVQ 0(R11), F17
+	ADD R9<<0, R13, R11
+	FMOVQ 0(R11), F19
 	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
 	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
 	WORD $0x4e74d653 // fadd v19.2d, v18.2d, v20.2d
@@ -1489,8 +1898,8 @@ loop4:
 	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
 	WORD $0x4e71d4f4 // fadd v20.2d, v7.2d, v17.2d
 	WORD $0x4ef1d4e7 // fsub v7.2d, v7.2d, v17.2d
-	FMOVQ F20, 0(R6)
-	FMOVQ F7, 128(R6)
+	FMOVQ F20, 0(R7)
+	FMOVQ F7, 128(R7)
 	WORD $0x6e134267 // ext v7.16b, v19.16b, v19.16b, #8
 	FMOVQ 544(R17), F17
 	WORD $0x4e71ccf3 // fmla v19.2d, v7.2d, v17.2d
@@ -1498,15 +1907,15 @@ loop4:
 	FMOVQ 560(R17), F17
 	WORD $0x4e71ce67 // fmla v7.2d, v19.2d, v17.2d
 	WORD $0x4ef1ce69 // fmls v9.2d, v19.2d, v17.2d
-	FMOVQ F7, 16(R6)
-	FMOVQ F9, 144(R6)
+	FMOVQ F7, 16(R7)
+	FMOVQ F9, 144(R7)
 	WORD $0x6e0e41c7 // ext v7.16b, v14.16b, v14.16b, #8
 	WORD $0x4e66ccee // fmla v14.2d, v7.2d, v6.2d
 	VMOV V2.B16, V7.B16
 	WORD $0x4e6bcdc7 // fmla v7.2d, v14.2d, v11.2d
 	WORD $0x4eebcdc2 // fmls v2.2d, v14.2d, v11.2d
-	FMOVQ F7, 32(R6)
-	FMOVQ F2, 160(R6)
+	FMOVQ F7, 32(R7)
+	FMOVQ F2, 160(R7)
 	WORD $0x6e0d41a2 // ext v2.16b, v13.16b, v13.16b, #8
 	FMOVQ 576(R17), F7
 	WORD $0x4e67cc4d // fmla v13.2d, v2.2d, v7.2d
@@ -1514,14 +1923,14 @@ loop4:
 	FMOVQ 592(R17), F7
 	WORD $0x4e67cda2 // fmla v2.2d, v13.2d, v7.2d
 	WORD $0x4ee7cda1 // fmls v1.2d, v13.2d, v7.2d
-	FMOVQ F2, 48(R6)
-	FMOVQ F1, 176(R6)
+	FMOVQ F2, 48(R7)
+	FMOVQ F1, 176(R7)
 	WORD $0x6e0f41e1 // ext v1.16b, v15.16b, v15.16b, #8
 	VMOV V3.B16, V2.B16
 	WORD $0x4e65cc22 // fmla v2.2d, v1.2d, v5.2d
 	WORD $0x4e66cc23 // fmla v3.2d, v1.2d, v6.2d
-	FMOVQ F3, 64(R6)
-	FMOVQ F2, 192(R6)
+	FMOVQ F3, 64(R7)
+	FMOVQ F2, 192(R7)
 	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
 	FMOVQ 608(R17), F2
 	WORD $0x4e62cc2a // fmla v10.2d, v1.2d, v2.2d
@@ -1529,15 +1938,15 @@ loop4:
 	FMOVQ 624(R17), F2
 	WORD $0x4e62cd41 // fmla v1.2d, v10.2d, v2.2d
 	WORD $0x4ee2cd40 // fmls v0.2d, v10.2d, v2.2d
-	FMOVQ F1, 80(R6)
-	FMOVQ F0, 208(R6)
+	FMOVQ F1, 80(R7)
+	FMOVQ F0, 208(R7)
 	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
 	WORD $0x4e65cc12 // fmla v18.2d, v0.2d, v5.2d
 	VMOV V8.B16, V0.B16
 	WORD $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
 	WORD $0x4eecce48 // fmls v8.2d, v18.2d, v12.2d
-	FMOVQ F0, 96(R6)
-	FMOVQ F8, 224(R6)
+	FMOVQ F0, 96(R7)
+	FMOVQ F8, 224(R7)
 	WORD $0x6e104200 // ext v0.16b, v16.16b, v16.16b, #8
 	FMOVQ 640(R17), F1
 	WORD $0x4e61cc10 // fmla v16.2d, v0.2d, v1.2d
@@ -1545,123 +1954,40 @@ loop4:
 	FMOVQ 656(R17), F1
 	WORD $0x4e61ce00 // fmla v0.2d, v16.2d, v1.2d
 	WORD $0x4ee1ce04 // fmls v4.2d, v16.2d, v1.2d
-	FMOVQ F0, 112(R6)
-	FMOVQ F4, 240(R6)
+	FMOVQ F0, 112(R7)
+	FMOVQ F4, 240(R7)
 	ADD $+16, R1, R1
-	ADD $+256, R6, R6
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop4
-endif3:
-	JMP endif2
-else1:
-	CMP $+8, R2
-	BNE else5
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+1, R9
-	BLT endif7
-	PCALIGN $32
-loop8:
-	FMOVQ 0(R1), F0
-	ADD R7<<2, R1, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R7<<1, R1, R11
-	FMOVQ 0(R11), F1
-	ADD R7<<1, R10, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	VMOV V0.B16, V4.B16
-	FMOVQ 480(R17), F5
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	FMOVQ 496(R17), F6
-	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
-	ADD R7<<0, R1, R11
-	FMOVQ 0(R11), F1
-	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F7
-	WORD $0x4e67d428 // fadd v8.2d, v1.2d, v7.2d
-	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
-	ADD R8<<0, R1, R11
-	FMOVQ 0(R11), F7
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F9
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
-	VMOV V1.B16, V10.B16
-	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	WORD $0x4e69d467 // fadd v7.2d, v3.2d, v9.2d
-	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	FMOVQ F7, 0(R6)
-	FMOVQ F3, 64(R6)
-	WORD $0x6e014023 // ext v3.16b, v1.16b, v1.16b, #8
-	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
-	VMOV V0.B16, V3.B16
-	FMOVQ 512(R17), F7
-	WORD $0x4e67cc23 // fmla v3.2d, v1.2d, v7.2d
-	WORD $0x4ee7cc20 // fmls v0.2d, v1.2d, v7.2d
-	FMOVQ F3, 16(R6)
-	FMOVQ F0, 80(R6)
-	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
-	VMOV V2.B16, V1.B16
-	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
-	WORD $0x4e66cc02 // fmla v2.2d, v0.2d, v6.2d
-	FMOVQ F2, 32(R6)
-	FMOVQ F1, 96(R6)
-	WORD $0x6e0a4140 // ext v0.16b, v10.16b, v10.16b, #8
-	WORD $0x4e65cc0a // fmla v10.2d, v0.2d, v5.2d
-	VMOV V4.B16, V0.B16
-	FMOVQ 528(R17), F1
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ee1cd44 // fmls v4.2d, v10.2d, v1.2d
-	FMOVQ F0, 48(R6)
-	FMOVQ F4, 112(R6)
-	ADD $+16, R1, R1
-	ADD $+128, R6, R6
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop8
-endif7:
-	JMP endif6
-else5:
+	ADD $+256, R7, R7
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
 	CMP $+32, R2
-	BNE else9
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+1, R9
-	BLT endif11
+	BNE else7
+	MOVD R0, R7
+	LSL $0x01, R3, R11
+	LSL $0x03, R11, R8
+	ADD R8, R8, R11
+	ADD R8, R11, R9
+	MOVD R3, R10
+	CMP $+1, R10
+	BLT endif9
 	PCALIGN $32
-loop12:
+loop10:
 	FMOVQ 0(R1), F0
-	ADD R7<<2, R1, R10
-	ADD R7<<2, R10, R11
-	ADD R7<<2, R11, R12
-	ADD R7<<2, R12, R13
-	FMOVQ 0(R13), F1
+	ADD R8<<2, R1, R11
+	ADD R8<<2, R11, R12
+	ADD R8<<2, R12, R13
+	ADD R8<<2, R13, R14
+	FMOVQ 0(R14), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 0(R11), F1
-	ADD R7<<2, R13, R14
-	ADD R7<<2, R14, R15
-	FMOVQ 0(R15), F3
+	FMOVQ 0(R12), F1
+	ADD R8<<2, R14, R15
+	ADD R8<<2, R15, R19
+	FMOVQ 0(R19), F3
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
@@ -1672,13 +1998,13 @@ loop12:
 	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
 	FMOVQ 496(R17), F6
 	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
-	FMOVQ 0(R10), F1
-	FMOVQ 0(R14), F7
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R15), F7
 	WORD $0x4e67d428 // fadd v8.2d, v1.2d, v7.2d
 	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
-	FMOVQ 0(R12), F7
-	ADD R7<<2, R15, R19
-	FMOVQ 0(R19), F9
+	FMOVQ 0(R13), F7
+	ADD R8<<2, R19, R20
+	FMOVQ 0(R20), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
@@ -1705,16 +2031,16 @@ loop12:
 	FMOVQ 528(R17), F12
 	WORD $0x4e6ccd41 // fmla v1.2d, v10.2d, v12.2d
 	WORD $0x4eeccd44 // fmls v4.2d, v10.2d, v12.2d
-	ADD R7<<1, R1, R20
-	FMOVQ 0(R20), F10
-	ADD R7<<1, R13, R20
-	FMOVQ 0(R20), F13
+	ADD R8<<1, R1, R21
+	FMOVQ 0(R21), F10
+	ADD R8<<1, R14, R21
+	FMOVQ 0(R21), F13
 	WORD $0x4e6dd54e // fadd v14.2d, v10.2d, v13.2d
 	WORD $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
-	ADD R7<<1, R11, R20
-	FMOVQ 0(R20), F13
-	ADD R7<<1, R15, R20
-	FMOVQ 0(R20), F15
+	ADD R8<<1, R12, R21
+	FMOVQ 0(R21), F13
+	ADD R8<<1, R19, R21
+	FMOVQ 0(R21), F15
 	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
 	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
 	WORD $0x4e70d5cf // fadd v15.2d, v14.2d, v16.2d
@@ -1723,16 +2049,16 @@ loop12:
 	VMOV V10.B16, V16.B16
 	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
 	WORD $0x4e66cdaa // fmla v10.2d, v13.2d, v6.2d
-	ADD R7<<1, R10, R20
-	FMOVQ 0(R20), F13
-	ADD R7<<1, R14, R20
-	FMOVQ 0(R20), F17
+	ADD R8<<1, R11, R21
+	FMOVQ 0(R21), F13
+	ADD R8<<1, R15, R21
+	FMOVQ 0(R21), F17
 	WORD $0x4e71d5b2 // fadd v18.2d, v13.2d, v17.2d
 	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	ADD R7<<1, R12, R20
-	FMOVQ 0(R20), F17
-	ADD R7<<1, R19, R20
-	FMOVQ 0(R20), F19
+	ADD R8<<1, R13, R21
+	FMOVQ 0(R21), F17
+	ADD R8<<1, R20, R21
+	FMOVQ 0(R21), F19
 	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
 	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
 	WORD $0x4e74d653 // fadd v19.2d, v18.2d, v20.2d
@@ -1801,16 +2127,16 @@ loop12:
 	FMOVQ 656(R17), F28
 	WORD $0x4e7cce12 // fmla v18.2d, v16.2d, v28.2d
 	WORD $0x4efcce04 // fmls v4.2d, v16.2d, v28.2d
-	ADD R7<<0, R1, R20
-	FMOVQ 0(R20), F16
-	ADD R7<<0, R13, R20
-	FMOVQ 0(R20), F29
+	ADD R8<<0, R1, R21
+	FMOVQ 0(R21), F16
+	ADD R8<<0, R14, R21
+	FMOVQ 0(R21), F29
 	WORD $0x4e7dd61e // fadd v30.2d, v16.2d, v29.2d
 	WORD $0x4efdd610 // fsub v16.2d, v16.2d, v29.2d
-	ADD R7<<0, R11, R20
-	FMOVQ 0(R20), F29
-	ADD R7<<0, R15, R20
-	FMOVQ 0(R20), F31
+	ADD R8<<0, R12, R21
+	FMOVQ 0(R21), F29
+	ADD R8<<0, R19, R21
+	FMOVQ 0(R21), F31
 	FMOVQ F4, 16(RSP)
 	WORD $0x4e7fd7a4 // fadd v4.2d, v29.2d, v31.2d
 	WORD $0x4effd7bd // fsub v29.2d, v29.2d, v31.2d
@@ -1820,19 +2146,19 @@ loop12:
 	VMOV V16.B16, V30.B16
 	WORD $0x4e65cfbe // fmla v30.2d, v29.2d, v5.2d
 	WORD $0x4e66cfb0 // fmla v16.2d, v29.2d, v6.2d
-	ADD R7<<0, R10, R20
-	FMOVQ 0(R20), F29
-	ADD R7<<0, R14, R20
+	ADD R8<<0, R11, R21
+	FMOVQ 0(R21), F29
+	ADD R8<<0, R15, R21
 	FMOVQ F8, 32(RSP)
-	FMOVQ 0(R20), F8
+	FMOVQ 0(R21), F8
 	FMOVQ F0, 48(RSP)
 	WORD $0x4e68d7a0 // fadd v0.2d, v29.2d, v8.2d
 	WORD $0x4ee8d7a8 // fsub v8.2d, v29.2d, v8.2d
-	ADD R7<<0, R12, R20
-	FMOVQ 0(R20), F29
-	ADD R7<<0, R19, R20
+	ADD R8<<0, R13, R21
+	FMOVQ 0(R21), F29
+	ADD R8<<0, R20, R21
 	FMOVQ F15, 64(RSP)
-	FMOVQ 0(R20), F15
+	FMOVQ 0(R21), F15
 	FMOVQ F1, 80(RSP)
 	WORD $0x4e6fd7a1 // fadd v1.2d, v29.2d, v15.2d
 	WORD $0x4eefd7af // fsub v15.2d, v29.2d, v15.2d
@@ -1858,19 +2184,19 @@ loop12:
 	VMOV V30.B16, V0.B16
 	WORD $0x4e6ccde0 // fmla v0.2d, v15.2d, v12.2d
 	WORD $0x4eeccdfe // fmls v30.2d, v15.2d, v12.2d
-	ADD R8<<0, R1, R20
-	FMOVQ 0(R20), F15
-	ADD R8<<0, R13, R13
+	ADD R9<<0, R1, R21
+	FMOVQ 0(R21), F15
+	ADD R9<<0, R14, R14
 	FMOVQ F2, 96(RSP)
-	FMOVQ 0(R13), F2
+	FMOVQ 0(R14), F2
 	FMOVQ F9, 112(RSP)
 	WORD $0x4e62d5e9 // fadd v9.2d, v15.2d, v2.2d
 	WORD $0x4ee2d5e2 // fsub v2.2d, v15.2d, v2.2d
-	ADD R8<<0, R11, R11
-	FMOVQ 0(R11), F15
-	ADD R8<<0, R15, R11
+	ADD R9<<0, R12, R12
+	FMOVQ 0(R12), F15
+	ADD R9<<0, R19, R12
 	FMOVQ F7, 128(RSP)
-	FMOVQ 0(R11), F7
+	FMOVQ 0(R12), F7
 	FMOVQ F18, 144(RSP)
 	WORD $0x4e67d5f2 // fadd v18.2d, v15.2d, v7.2d
 	WORD $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
@@ -1880,19 +2206,19 @@ loop12:
 	VMOV V2.B16, V18.B16
 	WORD $0x4e65ccf2 // fmla v18.2d, v7.2d, v5.2d
 	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F7
-	ADD R8<<0, R14, R10
+	ADD R9<<0, R11, R11
+	FMOVQ 0(R11), F7
+	ADD R9<<0, R15, R11
 	FMOVQ F10, 160(RSP)
-	FMOVQ 0(R10), F10
+	FMOVQ 0(R11), F10
 	FMOVQ F13, 176(RSP)
 	WORD $0x4e6ad4ed // fadd v13.2d, v7.2d, v10.2d
 	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	ADD R8<<0, R12, R10
-	FMOVQ 0(R10), F10
-	ADD R8<<0, R19, R10
+	ADD R9<<0, R13, R11
+	FMOVQ 0(R11), F10
+	ADD R9<<0, R20, R11
 	FMOVQ F3, 192(RSP)
-	FMOVQ 0(R10), F3
+	FMOVQ 0(R11), F3
 	FMOVQ F14, 208(RSP)
 	WORD $0x4e63d54e // fadd v14.2d, v10.2d, v3.2d
 	WORD $0x4ee3d543 // fsub v3.2d, v10.2d, v3.2d
@@ -1956,8 +2282,8 @@ loop12:
 	WORD $0x4efcce5e // fmls v30.2d, v18.2d, v28.2d
 	WORD $0x4e6ed692 // fadd v18.2d, v20.2d, v14.2d
 	WORD $0x4eeed68e // fsub v14.2d, v20.2d, v14.2d
-	FMOVQ F18, 0(R6)
-	FMOVQ F14, 256(R6)
+	FMOVQ F18, 0(R7)
+	FMOVQ F14, 256(R7)
 	WORD $0x6e03406e // ext v14.16b, v3.16b, v3.16b, #8
 	FMOVQ 672(R17), F18
 	WORD $0x4e72cdc3 // fmla v3.2d, v14.2d, v18.2d
@@ -1965,15 +2291,15 @@ loop12:
 	FMOVQ 688(R17), F18
 	WORD $0x4e72cc6e // fmla v14.2d, v3.2d, v18.2d
 	WORD $0x4ef2cc71 // fmls v17.2d, v3.2d, v18.2d
-	FMOVQ F14, 16(R6)
-	FMOVQ F17, 272(R6)
+	FMOVQ F14, 16(R7)
+	FMOVQ F17, 272(R7)
 	WORD $0x6e0f41e3 // ext v3.16b, v15.16b, v15.16b, #8
 	WORD $0x4e75cc6f // fmla v15.2d, v3.2d, v21.2d
 	VMOV V19.B16, V3.B16
 	WORD $0x4e76cde3 // fmla v3.2d, v15.2d, v22.2d
 	WORD $0x4ef6cdf3 // fmls v19.2d, v15.2d, v22.2d
-	FMOVQ F3, 32(R6)
-	FMOVQ F19, 288(R6)
+	FMOVQ F3, 32(R7)
+	FMOVQ F19, 288(R7)
 	WORD $0x6e094123 // ext v3.16b, v9.16b, v9.16b, #8
 	FMOVQ 704(R17), F14
 	WORD $0x4e6ecc69 // fmla v9.2d, v3.2d, v14.2d
@@ -1982,16 +2308,16 @@ loop12:
 	FMOVQ 720(R17), F15
 	WORD $0x4e6fcd2e // fmla v14.2d, v9.2d, v15.2d
 	WORD $0x4eefcd23 // fmls v3.2d, v9.2d, v15.2d
-	FMOVQ F14, 48(R6)
-	FMOVQ F3, 304(R6)
+	FMOVQ F14, 48(R7)
+	FMOVQ F3, 304(R7)
 	WORD $0x6e1d43a3 // ext v3.16b, v29.16b, v29.16b, #8
 	WORD $0x4e66cc7d // fmla v29.2d, v3.2d, v6.2d
 	FMOVQ 192(RSP), F3
 	VMOV V3.B16, V9.B16
 	WORD $0x4e6bcfa9 // fmla v9.2d, v29.2d, v11.2d
 	WORD $0x4eebcfa3 // fmls v3.2d, v29.2d, v11.2d
-	FMOVQ F9, 64(R6)
-	FMOVQ F3, 320(R6)
+	FMOVQ F9, 64(R7)
+	FMOVQ F3, 320(R7)
 	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
 	FMOVQ 736(R17), F9
 	WORD $0x4e69cc67 // fmla v7.2d, v3.2d, v9.2d
@@ -2000,16 +2326,16 @@ loop12:
 	FMOVQ 752(R17), F11
 	WORD $0x4e6bcce9 // fmla v9.2d, v7.2d, v11.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	FMOVQ F9, 80(R6)
-	FMOVQ F3, 336(R6)
+	FMOVQ F9, 80(R7)
+	FMOVQ F3, 336(R7)
 	WORD $0x6e024043 // ext v3.16b, v2.16b, v2.16b, #8
 	WORD $0x4e77cc62 // fmla v2.2d, v3.2d, v23.2d
 	FMOVQ 160(RSP), F3
 	VMOV V3.B16, V7.B16
 	WORD $0x4e78cc47 // fmla v7.2d, v2.2d, v24.2d
 	WORD $0x4ef8cc43 // fmls v3.2d, v2.2d, v24.2d
-	FMOVQ F7, 96(R6)
-	FMOVQ F3, 352(R6)
+	FMOVQ F7, 96(R7)
+	FMOVQ F3, 352(R7)
 	WORD $0x6e0d41a2 // ext v2.16b, v13.16b, v13.16b, #8
 	FMOVQ 768(R17), F3
 	WORD $0x4e63cc4d // fmla v13.2d, v2.2d, v3.2d
@@ -2018,15 +2344,15 @@ loop12:
 	FMOVQ 784(R17), F7
 	WORD $0x4e67cda3 // fmla v3.2d, v13.2d, v7.2d
 	WORD $0x4ee7cda2 // fmls v2.2d, v13.2d, v7.2d
-	FMOVQ F3, 112(R6)
-	FMOVQ F2, 368(R6)
+	FMOVQ F3, 112(R7)
+	FMOVQ F2, 368(R7)
 	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
 	FMOVQ 128(RSP), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4e65cc23 // fmla v3.2d, v1.2d, v5.2d
 	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
-	FMOVQ F2, 128(R6)
-	FMOVQ F3, 384(R6)
+	FMOVQ F2, 128(R7)
+	FMOVQ F3, 384(R7)
 	WORD $0x6e1f43e1 // ext v1.16b, v31.16b, v31.16b, #8
 	FMOVQ 800(R17), F2
 	WORD $0x4e62cc3f // fmla v31.2d, v1.2d, v2.2d
@@ -2035,16 +2361,16 @@ loop12:
 	FMOVQ 816(R17), F3
 	WORD $0x4e63cfe2 // fmla v2.2d, v31.2d, v3.2d
 	WORD $0x4ee3cfe1 // fmls v1.2d, v31.2d, v3.2d
-	FMOVQ F2, 144(R6)
-	FMOVQ F1, 400(R6)
+	FMOVQ F2, 144(R7)
+	FMOVQ F1, 400(R7)
 	WORD $0x6e044081 // ext v1.16b, v4.16b, v4.16b, #8
 	WORD $0x4e79cc24 // fmla v4.2d, v1.2d, v25.2d
 	FMOVQ 96(RSP), F1
 	VMOV V1.B16, V2.B16
 	WORD $0x4e7acc82 // fmla v2.2d, v4.2d, v26.2d
 	WORD $0x4efacc81 // fmls v1.2d, v4.2d, v26.2d
-	FMOVQ F2, 160(R6)
-	FMOVQ F1, 416(R6)
+	FMOVQ F2, 160(R7)
+	FMOVQ F1, 416(R7)
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	FMOVQ 832(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
@@ -2053,16 +2379,16 @@ loop12:
 	FMOVQ 848(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee3cc01 // fmls v1.2d, v0.2d, v3.2d
-	FMOVQ F2, 176(R6)
-	FMOVQ F1, 432(R6)
+	FMOVQ F2, 176(R7)
+	FMOVQ F1, 432(R7)
 	WORD $0x6e0a4140 // ext v0.16b, v10.16b, v10.16b, #8
 	WORD $0x4e65cc0a // fmla v10.2d, v0.2d, v5.2d
 	FMOVQ 64(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e6ccd41 // fmla v1.2d, v10.2d, v12.2d
 	WORD $0x4eeccd40 // fmls v0.2d, v10.2d, v12.2d
-	FMOVQ F1, 192(R6)
-	FMOVQ F0, 448(R6)
+	FMOVQ F1, 192(R7)
+	FMOVQ F0, 448(R7)
 	WORD $0x6e104200 // ext v0.16b, v16.16b, v16.16b, #8
 	FMOVQ 864(R17), F1
 	WORD $0x4e61cc10 // fmla v16.2d, v0.2d, v1.2d
@@ -2071,16 +2397,16 @@ loop12:
 	FMOVQ 880(R17), F2
 	WORD $0x4e62ce01 // fmla v1.2d, v16.2d, v2.2d
 	WORD $0x4ee2ce00 // fmls v0.2d, v16.2d, v2.2d
-	FMOVQ F1, 208(R6)
-	FMOVQ F0, 464(R6)
+	FMOVQ F1, 208(R7)
+	FMOVQ F0, 464(R7)
 	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
 	WORD $0x4e7bcc08 // fmla v8.2d, v0.2d, v27.2d
 	FMOVQ 32(RSP), F0
 	VMOV V0.B16, V1.B16
 	WORD $0x4e7ccd01 // fmla v1.2d, v8.2d, v28.2d
 	WORD $0x4efccd00 // fmls v0.2d, v8.2d, v28.2d
-	FMOVQ F1, 224(R6)
-	FMOVQ F0, 480(R6)
+	FMOVQ F1, 224(R7)
+	FMOVQ F0, 480(R7)
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	FMOVQ 896(R17), F1
 	WORD $0x4e61cc1e // fmla v30.2d, v0.2d, v1.2d
@@ -2089,263 +2415,113 @@ loop12:
 	FMOVQ 912(R17), F2
 	WORD $0x4e62cfc1 // fmla v1.2d, v30.2d, v2.2d
 	WORD $0x4ee2cfc0 // fmls v0.2d, v30.2d, v2.2d
-	FMOVQ F1, 240(R6)
-	FMOVQ F0, 496(R6)
+	FMOVQ F1, 240(R7)
+	FMOVQ F0, 496(R7)
 	ADD $+16, R1, R1
-	ADD $+512, R6, R6
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop12
-endif11:
-	JMP endif10
-else9:
-	MOVD R0, R6
-	LSL $0x01, R3, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R3, R9
-	CMP $+1, R9
-	BLT endif13
+	ADD $+512, R7, R7
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop10
+endif9:
+	JMP endif8
+else7:
+	MOVD R0, R7
+	LSL $0x01, R3, R11
+	LSL $0x03, R11, R8
+	ADD R8, R8, R11
+	ADD R8, R11, R9
+	MOVD R3, R10
+	CMP $+1, R10
+	BLT endif11
 	PCALIGN $32
-loop14:
+loop12:
 	FMOVQ 0(R1), F0
-	ADD R7<<1, R1, R10
-	FMOVQ 0(R10), F1
+	ADD R8<<2, R1, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R7<<0, R1, R10
-	FMOVQ 0(R10), F1
-	ADD R8<<0, R1, R10
-	FMOVQ 0(R10), F3
+	ADD R8<<1, R1, R12
+	FMOVQ 0(R12), F1
+	ADD R8<<1, R11, R12
+	FMOVQ 0(R12), F3
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ F3, 0(R6)
-	FMOVQ F2, 32(R6)
 	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	VMOV V0.B16, V2.B16
-	FMOVQ 480(R17), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	FMOVQ 496(R17), F3
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	FMOVQ F0, 16(R6)
-	FMOVQ F2, 48(R6)
-	ADD $+16, R1, R1
-	ADD $+64, R6, R6
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop14
-endif13:
-endif10:
-endif6:
-endif2:
-	CMP $+8, R3
-	BNE else15
-	MOVD R0, R1
-	MOVD R0, R6
-	LSL $0x01, R2, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R2, R9
-	CMP $+1, R9
-	BLT endif17
-	PCALIGN $32
-loop18:
-	FMOVQ 0(R6), F0
-	ADD R7<<2, R6, R10
-	FMOVQ 0(R10), F1
-	FMOVQ 96(R4), F2
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	FMOVQ 112(R4), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	ADD R7<<1, R6, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 32(R4), F3
-	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 48(R4), F4
-	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	ADD R7<<1, R10, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 160(R4), F4
-	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 176(R4), F5
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
-	VMOV V0.B16, V3.B16
-	FMOVQ 480(R17), F5
-	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
-	FMOVQ 496(R17), F6
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	ADD R7<<0, R6, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 0(R4), F7
-	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 16(R4), F8
-	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
-	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F2
-	FMOVQ 128(R4), F8
-	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 144(R4), F9
-	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
-	WORD $0x4e68d4e2 // fadd v2.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	ADD R8<<0, R6, R11
-	FMOVQ 0(R11), F8
-	FMOVQ 64(R4), F9
-	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
-	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
-	FMOVQ 80(R4), F10
-	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F8
-	FMOVQ 192(R4), F10
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
-	FMOVQ 208(R4), F11
-	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
-	WORD $0x4e6ad528 // fadd v8.2d, v9.2d, v10.2d
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x4e68d44a // fadd v10.2d, v2.2d, v8.2d
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
-	WORD $0x6e094128 // ext v8.16b, v9.16b, v9.16b, #8
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	WORD $0x4e6ad488 // fadd v8.2d, v4.2d, v10.2d
-	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
-	FMOVQ F8, 0(R1)
-	ADD R7<<2, R1, R10
-	FMOVQ F4, 0(R10)
-	WORD $0x6e0740e4 // ext v4.16b, v7.16b, v7.16b, #8
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
 	VMOV V0.B16, V4.B16
-	FMOVQ 512(R17), F8
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x4ee8cce0 // fmls v0.2d, v7.2d, v8.2d
-	ADD R7<<0, R1, R11
-	FMOVQ F4, 0(R11)
-	ADD R7<<0, R10, R11
-	FMOVQ F0, 0(R11)
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	VMOV V1.B16, V2.B16
-	WORD $0x4e65cc02 // fmla v2.2d, v0.2d, v5.2d
-	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
-	ADD R7<<1, R1, R11
-	FMOVQ F1, 0(R11)
-	ADD R7<<1, R10, R11
-	FMOVQ F2, 0(R11)
-	WORD $0x6e094120 // ext v0.16b, v9.16b, v9.16b, #8
-	WORD $0x4e65cc09 // fmla v9.2d, v0.2d, v5.2d
-	VMOV V3.B16, V0.B16
+	FMOVQ 480(R17), F5
+	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
+	FMOVQ 496(R17), F6
+	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
+	ADD R8<<0, R1, R12
+	FMOVQ 0(R12), F1
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R12), F7
+	WORD $0x4e67d428 // fadd v8.2d, v1.2d, v7.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	ADD R9<<0, R1, R12
+	FMOVQ 0(R12), F7
+	ADD R9<<0, R11, R11
+	FMOVQ 0(R11), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	VMOV V1.B16, V10.B16
+	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
+	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4e69d467 // fadd v7.2d, v3.2d, v9.2d
+	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	FMOVQ F7, 0(R7)
+	FMOVQ F3, 64(R7)
+	WORD $0x6e014023 // ext v3.16b, v1.16b, v1.16b, #8
+	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
+	VMOV V0.B16, V3.B16
+	FMOVQ 512(R17), F7
+	WORD $0x4e67cc23 // fmla v3.2d, v1.2d, v7.2d
+	WORD $0x4ee7cc20 // fmls v0.2d, v1.2d, v7.2d
+	FMOVQ F3, 16(R7)
+	FMOVQ F0, 80(R7)
+	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
+	VMOV V2.B16, V1.B16
+	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
+	WORD $0x4e66cc02 // fmla v2.2d, v0.2d, v6.2d
+	FMOVQ F2, 32(R7)
+	FMOVQ F1, 96(R7)
+	WORD $0x6e0a4140 // ext v0.16b, v10.16b, v10.16b, #8
+	WORD $0x4e65cc0a // fmla v10.2d, v0.2d, v5.2d
+	VMOV V4.B16, V0.B16
 	FMOVQ 528(R17), F1
-	WORD $0x4e61cd20 // fmla v0.2d, v9.2d, v1.2d
-	WORD $0x4ee1cd23 // fmls v3.2d, v9.2d, v1.2d
-	ADD R8<<0, R1, R11
-	FMOVQ F0, 0(R11)
-	ADD R8<<0, R10, R10
-	FMOVQ F3, 0(R10)
-	ADD $+16, R6, R6
+	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
+	WORD $0x4ee1cd44 // fmls v4.2d, v10.2d, v1.2d
+	FMOVQ F0, 48(R7)
+	FMOVQ F4, 112(R7)
 	ADD $+16, R1, R1
-	ADD $+224, R4, R4
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop18
-endif17:
-	JMP endif16
-else15:
-	CMP $+4, R3
-	BNE else19
+	ADD $+128, R7, R7
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop12
+endif11:
+endif8:
+endif4:
+	CMP $+16, R3
+	BNE else13
 	MOVD R0, R1
-	MOVD R0, R6
-	LSL $0x01, R2, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R2, R9
-	CMP $+1, R9
-	BLT endif21
+	MOVD R0, R3
+	LSL $0x01, R2, R9
+	LSL $0x03, R9, R7
+	ADD R7, R7, R9
+	ADD R7, R9, R8
+	CMP $+1, R2
+	BLT endif15
 	PCALIGN $32
-loop22:
-	FMOVQ 0(R6), F0
-	ADD R7<<1, R6, R10
+loop16:
+	FMOVQ 0(R3), F0
+	ADD R7<<2, R3, R9
+	ADD R7<<2, R9, R10
 	FMOVQ 0(R10), F1
-	FMOVQ 32(R4), F2
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	FMOVQ 48(R4), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	ADD R7<<0, R6, R10
-	FMOVQ 0(R10), F2
-	FMOVQ 0(R4), F3
-	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 16(R4), F4
-	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	ADD R8<<0, R6, R10
-	FMOVQ 0(R10), F2
-	FMOVQ 64(R4), F4
-	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	FMOVQ 80(R4), F5
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	FMOVQ F4, 0(R1)
-	ADD R7<<1, R1, R10
-	FMOVQ F1, 0(R10)
-	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
-	VMOV V0.B16, V2.B16
-	FMOVQ 480(R17), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	FMOVQ 496(R17), F3
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	ADD R7<<0, R1, R10
-	FMOVQ F0, 0(R10)
-	ADD R8<<0, R1, R10
-	FMOVQ F2, 0(R10)
-	ADD $+16, R6, R6
-	ADD $+16, R1, R1
-	ADD $+96, R4, R4
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop22
-endif21:
-	JMP endif20
-else19:
-	MOVD R0, R1
-	MOVD R0, R6
-	LSL $0x01, R2, R10
-	LSL $0x03, R10, R7
-	ADD R7, R7, R10
-	ADD R7, R10, R8
-	MOVD R2, R9
-	CMP $+1, R9
-	BLT endif23
-	PCALIGN $32
-loop24:
-	FMOVQ 0(R6), F0
-	ADD R7<<2, R6, R10
-	ADD R7<<2, R10, R11
-	FMOVQ 0(R11), F1
 	FMOVQ 224(R4), F2
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
 	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
@@ -2353,14 +2529,14 @@ loop24:
 	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
 	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 0(R10), F2
+	FMOVQ 0(R9), F2
 	FMOVQ 96(R4), F3
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
 	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
 	FMOVQ 112(R4), F4
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F2
+	ADD R7<<2, R10, R11
+	FMOVQ 0(R11), F2
 	FMOVQ 352(R4), F4
 	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
 	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
@@ -2376,15 +2552,15 @@ loop24:
 	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
 	FMOVQ 496(R17), F6
 	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	ADD R7<<1, R6, R13
-	FMOVQ 0(R13), F2
+	ADD R7<<1, R3, R12
+	FMOVQ 0(R12), F2
 	FMOVQ 32(R4), F7
 	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
 	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
 	FMOVQ 48(R4), F8
 	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
-	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F2
+	ADD R7<<1, R10, R12
+	FMOVQ 0(R12), F2
 	FMOVQ 288(R4), F8
 	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
 	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
@@ -2392,15 +2568,15 @@ loop24:
 	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
 	WORD $0x4e68d4e2 // fadd v2.2d, v7.2d, v8.2d
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	ADD R7<<1, R10, R13
-	FMOVQ 0(R13), F8
+	ADD R7<<1, R9, R12
+	FMOVQ 0(R12), F8
 	FMOVQ 160(R4), F9
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
 	FMOVQ 176(R4), F10
 	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
-	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F8
+	ADD R7<<1, R11, R12
+	FMOVQ 0(R12), F8
 	FMOVQ 416(R4), F10
 	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
 	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
@@ -2432,15 +2608,15 @@ loop24:
 	FMOVQ 528(R17), F12
 	WORD $0x4e6ccd22 // fmla v2.2d, v9.2d, v12.2d
 	WORD $0x4eeccd23 // fmls v3.2d, v9.2d, v12.2d
-	ADD R7<<0, R6, R13
-	FMOVQ 0(R13), F9
+	ADD R7<<0, R3, R12
+	FMOVQ 0(R12), F9
 	FMOVQ 0(R4), F13
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
 	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
 	FMOVQ 16(R4), F14
 	WORD $0x4e6ecd2d // fmla v13.2d, v9.2d, v14.2d
-	ADD R7<<0, R11, R13
-	FMOVQ 0(R13), F9
+	ADD R7<<0, R10, R12
+	FMOVQ 0(R12), F9
 	FMOVQ 256(R4), F14
 	WORD $0x6e6edd2e // fmul v14.2d, v9.2d, v14.2d
 	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
@@ -2448,15 +2624,15 @@ loop24:
 	WORD $0x4e6fcd2e // fmla v14.2d, v9.2d, v15.2d
 	WORD $0x4e6ed5a9 // fadd v9.2d, v13.2d, v14.2d
 	WORD $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
-	ADD R7<<0, R10, R13
-	FMOVQ 0(R13), F14
+	ADD R7<<0, R9, R12
+	FMOVQ 0(R12), F14
 	FMOVQ 128(R4), F15
 	WORD $0x6e6fddcf // fmul v15.2d, v14.2d, v15.2d
 	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
 	FMOVQ 144(R4), F16
 	WORD $0x4e70cdcf // fmla v15.2d, v14.2d, v16.2d
-	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F14
+	ADD R7<<0, R11, R12
+	FMOVQ 0(R12), F14
 	FMOVQ 384(R4), F16
 	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
 	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
@@ -2470,15 +2646,15 @@ loop24:
 	VMOV V13.B16, V15.B16
 	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
 	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	ADD R8<<0, R6, R13
-	FMOVQ 0(R13), F14
+	ADD R8<<0, R3, R12
+	FMOVQ 0(R12), F14
 	FMOVQ 64(R4), F17
 	WORD $0x6e71ddd1 // fmul v17.2d, v14.2d, v17.2d
 	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
 	FMOVQ 80(R4), F18
 	WORD $0x4e72cdd1 // fmla v17.2d, v14.2d, v18.2d
-	ADD R8<<0, R11, R11
-	FMOVQ 0(R11), F14
+	ADD R8<<0, R10, R10
+	FMOVQ 0(R10), F14
 	FMOVQ 320(R4), F18
 	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
 	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
@@ -2486,15 +2662,15 @@ loop24:
 	WORD $0x4e73cdd2 // fmla v18.2d, v14.2d, v19.2d
 	WORD $0x4e72d62e // fadd v14.2d, v17.2d, v18.2d
 	WORD $0x4ef2d631 // fsub v17.2d, v17.2d, v18.2d
-	ADD R8<<0, R10, R10
-	FMOVQ 0(R10), F18
+	ADD R8<<0, R9, R9
+	FMOVQ 0(R9), F18
 	FMOVQ 192(R4), F19
 	WORD $0x6e73de53 // fmul v19.2d, v18.2d, v19.2d
 	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
 	FMOVQ 208(R4), F20
 	WORD $0x4e74ce53 // fmla v19.2d, v18.2d, v20.2d
-	ADD R8<<0, R12, R10
-	FMOVQ 0(R10), F18
+	ADD R8<<0, R11, R9
+	FMOVQ 0(R9), F18
 	FMOVQ 448(R4), F20
 	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
 	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
@@ -2527,9 +2703,9 @@ loop24:
 	WORD $0x4e72d513 // fadd v19.2d, v8.2d, v18.2d
 	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
 	FMOVQ F19, 0(R1)
-	ADD R7<<2, R1, R10
-	ADD R7<<2, R10, R11
-	FMOVQ F8, 0(R11)
+	ADD R7<<2, R1, R9
+	ADD R7<<2, R9, R10
+	FMOVQ F8, 0(R10)
 	WORD $0x6e144288 // ext v8.16b, v20.16b, v20.16b, #8
 	FMOVQ 544(R17), F18
 	WORD $0x4e72cd14 // fmla v20.2d, v8.2d, v18.2d
@@ -2537,19 +2713,19 @@ loop24:
 	FMOVQ 560(R17), F18
 	WORD $0x4e72ce88 // fmla v8.2d, v20.2d, v18.2d
 	WORD $0x4ef2ce8a // fmls v10.2d, v20.2d, v18.2d
-	ADD R7<<0, R1, R12
-	FMOVQ F8, 0(R12)
-	ADD R7<<0, R11, R12
-	FMOVQ F10, 0(R12)
+	ADD R7<<0, R1, R11
+	FMOVQ F8, 0(R11)
+	ADD R7<<0, R10, R11
+	FMOVQ F10, 0(R11)
 	WORD $0x6e094128 // ext v8.16b, v9.16b, v9.16b, #8
 	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
 	VMOV V1.B16, V8.B16
 	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
 	WORD $0x4eebcd21 // fmls v1.2d, v9.2d, v11.2d
-	ADD R7<<1, R1, R12
-	FMOVQ F8, 0(R12)
-	ADD R7<<1, R11, R12
-	FMOVQ F1, 0(R12)
+	ADD R7<<1, R1, R11
+	FMOVQ F8, 0(R11)
+	ADD R7<<1, R10, R11
+	FMOVQ F1, 0(R11)
 	WORD $0x6e0e41c1 // ext v1.16b, v14.16b, v14.16b, #8
 	FMOVQ 576(R17), F8
 	WORD $0x4e68cc2e // fmla v14.2d, v1.2d, v8.2d
@@ -2557,17 +2733,17 @@ loop24:
 	FMOVQ 592(R17), F8
 	WORD $0x4e68cdc1 // fmla v1.2d, v14.2d, v8.2d
 	WORD $0x4ee8cdc2 // fmls v2.2d, v14.2d, v8.2d
-	ADD R8<<0, R1, R12
-	FMOVQ F1, 0(R12)
-	ADD R8<<0, R11, R12
-	FMOVQ F2, 0(R12)
+	ADD R8<<0, R1, R11
+	FMOVQ F1, 0(R11)
+	ADD R8<<0, R10, R11
+	FMOVQ F2, 0(R11)
 	WORD $0x6e104201 // ext v1.16b, v16.16b, v16.16b, #8
 	VMOV V4.B16, V2.B16
 	WORD $0x4e65cc22 // fmla v2.2d, v1.2d, v5.2d
 	WORD $0x4e66cc24 // fmla v4.2d, v1.2d, v6.2d
-	FMOVQ F4, 0(R10)
-	ADD R7<<2, R11, R11
-	FMOVQ F2, 0(R11)
+	FMOVQ F4, 0(R9)
+	ADD R7<<2, R10, R10
+	FMOVQ F2, 0(R10)
 	WORD $0x6e0d41a1 // ext v1.16b, v13.16b, v13.16b, #8
 	FMOVQ 608(R17), F2
 	WORD $0x4e62cc2d // fmla v13.2d, v1.2d, v2.2d
@@ -2575,19 +2751,19 @@ loop24:
 	FMOVQ 624(R17), F2
 	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
 	WORD $0x4ee2cda0 // fmls v0.2d, v13.2d, v2.2d
-	ADD R7<<0, R10, R12
-	FMOVQ F1, 0(R12)
-	ADD R7<<0, R11, R12
-	FMOVQ F0, 0(R12)
+	ADD R7<<0, R9, R11
+	FMOVQ F1, 0(R11)
+	ADD R7<<0, R10, R11
+	FMOVQ F0, 0(R11)
 	WORD $0x6e114220 // ext v0.16b, v17.16b, v17.16b, #8
 	WORD $0x4e65cc11 // fmla v17.2d, v0.2d, v5.2d
 	VMOV V7.B16, V0.B16
 	WORD $0x4e6cce20 // fmla v0.2d, v17.2d, v12.2d
 	WORD $0x4eecce27 // fmls v7.2d, v17.2d, v12.2d
-	ADD R7<<1, R10, R12
-	FMOVQ F0, 0(R12)
-	ADD R7<<1, R11, R12
-	FMOVQ F7, 0(R12)
+	ADD R7<<1, R9, R11
+	FMOVQ F0, 0(R11)
+	ADD R7<<1, R10, R11
+	FMOVQ F7, 0(R11)
 	WORD $0x6e0f41e0 // ext v0.16b, v15.16b, v15.16b, #8
 	FMOVQ 640(R17), F1
 	WORD $0x4e61cc0f // fmla v15.2d, v0.2d, v1.2d
@@ -2595,62 +2771,541 @@ loop24:
 	FMOVQ 656(R17), F1
 	WORD $0x4e61cde0 // fmla v0.2d, v15.2d, v1.2d
 	WORD $0x4ee1cde3 // fmls v3.2d, v15.2d, v1.2d
-	ADD R8<<0, R10, R10
-	FMOVQ F0, 0(R10)
-	ADD R8<<0, R11, R10
-	FMOVQ F3, 0(R10)
-	ADD $+16, R6, R6
+	ADD R8<<0, R9, R9
+	FMOVQ F0, 0(R9)
+	ADD R8<<0, R10, R9
+	FMOVQ F3, 0(R9)
+	ADD $+16, R3, R3
 	ADD $+16, R1, R1
 	ADD $+480, R4, R4
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop24
-endif23:
-endif20:
-endif16:
-	MUL R3, R2, R3
+	SUB $+1, R2, R2
+	CMP $+1, R2
+	BGE loop16
+endif15:
+	JMP endif14
+else13:
+	CMP $+8, R3
+	BNE else17
+	MOVD R0, R1
+	MOVD R0, R3
+	LSL $0x01, R2, R9
+	LSL $0x03, R9, R7
+	ADD R7, R7, R9
+	ADD R7, R9, R8
+	CMP $+1, R2
+	BLT endif19
+	PCALIGN $32
+loop20:
+	FMOVQ 0(R3), F0
+	ADD R7<<2, R3, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 96(R4), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 112(R4), F3
+	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
+	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	ADD R7<<1, R3, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 32(R4), F3
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 48(R4), F4
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	ADD R7<<1, R9, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 160(R4), F4
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 176(R4), F5
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
+	VMOV V0.B16, V3.B16
+	FMOVQ 480(R17), F5
+	WORD $0x4e65cc43 // fmla v3.2d, v2.2d, v5.2d
+	FMOVQ 496(R17), F6
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	ADD R7<<0, R3, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R4), F7
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 16(R4), F8
+	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
+	ADD R7<<0, R9, R10
+	FMOVQ 0(R10), F2
+	FMOVQ 128(R4), F8
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 144(R4), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	WORD $0x4e68d4e2 // fadd v2.2d, v7.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	ADD R8<<0, R3, R10
+	FMOVQ 0(R10), F8
+	FMOVQ 64(R4), F9
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 80(R4), F10
+	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
+	ADD R8<<0, R9, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 192(R4), F10
+	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 208(R4), F11
+	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
+	WORD $0x4e6ad528 // fadd v8.2d, v9.2d, v10.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x4e68d44a // fadd v10.2d, v2.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x6e094128 // ext v8.16b, v9.16b, v9.16b, #8
+	VMOV V7.B16, V9.B16
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	WORD $0x4e6ad488 // fadd v8.2d, v4.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	FMOVQ F8, 0(R1)
+	ADD R7<<2, R1, R9
+	FMOVQ F4, 0(R9)
+	WORD $0x6e0740e4 // ext v4.16b, v7.16b, v7.16b, #8
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V0.B16, V4.B16
+	FMOVQ 512(R17), F8
+	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
+	WORD $0x4ee8cce0 // fmls v0.2d, v7.2d, v8.2d
+	ADD R7<<0, R1, R10
+	FMOVQ F4, 0(R10)
+	ADD R7<<0, R9, R10
+	FMOVQ F0, 0(R10)
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	VMOV V1.B16, V2.B16
+	WORD $0x4e65cc02 // fmla v2.2d, v0.2d, v5.2d
+	WORD $0x4e66cc01 // fmla v1.2d, v0.2d, v6.2d
+	ADD R7<<1, R1, R10
+	FMOVQ F1, 0(R10)
+	ADD R7<<1, R9, R10
+	FMOVQ F2, 0(R10)
+	WORD $0x6e094120 // ext v0.16b, v9.16b, v9.16b, #8
+	WORD $0x4e65cc09 // fmla v9.2d, v0.2d, v5.2d
+	VMOV V3.B16, V0.B16
+	FMOVQ 528(R17), F1
+	WORD $0x4e61cd20 // fmla v0.2d, v9.2d, v1.2d
+	WORD $0x4ee1cd23 // fmls v3.2d, v9.2d, v1.2d
+	ADD R8<<0, R1, R10
+	FMOVQ F0, 0(R10)
+	ADD R8<<0, R9, R9
+	FMOVQ F3, 0(R9)
+	ADD $+16, R3, R3
+	ADD $+16, R1, R1
+	ADD $+224, R4, R4
+	SUB $+1, R2, R2
+	CMP $+1, R2
+	BGE loop20
+endif19:
+	JMP endif18
+else17:
+	MOVD R0, R1
+	MOVD R0, R3
+	LSL $0x01, R2, R9
+	LSL $0x03, R9, R7
+	ADD R7, R7, R9
+	ADD R7, R9, R8
+	CMP $+1, R2
+	BLT endif21
+	PCALIGN $32
+loop22:
+	FMOVQ 0(R3), F0
+	ADD R7<<1, R3, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 32(R4), F2
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 48(R4), F3
+	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
+	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	ADD R7<<0, R3, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 0(R4), F3
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 16(R4), F4
+	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
+	ADD R8<<0, R3, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 64(R4), F4
+	WORD $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	FMOVQ 80(R4), F5
+	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	WORD $0x4e64d462 // fadd v2.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	FMOVQ F4, 0(R1)
+	ADD R7<<1, R1, R9
+	FMOVQ F1, 0(R9)
+	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
+	VMOV V0.B16, V2.B16
+	FMOVQ 480(R17), F3
+	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
+	FMOVQ 496(R17), F3
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	ADD R7<<0, R1, R9
+	FMOVQ F0, 0(R9)
+	ADD R8<<0, R1, R9
+	FMOVQ F2, 0(R9)
+	ADD $+16, R3, R3
+	ADD $+16, R1, R1
+	ADD $+96, R4, R4
+	SUB $+1, R2, R2
+	CMP $+1, R2
+	BGE loop22
+endif21:
+endif18:
+endif14:
+	LSL $0x01, R6, R3
+	SUB $+2, R3, R3
+	ADD R3<<3, R0, R1
+	FMOVQ 0(R0), F0
 	FMOVQ 928(R17), F5
 	VMOVI $0, V6.B16
-	WORD $0x4e66e4a0 // fcmeq v0.2d, v5.2d, v6.2d
-	FMOVQ 496(R17), F1
+	WORD $0x4e66e4a1 // fcmeq v1.2d, v5.2d, v6.2d
+	FMOVQ 496(R17), F2
 	FMOVD scale+48(FP), F5
 	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
 	FMOVQ 944(R17), F6
-	WORD $0x6e66dca2 // fmul v2.2d, v5.2d, v6.2d
-	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
-	LSL $0x01, R3, R4
-	SUB $+2, R4, R4
-	ADD R4<<3, R0, R1
-	FMOVQ 0(R0), F4
-	ASR $0x01, R3, R2
+	WORD $0x6e66dca3 // fmul v3.2d, v5.2d, v6.2d
+	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
+	ASR $0x01, R6, R2
 	CMP $+1, R2
-	BLT endif25
+	BLT endif23
 	PCALIGN $32
-loop26:
-	FMOVQ 0(R0), F5
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	FMOVQ 0(R1), F6
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	VMOV V5.B16, V7.B16
-	WORD $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	WORD $0x4ee3cc85 // fmls v5.2d, v4.2d, v3.2d
-	WORD $0x6e0540a8 // ext v8.16b, v5.16b, v5.16b, #8
+loop24:
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R0), F6
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6ee11ca0 // bif v0.16b, v5.16b, v1.16b
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cc07 // fmla v7.2d, v0.2d, v4.2d
+	WORD $0x4ee4cc06 // fmls v6.2d, v0.2d, v4.2d
+	WORD $0x6e0640c8 // ext v8.16b, v6.16b, v6.16b, #8
 	FLDPQ 0(R5), (F10, F9)
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
-	WORD $0x4e65d4e8 // fadd v8.2d, v7.2d, v5.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
+	WORD $0x4e66d4e8 // fadd v8.2d, v7.2d, v6.2d
+	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
 	FMOVQ F8, 0(R0)
-	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	FMOVQ F5, 16(R1)
-	VMOV V6.B16, V4.B16
+	FMOVQ F6, 16(R1)
+	VMOV V5.B16, V0.B16
 	ADD $+16, R0, R0
 	SUB $+16, R1, R1
 	ADD $+32, R5, R5
 	SUB $+1, R2, R2
 	CMP $+1, R2
-	BGE loop26
-endif25:
+	BGE loop24
+endif23:
+	FMOVD scale+48(FP), F1
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R0)
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	VMOVI $0, V1.B16
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	FMOVD F0, 8(R0)
+	JMP endif2
+else1:
+	FMOVQ 0(R1), F0
+	FMOVQ 128(R1), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 64(R1), F1
+	FMOVQ 192(R1), F3
+	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	VMOV V0.B16, V4.B16
+	FMOVQ 480(R17), F5
+	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
+	FMOVQ 496(R17), F6
+	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
+	FMOVQ 16(R1), F1
+	FMOVQ 144(R1), F7
+	WORD $0x4e67d428 // fadd v8.2d, v1.2d, v7.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	FMOVQ 80(R1), F7
+	FMOVQ 208(R1), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	VMOV V1.B16, V10.B16
+	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
+	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	FMOVQ 32(R1), F7
+	FMOVQ 160(R1), F11
+	WORD $0x4e6bd4ec // fadd v12.2d, v7.2d, v11.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	FMOVQ 96(R1), F11
+	FMOVQ 224(R1), F13
+	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	VMOV V7.B16, V14.B16
+	WORD $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
+	WORD $0x4e66cd67 // fmla v7.2d, v11.2d, v6.2d
+	FMOVQ 48(R1), F11
+	FMOVQ 176(R1), F15
+	WORD $0x4e6fd570 // fadd v16.2d, v11.2d, v15.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	FMOVQ 112(R1), F15
+	FMOVQ 240(R1), F17
+	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x6e0f41ef // ext v15.16b, v15.16b, v15.16b, #8
+	VMOV V11.B16, V18.B16
+	WORD $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	FMOVQ 32(R4), F15
+	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x6e0d41ad // ext v13.16b, v13.16b, v13.16b, #8
+	FMOVQ 48(R4), F19
+	WORD $0x4e73cdaf // fmla v15.2d, v13.2d, v19.2d
+	WORD $0x4e6fd46d // fadd v13.2d, v3.2d, v15.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	FMOVQ 0(R4), F15
+	WORD $0x6e6fdd2f // fmul v15.2d, v9.2d, v15.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	FMOVQ 16(R4), F19
+	WORD $0x4e73cd2f // fmla v15.2d, v9.2d, v19.2d
+	FMOVQ 64(R4), F9
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e114231 // ext v17.16b, v17.16b, v17.16b, #8
+	FMOVQ 80(R4), F19
+	WORD $0x4e73ce29 // fmla v9.2d, v17.2d, v19.2d
+	WORD $0x4e69d5f1 // fadd v17.2d, v15.2d, v9.2d
+	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
+	WORD $0x4e71d5af // fadd v15.2d, v13.2d, v17.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
+	VMOV V3.B16, V17.B16
+	WORD $0x4e65cd31 // fmla v17.2d, v9.2d, v5.2d
+	WORD $0x4e66cd23 // fmla v3.2d, v9.2d, v6.2d
+	FMOVQ 128(R4), F9
+	WORD $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	FMOVQ 144(R4), F19
+	WORD $0x4e73cce9 // fmla v9.2d, v7.2d, v19.2d
+	WORD $0x4e69d407 // fadd v7.2d, v0.2d, v9.2d
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+	FMOVQ 96(R4), F9
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	FMOVQ 112(R4), F19
+	WORD $0x4e73cc29 // fmla v9.2d, v1.2d, v19.2d
+	FMOVQ 160(R4), F1
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
+	FMOVQ 176(R4), F19
+	WORD $0x4e73cd61 // fmla v1.2d, v11.2d, v19.2d
+	WORD $0x4e61d52b // fadd v11.2d, v9.2d, v1.2d
+	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
+	WORD $0x4e6bd4e9 // fadd v9.2d, v7.2d, v11.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	VMOV V0.B16, V11.B16
+	WORD $0x4e65cc2b // fmla v11.2d, v1.2d, v5.2d
+	WORD $0x4e66cc20 // fmla v0.2d, v1.2d, v6.2d
+	FMOVQ 224(R4), F1
+	WORD $0x6e61dd81 // fmul v1.2d, v12.2d, v1.2d
+	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
+	FMOVQ 240(R4), F19
+	WORD $0x4e73cd81 // fmla v1.2d, v12.2d, v19.2d
+	WORD $0x4e61d44c // fadd v12.2d, v2.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 192(R4), F2
+	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	FMOVQ 208(R4), F19
+	WORD $0x4e73cd02 // fmla v2.2d, v8.2d, v19.2d
+	FMOVQ 256(R4), F8
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e104210 // ext v16.16b, v16.16b, v16.16b, #8
+	FMOVQ 272(R4), F19
+	WORD $0x4e73ce08 // fmla v8.2d, v16.2d, v19.2d
+	WORD $0x4e68d450 // fadd v16.2d, v2.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4e70d588 // fadd v8.2d, v12.2d, v16.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	VMOV V1.B16, V16.B16
+	WORD $0x4e65cc50 // fmla v16.2d, v2.2d, v5.2d
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	FMOVQ 320(R4), F2
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
+	FMOVQ 336(R4), F19
+	WORD $0x4e73cdc2 // fmla v2.2d, v14.2d, v19.2d
+	WORD $0x4e62d48e // fadd v14.2d, v4.2d, v2.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	FMOVQ 288(R4), F4
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	FMOVQ 304(R4), F19
+	WORD $0x4e73cd44 // fmla v4.2d, v10.2d, v19.2d
+	FMOVQ 352(R4), F10
+	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
+	WORD $0x6e124252 // ext v18.16b, v18.16b, v18.16b, #8
+	FMOVQ 368(R4), F19
+	WORD $0x4e73ce4a // fmla v10.2d, v18.2d, v19.2d
+	WORD $0x4e6ad492 // fadd v18.2d, v4.2d, v10.2d
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
+	WORD $0x4e72d5ca // fadd v10.2d, v14.2d, v18.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	VMOV V2.B16, V18.B16
+	WORD $0x4e65cc92 // fmla v18.2d, v4.2d, v5.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	FMOVQ 928(R17), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
+	FMOVD scale+48(FP), F19
+	WORD $0x4e080673 // dup v19.2d, v19.d[0]
+	FMOVQ 944(R17), F20
+	WORD $0x6e74de74 // fmul v20.2d, v19.2d, v20.2d
+	WORD $0x6e66de95 // fmul v21.2d, v20.2d, v6.2d
+	WORD $0x6e74ddf6 // fmul v22.2d, v15.2d, v20.2d
+	WORD $0x6ee41e4f // bif v15.16b, v18.16b, v4.16b
+	VMOV V22.B16, V23.B16
+	WORD $0x4e75cdf7 // fmla v23.2d, v15.2d, v21.2d
+	WORD $0x4ef5cdf6 // fmls v22.2d, v15.2d, v21.2d
+	WORD $0x6e1642cf // ext v15.16b, v22.16b, v22.16b, #8
+	FLDPQ 0(R5), (F25, F24)
+	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
+	WORD $0x4e78cdf6 // fmla v22.2d, v15.2d, v24.2d
+	WORD $0x4e76d6ef // fadd v15.2d, v23.2d, v22.2d
+	WORD $0x4ef6d6f6 // fsub v22.2d, v23.2d, v22.2d
+	WORD $0x6e66ded6 // fmul v22.2d, v22.2d, v6.2d
+	FMOVQ F15, 0(R0)
+	FMOVQ F22, 256(R0)
+	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
+	WORD $0x6ee41e12 // bif v18.16b, v16.16b, v4.16b
+	VMOV V9.B16, V15.B16
+	WORD $0x4e75ce4f // fmla v15.2d, v18.2d, v21.2d
+	WORD $0x4ef5ce49 // fmls v9.2d, v18.2d, v21.2d
+	WORD $0x6e094132 // ext v18.16b, v9.16b, v9.16b, #8
+	FLDPQ 32(R5), (F23, F22)
+	WORD $0x6e77dd29 // fmul v9.2d, v9.2d, v23.2d
+	WORD $0x4e76ce49 // fmla v9.2d, v18.2d, v22.2d
+	WORD $0x4e69d5f2 // fadd v18.2d, v15.2d, v9.2d
+	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	FMOVQ F18, 16(R0)
+	FMOVQ F9, 240(R0)
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
+	WORD $0x6ee41d70 // bif v16.16b, v11.16b, v4.16b
+	VMOV V8.B16, V9.B16
+	WORD $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
+	WORD $0x4ef5ce08 // fmls v8.2d, v16.2d, v21.2d
+	WORD $0x6e08410f // ext v15.16b, v8.16b, v8.16b, #8
+	FLDPQ 64(R5), (F18, F16)
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x4e70cde8 // fmla v8.2d, v15.2d, v16.2d
+	WORD $0x4e68d52f // fadd v15.2d, v9.2d, v8.2d
+	WORD $0x4ee8d528 // fsub v8.2d, v9.2d, v8.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FMOVQ F15, 32(R0)
+	FMOVQ F8, 224(R0)
+	WORD $0x6e74dd48 // fmul v8.2d, v10.2d, v20.2d
+	WORD $0x6ee41e2b // bif v11.16b, v17.16b, v4.16b
+	VMOV V8.B16, V9.B16
+	WORD $0x4e75cd69 // fmla v9.2d, v11.2d, v21.2d
+	WORD $0x4ef5cd68 // fmls v8.2d, v11.2d, v21.2d
+	WORD $0x6e08410a // ext v10.16b, v8.16b, v8.16b, #8
+	FLDPQ 96(R5), (F15, F11)
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	WORD $0x4e6bcd48 // fmla v8.2d, v10.2d, v11.2d
+	WORD $0x4e68d52a // fadd v10.2d, v9.2d, v8.2d
+	WORD $0x4ee8d528 // fsub v8.2d, v9.2d, v8.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FMOVQ F10, 48(R0)
+	FMOVQ F8, 208(R0)
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee41dd1 // bif v17.16b, v14.16b, v4.16b
+	VMOV V3.B16, V8.B16
+	WORD $0x4e75ce28 // fmla v8.2d, v17.2d, v21.2d
+	WORD $0x4ef5ce23 // fmls v3.2d, v17.2d, v21.2d
+	WORD $0x6e034069 // ext v9.16b, v3.16b, v3.16b, #8
+	FLDPQ 128(R5), (F11, F10)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
+	WORD $0x4e63d509 // fadd v9.2d, v8.2d, v3.2d
+	WORD $0x4ee3d503 // fsub v3.2d, v8.2d, v3.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	FMOVQ F9, 64(R0)
+	FMOVQ F3, 192(R0)
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6ee41d8e // bif v14.16b, v12.16b, v4.16b
+	VMOV V0.B16, V3.B16
+	WORD $0x4e75cdc3 // fmla v3.2d, v14.2d, v21.2d
+	WORD $0x4ef5cdc0 // fmls v0.2d, v14.2d, v21.2d
+	WORD $0x6e004008 // ext v8.16b, v0.16b, v0.16b, #8
+	FLDPQ 160(R5), (F10, F9)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
+	WORD $0x4e60d468 // fadd v8.2d, v3.2d, v0.2d
+	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	FMOVQ F8, 80(R0)
+	FMOVQ F0, 176(R0)
+	WORD $0x6e74dc20 // fmul v0.2d, v1.2d, v20.2d
+	WORD $0x6ee41cec // bif v12.16b, v7.16b, v4.16b
+	VMOV V0.B16, V1.B16
+	WORD $0x4e75cd81 // fmla v1.2d, v12.2d, v21.2d
+	WORD $0x4ef5cd80 // fmls v0.2d, v12.2d, v21.2d
+	WORD $0x6e004003 // ext v3.16b, v0.16b, v0.16b, #8
+	FLDPQ 192(R5), (F9, F8)
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	WORD $0x4e68cc60 // fmla v0.2d, v3.2d, v8.2d
+	WORD $0x4e60d423 // fadd v3.2d, v1.2d, v0.2d
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	FMOVQ F3, 96(R0)
+	FMOVQ F0, 160(R0)
+	WORD $0x6e74dc40 // fmul v0.2d, v2.2d, v20.2d
+	WORD $0x6ee41da7 // bif v7.16b, v13.16b, v4.16b
+	VMOV V0.B16, V1.B16
+	WORD $0x4e75cce1 // fmla v1.2d, v7.2d, v21.2d
+	WORD $0x4ef5cce0 // fmls v0.2d, v7.2d, v21.2d
+	WORD $0x6e004002 // ext v2.16b, v0.16b, v0.16b, #8
+	FLDPQ 224(R5), (F4, F3)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	FMOVQ F2, 112(R0)
+	FMOVQ F0, 144(R0)
+	WORD $0x6e73dda0 // fmul v0.2d, v13.2d, v19.2d
+	FMOVD F0, 128(R0)
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	FMOVD F0, 136(R0)
+endif2:
 	RET
 
 DATA constants<>+0(SB)/8, $0x3f800000bf800000

@@ -45,6 +45,7 @@ func smallRealGo[T Float](dst, src []T, rows, cols int, twiddles, untangling []T
 		put(dst, 2*k, scaled(a+b+d, scale/2, scale/2))
 		put(dst, 2*(points-k), scaled(a+b-d, scale/2, -scale/2))
 	}
+	put(dst, points, scaled(at(dst, points), scale, -scale))
 }
 
 // bin returns number k of the transform of x.

@@ -9,12 +9,10 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Plans reach only the assembly, and only its squarest shapes.
+// Plans reach only the assembly.
 func TestSmallMatchesItsDefinition(t *testing.T) {
 	isa, random := machine.Best(), rand.New(rand.NewPCG(1, 2))
-	if isa == machine.AVX512 {
-		isa = machine.AVX2
-	}
+
 	transform := func(isa machine.ISA, src, roots []float64, rows, cols int, sign, re, im float64) []float64 {
 		width := SmallWidth[float64](isa)
 		var twiddles []float64
@@ -33,8 +31,8 @@ func TestSmallMatchesItsDefinition(t *testing.T) {
 		Small(isa, dst, src, dst, rows, cols, twiddles, sign, re, im)
 		return dst
 	}
-	for rows := 4; rows <= 32; rows *= 2 {
-		for cols := 4; cols <= 16; cols *= 2 {
+	for cols := 4; cols <= 16; cols *= 2 {
+		for _, rows := range []int{cols, 2 * cols} {
 			src, roots := make([]float64, 2*rows*cols), make([]float64, 2*rows*cols)
 			for i := range src {
 				src[i], roots[i] = random.Float64()-0.5, random.Float64()-0.5
@@ -65,7 +63,7 @@ func TestSmallRealMatchesItsDefinition(t *testing.T) {
 		SmallReal(isa, bins, src, rows, cols, twiddles, twiddles, 3)
 		return bins
 	}
-	got, want := transform(Narrow(machine.Best())), transform(machine.Portable)
+	got, want := transform(machine.Best()), transform(machine.Portable)
 	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-13 }) {
 		t.Errorf("got %v, want %v", got, want)
 	}
