@@ -1,5 +1,5 @@
-// Command stress runs each kernel on the CPU at its usual size and with ten times the data. It prints how the work, the
-// time and the memory grow, and the garbage collector's longest pause beside the larger run.
+// Command stress runs each kernel and each of the library's other calls on the CPU, at its usual size and with ten times
+// the data. It prints how the work, the time and the memory grow, and the garbage collector's longest pause beside the larger run.
 //
 //	go run ./cmd/stress [kernel...]
 package main
@@ -11,6 +11,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/throughput/throughput/backend"
@@ -30,17 +32,20 @@ func main() {
 }
 
 func run(names []string) error {
-	kernels := suite.Kernels
-	if len(names) > 0 {
-		kernels = nil
+	kernels := slices.Clone(suite.Kernels)
+	for _, j := range jobs {
+		kernels = append(kernels, j.kernel())
+	}
+	var known []string
+	for _, k := range kernels {
+		known = append(known, k.Name)
 	}
 	for _, name := range names {
-		k, err := suite.Find(name)
-		if err != nil {
-			return err
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("unknown kernel %q; the kernels are: %s", name, strings.Join(known, " "))
 		}
-		kernels = append(kernels, k)
 	}
+	kernels = slices.DeleteFunc(kernels, func(k suite.Kernel) bool { return len(names) > 0 && !slices.Contains(names, k.Name) })
 	cpu, err := backend.CPU(backend.Options{})
 	if err != nil {
 		return err
