@@ -5,6 +5,7 @@ import (
 	"log"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/blas"
 )
 
 // The data stays on the default backend, which may be a GPU, until CopyTo.
@@ -34,4 +35,28 @@ func ExampleCPU() {
 	defer b.Close()
 	fmt.Println(b)
 	// Output: cpu (portable, 2 workers)
+}
+
+// Calls on buffers are queued, and the data stays on the device until CopyTo.
+func ExampleUpload() {
+	xs, ys := []float32{1, 2}, []float32{10, 20}
+	be := backend.Default() // a GPU under -tags opencl; gpu.Open and backend.CPU choose
+	x, err := backend.Upload(be, xs)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer x.Close()
+	y, err := backend.Upload(be, ys)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer y.Close()
+	if err := blas.AxpyOn(be, 2, x, y); err != nil {
+		log.Fatal(err)
+	}
+	if err := y.CopyTo(ys); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(ys)
+	// Output: [12 24]
 }

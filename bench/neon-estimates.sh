@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints llvm-mca's estimates of the cycles that one iteration of each hot NEON loop takes. They are no timings:
-# docs/neon.md says what they leave out.
+# docs/internals/neon.md says what they leave out.
 #
 #	bench/neon-estimates.sh [CHECKOUT]
 #

@@ -115,3 +115,10 @@ func ExamplePack() {
 	fmt.Println(out, err)
 	// Output: [4 5] <nil>
 }
+
+func Example() {
+	a, b, c := []float32{1, 2, 3, 4}, []float32{5, 6, 7, 8}, make([]float32, 4)
+	err := blas.Gemm(blas.NoTrans, blas.NoTrans, 2, 2, 2, 1, a, 2, b, 2, 0, c, 2)
+	fmt.Println(c, err)
+	// Output: [19 22 43 50] <nil>
+}

@@ -2,8 +2,10 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/throughput/throughput/cluster"
 	"github.com/throughput/throughput/lbm"
@@ -65,4 +67,43 @@ func ExampleBroadcast() {
 		log.Fatal(err)
 	}
 	// Output: 14 4
+}
+
+// A flow is saved, taken up again and averaged. Each rank reads only its own planes of the fields.
+func Example_checkpoint() {
+	err := cluster.Run(func(w *cluster.World) error {
+		name, err := cluster.Broadcast(w, fmt.Appendf(nil, "%s/flow-%d", os.TempDir(), os.Getpid()))
+		if err != nil {
+			return err
+		}
+		ctx, path := context.Background(), string(name)
+		c := lbm.Config{NX: 4, NY: 4, NZ: 8, Tau: 1, Force: [3]float64{1e-4, 0, 0}}
+		sim, err := lbm.NewDistributed[float32](w, nil, c, nil)
+		if err != nil {
+			return err
+		}
+		defer sim.Close()
+		first, end := sim.Planes()
+		cells := c.NX * c.NY * (end - first)
+		density, meanDensity, meanVelocity := make([]float32, cells), make([]float32, cells), make([]float32, 3*cells)
+		err = errors.Join(
+			sim.Run(ctx, 100),
+			sim.SaveFile(path),
+			sim.LoadFile(path), // any number of ranks may have saved it
+			sim.StartAveraging(lbm.AverageOptions{FieldInterval: 1}),
+			sim.Run(ctx, 3),
+			sim.Density(density),
+			sim.MeanDensity(meanDensity),
+			sim.MeanVelocity(meanVelocity),
+			cluster.Barrier(w))
+		if err != nil || w.Rank() != 0 {
+			return err
+		}
+		fmt.Printf("%.2f %.2f %.3f\n", density[0], meanDensity[0], meanVelocity[0])
+		return os.Remove(path)
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Output: 1.00 1.00 0.010
 }

@@ -103,3 +103,25 @@ func ExampleImage_Sub() {
 	fmt.Println(photo.GrayAt(2, 0).Y, view.Sub(r).Pix[0], view.Sub(r.Sub(photo.Rect.Min)).Pix[0])
 	// Output: 10 12 10
 }
+
+// A thumbnail of a photograph.
+func Example() {
+	var photo image.Image = image.NewYCbCr(image.Rect(0, 0, 80, 60), image.YCbCrSubsampleRatio420) // or from image.Decode
+	src, err := conv.FromImage[uint8](photo)
+	if err != nil {
+		log.Fatal(err)
+	}
+	dst, err := conv.NewImage[uint8](src.Width/4, src.Height/4, src.Channels)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := conv.Resize(dst, src, conv.Lanczos); err != nil {
+		log.Fatal(err)
+	}
+	thumbnail, err := conv.ToImage(dst)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(thumbnail.Bounds())
+	// Output: (0,0)-(20,15)
+}

@@ -84,9 +84,46 @@ func ExampleRealPlan_ForwardFrames() {
 
 	spectra := make([]complex64, fft.FrameCount(len(signal), len(window), hop)*plan.SpectrumLen())
 	power := make([]float32, len(spectra))
-	if err := errors.Join(plan.ForwardFrames(spectra, signal, window, hop), fft.Power(power, spectra)); err != nil {
+	if err := plan.ForwardFrames(spectra, signal, window, hop); err != nil {
+		log.Fatal(err)
+	}
+	if err := fft.Power(power, spectra); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(power[:3], power[3:6], power[6:])
 	// Output: [16 0 0] [4 4 4] [0 0 16]
+}
+
+// The spectrum of an image with one bright pixel is flat.
+func Example() {
+	image, spectrum := make([]complex64, 48*64), make([]complex64, 48*64)
+	image[0] = 1
+	plan, err := fft.NewPlan[complex64]([]int{48, 64}, fft.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer plan.Close()
+	if err := plan.Forward(spectrum, image); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.1f\n", cmplx.Abs(complex128(spectrum[100])))
+	// Output: 1.0
+}
+
+func ExampleNextFastReal() {
+	fmt.Println(fft.NextFast(1121), fft.NextFastReal(1121))
+	// Output: 1125 1134
+}
+
+// After Reset, the echo of one recording does not reach the next.
+func ExampleConvolver_Reset() {
+	echo, err := fft.NewConvolver([]float32{1, 0.5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer echo.Close()
+	first, second := []float32{8}, []float32{2, 0}
+	err = errors.Join(echo.Process(first, first), echo.Reset(), echo.Process(second, second))
+	fmt.Println(second, err)
+	// Output: [2 1] <nil>
 }

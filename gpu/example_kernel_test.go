@@ -28,3 +28,17 @@ func ExampleKernel() {
 	fmt.Println(y, err)
 	// Output: [-0.5 3] <nil>
 }
+
+// Each group reverses its part of a buffer, through local memory. It needs a device.
+func ExampleLocal() {
+	reverse := gpu.NewKernel(`
+		__kernel void reverse(__global int *x, __local int *part) {
+			part[get_local_id(0)] = x[get_global_id(0)];
+			barrier(CLK_LOCAL_MEM_FENCE);
+			x[get_global_id(0)] = part[get_local_size(0) - 1 - get_local_id(0)];
+		}`, "reverse")
+	const group = 4
+	x := []int32{1, 2, 3, 4, 5, 6, 7, 8}
+	err := reverse.Run(gpu.Grid{Items: []int{len(x)}, Group: []int{group}}, gpu.InOut(backend.Wrap(x)), gpu.Local[int32](group))
+	fmt.Println(x, err)
+}

@@ -1,6 +1,7 @@
 package lbm_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -80,12 +81,44 @@ func ExampleVoxelize() {
 	defer sim.Close()
 
 	ctx := context.Background()
-	err = errors.Join(sim.Run(ctx, 200), sim.StartAveraging(lbm.AverageOptions{}), sim.Run(ctx, 50))
-	force, forceErr := sim.MeanForce(body.Contains)
-	if err := errors.Join(err, forceErr); err != nil {
+	if err := sim.Run(ctx, 200); err != nil {
+		log.Fatal(err)
+	}
+	if err := sim.StartAveraging(lbm.AverageOptions{}); err != nil {
+		log.Fatal(err)
+	}
+	if err := sim.Run(ctx, 50); err != nil {
+		log.Fatal(err)
+	}
+	force, err := sim.MeanForce(body.Contains)
+	if err != nil {
 		log.Fatal(err)
 	}
 	area := mesh.FrontalArea() / (spacing * spacing)
 	fmt.Printf("drag coefficient %.0f\n", force[0]/(0.5*speed*speed*area))
 	// Output: drag coefficient 16
+}
+
+// The mean flow between two plates, in slices and in a file for ParaView.
+func ExampleSimulation_StartAveraging() {
+	c := lbm.Config{NX: 1, NY: 11, NZ: 1, Tau: 0.8, Collision: lbm.TRT, Force: [3]float64{1e-4, 0, 0}}
+	c.Cells = make([]lbm.Cell, c.NY)
+	c.Cells[0], c.Cells[10] = lbm.Solid, lbm.Solid
+	sim, err := lbm.New[float32](c)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer sim.Close()
+
+	var file bytes.Buffer
+	ctx, density, velocity := context.Background(), make([]float32, c.NY), make([]float32, 3*c.NY)
+	err = errors.Join(
+		sim.Run(ctx, 1000),
+		sim.StartAveraging(lbm.AverageOptions{FieldInterval: 5}),
+		sim.Run(ctx, 50),
+		sim.MeanDensity(density),
+		sim.MeanVelocity(velocity),
+		sim.WriteVTKWith(&file, lbm.VTKOptions{Mean: true, Base64: true}))
+	fmt.Printf("%.2f %.4f %v\n", density[5], velocity[3*5], err)
+	// Output: 1.00 0.0101 <nil>
 }

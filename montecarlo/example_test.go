@@ -71,3 +71,19 @@ func ExamplePaths_Stock() {
 	fmt.Printf("%.0f\n", r.Price.Value)
 	// Output: 14
 }
+
+// Sobol's points price a book with an Asian call and a put that may be exercised early.
+func ExamplePrice() {
+	ctx := context.Background()
+	stock := montecarlo.Stock{Spot: 100, Rate: 0.05, Volatility: 0.2}
+	book := []montecarlo.Option{
+		{Stock: stock, Style: montecarlo.ArithmeticAsian, Strike: 100, Expiry: 1, Steps: 12},
+		{Stock: stock, Put: true, Strike: 100, Expiry: 1, Exercises: 12},
+	}
+	results := make([]montecarlo.Result, len(book))
+	if err := montecarlo.Price[float32](ctx, results, book, montecarlo.Config{Paths: 1 << 12, Sobol: true}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.0f %.0f\n", results[0].Price.Value, results[1].Price.Value)
+	// Output: 6 6
+}

@@ -71,3 +71,22 @@ func ExampleKth() {
 	fmt.Println(median, err)
 	// Output: 12 <nil>
 }
+
+// A table is sorted by its key, and then searched.
+func Example() {
+	ids, names := []uint32{30, 10, 20}, []int32{'c', 'a', 'b'}
+	wanted, positions := []uint32{20, 25}, make([]int32, 2)
+	if err := sort.Pairs(ids, names, sort.Ascending); err != nil {
+		log.Fatal(err)
+	}
+	tree, err := sort.NewTree(ids)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer tree.Close()
+	if err := tree.FindAll(positions, wanted); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%c %v\n", names, positions)
+	// Output: [a b c] [1 -1]
+}

@@ -2,6 +2,7 @@ package vec_test
 
 import (
 	"fmt"
+	"log"
 	"math"
 
 	"github.com/throughput/throughput/vec"
@@ -49,4 +50,28 @@ func ExampleGather() {
 	err := vec.Gather(rows, table, []int32{2, 0})
 	fmt.Println(rows, err)
 	// Output: [[20 21] [0 1]] <nil>
+}
+
+// The steps that follow a dense layer, on two rows.
+func Example() {
+	const cols = 2
+	x, p := []float32{1, 2, 4, 3}, make([]float32, 4)
+	bias, gain, lengths := []float32{0.1, 0.1}, []float32{1, 1}, make([]float32, 2)
+	if err := vec.Zip(x, x, bias, vec.Add); err != nil {
+		log.Fatal(err)
+	}
+	if err := vec.Map(x, x, vec.GELU); err != nil {
+		log.Fatal(err)
+	}
+	if err := vec.LayerNorm(x, x, gain, bias, 1e-5); err != nil {
+		log.Fatal(err)
+	}
+	if err := vec.Reduce(lengths, x, vec.SumSquares); err != nil {
+		log.Fatal(err)
+	}
+	if err := vec.Softmax(p, x, cols); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f %.2f\n", lengths, p)
+	// Output: [2.02 2.02] [0.12 0.88 0.88 0.12]
 }

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/volume"
@@ -70,4 +71,16 @@ func ExampleReadFile() {
 	if err := png.Encode(os.Stdout, picture); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// A server limits what an uploaded scan may claim. This one's first two coordinates run against those of space.
+func ExampleReadWith() {
+	upload := strings.NewReader("NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 1 1\nencoding: text\n" +
+		"space: left-posterior-superior\nspace directions: (1,0,0) (0,1,0) (0,0,1)\nspace origin: (5,6,7)\n\n10 20\n")
+	scan, err := volume.ReadWith(upload, volume.ReadOptions{MaxBytes: 1 << 20})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(scan.At(1, 0, 0), scan.Origin, scan.Reversed)
+	// Output: 20 {5 6 7} [true true false]
 }

@@ -26,7 +26,7 @@ type section struct {
 	Name, Ratios, Rates, Charts string
 }
 
-func (p page) render(results []result) (string, error) {
+func (p page) render(results []result, experiment string) (string, error) {
 	ranges := where(results, func(r result) bool { return r.program == "ranges" })
 	compared := where(results, func(r result) bool { return r.program != "ranges" })
 	var kernels, sweeps []section
@@ -38,11 +38,11 @@ func (p page) render(results []result) (string, error) {
 	}
 	var text strings.Builder
 	err := template.Must(template.New("").Parse(layout)).Execute(&text, struct {
-		Machines, Best, Release, Cliffs, Versions string
-		Kernels, Sweeps                           []section
+		Machines, Best, Release, Cliffs, Versions, Experiment string
+		Kernels, Sweeps                                       []section
 	}{
 		machines(results), summary(besideBest(results)), summary(where(results, func(r result) bool { return r.program == "release" })),
-		cliffs(ranges), versions(results), kernels, sweeps,
+		cliffs(ranges), versions(results), experiment, kernels, sweeps,
 	})
 	return strings.TrimSpace(text.String()) + "\n", err
 }
@@ -144,31 +144,6 @@ func summary(results []result) string {
 		}
 	}
 	return t.String()
-}
-
-// headline returns the README's table, which leaves out the rows on several threads.
-func headline(results []result) string {
-	best := where(besideBest(results), func(r result) bool { return r.Threads <= 1 })
-	t := table{{"kernel", "beside the best of"}}
-	columns := places(best)
-	for _, p := range columns {
-		t[0] = append(t[0], p.String()+": mean:", "worst:")
-	}
-	for _, kernel := range byKernel(best) {
-		all := where(results, func(r result) bool {
-			return r.Kernel == kernel[0].Kernel && r.program != "ranges" && slices.Contains(rivals, r.Peer)
-		})
-		line := []string{kernel[0].Kernel, list(all, peerOf)}
-		for _, p := range columns {
-			mean, worst := "", ""
-			if g := at(kernel, p); len(g) > 0 {
-				mean, worst = figure(geometricMean(g), g...), figure(lowest(g).Ratio, lowest(g))
-			}
-			line = append(line, mean, worst)
-		}
-		t = append(t, line)
-	}
-	return t.String() + "\n"
 }
 
 // byPlace returns a table with a line for each value of the key, and a column for each place.

@@ -118,6 +118,8 @@ func lowest(results []result) result {
 	return slices.MinFunc(results, func(a, b result) int { return cmp.Compare(a.Ratio, b.Ratio) })
 }
 
+func isBesideRival(r result) bool { return r.program != "ranges" && slices.Contains(rivals, r.Peer) }
+
 // besideBest keeps, for each work in each place, the row of the rival that was fastest there.
 func besideBest(results []result) []result {
 	type problem struct {
@@ -125,8 +127,7 @@ func besideBest(results []result) []result {
 		place
 	}
 	var best []result
-	contested := where(results, func(r result) bool { return r.program != "ranges" && slices.Contains(rivals, r.Peer) })
-	for _, g := range groups(contested, func(r result) problem { return problem{r.Work, r.place()} }) {
+	for _, g := range groups(where(results, isBesideRival), func(r result) problem { return problem{r.Work, r.place()} }) {
 		best = append(best, lowest(g))
 	}
 	return best

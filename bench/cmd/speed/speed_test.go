@@ -29,8 +29,11 @@ func TestThePagesFollowTheRecord(t *testing.T) {
 	testkit.Check(t, f.Write(path("bench/results/box/breakeven.json")))
 	testkit.Check(t, os.Mkdir(path("docs"), 0o755))
 	for _, name := range []string{"README.md", "docs/backends.md"} {
-		testkit.Check(t, os.WriteFile(path(name), []byte("before\n"+tableStart+"old\n"+tableEnd+"after\n"), 0o644))
+		testkit.Check(t, os.WriteFile(path(name), []byte(strings.Repeat(partStart+"old\n"+partEnd+"after\n", 2)), 0o644))
 	}
+	experiment, err := os.ReadFile("../../../docs/report.json")
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(path("docs/report.json"), experiment, 0o644))
 
 	if run(root, true) == nil {
 		t.Error("the check passes before anything is generated")
@@ -38,7 +41,7 @@ func TestThePagesFollowTheRecord(t *testing.T) {
 	testkit.Check(t, run(root, false))
 	testkit.Check(t, run(root, true))
 	for name, want := range map[string]string{
-		"README.md":              "| fft | MKL, FFTW | 2.00 | 0.50 |\n\n" + tableEnd + "after\n",
+		"README.md":              "| fft | MKL, FFTW | 2.00 | 0.50 |\n\n" + partEnd + "after\n" + partStart + "\nThe paper holds",
 		"docs/speed.md":          "| a | MKL | 1.00 | **0.50** |\n| a | FFTW | 1.00 | 3.00 |\n",
 		"docs/speed/fft-a-b.svg": "a&lt;b",
 		"docs/backends.md":       "| box | 4 | not by 8 |\n",

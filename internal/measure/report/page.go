@@ -47,7 +47,7 @@ func (r *Report) WritePage(w io.Writer, dataFile string) error {
 	p := page{
 		Report: r, summary: s, CSS: template.CSS(chartCSS), GPU: r.hasGPU(), Label: r.label(device),
 		Hardware: r.hardwareLines(), DataFile: dataFile, BudgetText: suite.FormatSeconds(r.Budget),
-		RatioTable: r.ratioTable(&s), TimeTable: r.timeTable(), Thesis: r.thesis(&s), Busy: s.busy(),
+		RatioTable: r.ratioTable(&s), TimeTable: r.timeTable(), Thesis: r.Thesis(), Busy: s.busy(),
 		BoundTable: r.boundTable(&s), Payoff: r.payoffTable(&s),
 	}
 	p.Failed, p.Unsupported = r.Faults()

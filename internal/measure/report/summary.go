@@ -166,8 +166,9 @@ func (k *Kernel) resourceRatio() (ratio float64, resource string) {
 	return host.Share * k.seconds(cpu) / (other.Share * k.seconds(device)), resource
 }
 
-// thesis says what the ratios of the resources explain, or nothing if they are not known.
-func (r *Report) thesis(s *summary) string {
+// Thesis says what the ratios of the resources explain, or nothing if they are not known.
+func (r *Report) Thesis() string {
+	s := r.summarise()
 	if s.Mean.ResourceRatio == 0 || !r.hasGPU() {
 		return ""
 	}

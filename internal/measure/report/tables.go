@@ -177,7 +177,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		text.WriteString("|\n")
 	}
 	fmt.Fprintf(&text, "\n%s. Our means are geometric, of %s.\n", plain(r.hardware()), counted(s.MeanOf, "kernel"))
-	if thesis := r.thesis(&s); thesis != "" {
+	if thesis := r.Thesis(); thesis != "" {
 		text.WriteString("\n" + thesis + "\n")
 	}
 	if s.busy() {
