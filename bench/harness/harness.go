@@ -48,6 +48,8 @@ type Row struct {
 	Target float64       // least ratio of our speed to the peer's; 0 only reports it
 	Within time.Duration // longest that our call may take; 0 for no such target
 
+	TargetAll float64 // replaces Target on several threads, unless it is 0
+
 	// Rows that differ only in Size share a Sweep, such as "sgemm n×n×n", which gets a chart.
 	Sweep string
 	Size  int
@@ -175,6 +177,10 @@ func (t *Table) Run(row Row, setUp func(e *Env) (Pair, error)) {
 	for _, threads := range t.threads {
 		if row.Where&place(threads) == 0 {
 			continue
+		}
+		row := row
+		if place(threads) == All && row.TargetAll != 0 {
+			row.Target = row.TargetAll
 		}
 		if t.list {
 			t.print(row, threads, "", "", "", "")

@@ -57,7 +57,7 @@ func gemmRows(t *harness.Table, l library) {
 		libraryRow[float32](t, l, square(n), 0.9)
 		libraryRow[float64](t, l, square(n), 0.9)
 	}
-	for _, n := range []int{48, 64, 100, 128, 256, 384} {
+	for _, n := range []int{48, 64, 100, 128, 256, 257, 384, 512} {
 		libraryRow[float32](t, l, square(n), 0.9)
 	}
 	for _, n := range []int{64, 384} {
@@ -98,7 +98,11 @@ func gonumRows(t *harness.Table) {
 }
 
 func libraryRow[T harness.Float](t *harness.Table, l library, s shape, target float64) {
-	t.Run(row[T](s, l.name, target), func(e *harness.Env) (harness.Pair, error) {
+	r := row[T](s, l.name, target)
+	if min(s.m, s.n, s.k) >= 256 {
+		r.TargetAll = 0.97
+	}
+	t.Run(r, func(e *harness.Env) (harness.Pair, error) {
 		loaded, err := l.use(e)
 		if err != nil {
 			return harness.Pair{}, err

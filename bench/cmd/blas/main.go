@@ -1,5 +1,5 @@
-// Command blas times package blas beside MKL, OpenBLAS, libxsmm, tphakala/simd and gonum and, with the opencl tag,
-// beside CLBlast, cuBLAS and the device's copy bandwidth. Run it with -h for the flags.
+// Command blas times package blas beside MKL, OpenBLAS, libxsmm, tphakala/simd, gonum and plain loops and, with the opencl
+// tag, beside CLBlast, cuBLAS and the device's copy bandwidth. Run it with -h for the flags.
 package main
 
 import (
@@ -22,6 +22,7 @@ func main() {
 		}
 		xsmmRows(t)
 		gonumRows(t)
+		plainRows(t)
 		shortVectorRows(t)
 		serverRows(t)
 		deviceRows(t)

@@ -13,7 +13,8 @@ import (
 )
 
 // serverRows compare processor time, not elapsed time, with that of the same calls on one worker. GOMAXPROCS is 16
-// whatever the machine has, as in a container that is given a share of a larger one.
+// whatever the machine has, as in a container that is given a share of a larger one. The target is for two cores, so run
+// them under taskset on a machine that has more. A lone caller's elapsed time is among the rows of cmd/release.
 func serverRows(t *harness.Table) {
 	t.Kernel = "server"
 	for _, n := range []int{128, 256} {

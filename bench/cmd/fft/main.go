@@ -81,6 +81,9 @@ func batchRow[T number](s shape, batch int, peer string, where harness.Where, ta
 	if batch > 1 {
 		r.Work, r.Sweep = r.Work+fmt.Sprintf(", %d times", batch), ""
 	}
+	if batch > 1 || s.isPowerOfTwo() && s[0] == 1<<20 {
+		r.TargetAll = 1.1
+	}
 	return r
 }
 

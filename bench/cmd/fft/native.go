@@ -41,9 +41,9 @@ func nativeRows(t *harness.Table, peer string) {
 	realRow(t, peer, fft.NewRealPlan32On, shape{64}, 1, 1)
 	realRow(t, peer, fft.NewRealPlan32On, shape{256}, 1, 1)
 	if peer == "MKL" { // FFTW's side has no batches
-		complexRow[complex64](t, peer, shape{1000}, 1000, 1.1)
-		complexRow[complex64](t, peer, shape{1 << 16}, 16, 1.1)
-		realRow(t, peer, fft.NewRealPlan32On, shape{512}, 4096, 1.1)
+		complexRow[complex64](t, peer, shape{1000}, 1000, 0.8)
+		complexRow[complex64](t, peer, shape{1 << 16}, 16, 1)
+		realRow(t, peer, fft.NewRealPlan32On, shape{512}, 4096, 1)
 	}
 	realRow(t, peer, fft.NewRealPlan32On, shape{4096}, 1, 0.9)
 	realRow(t, peer, fft.NewRealPlan64On, shape{4096}, 1, 0.9)
