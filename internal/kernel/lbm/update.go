@@ -2,7 +2,11 @@
 // assembly generated from asm/kernel/lbm, which explains the algebra, and its portable twins.
 package lbm
 
-import "github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+import (
+	"sync"
+
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+)
 
 type float interface{ ~float32 | ~float64 }
 
@@ -50,10 +54,20 @@ func Load[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offs
 	}
 }
 
+// halfValues is a table of every binary16 number. A flow uses few enough of its lines to keep them in the cache.
+var halfValues = sync.OnceValue(func() *[1 << 16]float32 {
+	values := new([1 << 16]float32)
+	for h := range values {
+		values[h] = d3q19.FromHalf(uint16(h))
+	}
+	return values
+})
+
 // LoadHalf is Load for half storage.
 func LoadHalf[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offsets, unit T) {
+	values := halfValues()
 	for i := range dst {
-		dst[i] = T(d3q19.FromHalf(uint16(f[cell+at[i]]))) / unit
+		dst[i] = T(values[uint16(f[cell+at[i]])]) / unit
 	}
 }
 
