@@ -18,6 +18,10 @@ import (
 const (
 	packedKC = 384 // a block of a panel then fits AVX2's L1 cache, and C is updated seldom
 
+	// packedParts is the parts of C for each worker. They cost no packing, and on 16 virtual cores, whose speeds differ,
+	// four are 20% to 60% faster than one.
+	packedParts = 4
+
 	// thinPanelBytes is a block for very few rows: long streams, but a short assembly call.
 	thinPanelBytes = 256 << 10
 
@@ -80,7 +84,7 @@ func mulPackedCPU[T Float](cpu dev.CPU, s gemmShape, alpha T, a []T, b *panels[T
 	work := float64(max(s.m, columnCost)) * float64(s.n) * float64(s.k) / float64(job.lanes)
 	workers := parallel.Workers(cpu.Workers, int64(min(work, 1<<62)), workGrain)
 	if workers > 1 {
-		job.partition(workers)
+		job.gridRows, job.gridCols, _ = job.bestGrid(packedParts * workers)
 	}
 	parallel.For(workers, job.gridRows*job.gridCols, job)
 }
