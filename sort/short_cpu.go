@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	// inlineMax is the greatest length that sortShort sorts in its own body, where another call would be much of the
-	// cost.
-	inlineMax = 7
+	// minNetwork is the fewest keys that go to the sorting network. They fill a vector of AVX2.
+	minNetwork = 8
 
 	// maxWidened is the most keys of one or two bytes that are widened for the network. Every target's takes so many.
 	maxWidened = 64
@@ -18,14 +17,8 @@ const (
 
 // sortShort sorts at most shortLen keys. Those that fit the sorting network go to it as they are, without being encoded.
 func sortShort[K Key](isa machine.ISA, keys []K, o Order) {
-	if len(keys) <= inlineMax {
-		for i := 1; i < len(keys); i++ {
-			key, j := keys[i], i
-			for ; j > 0 && precedes(key, keys[j-1], o); j-- {
-				keys[j] = keys[j-1]
-			}
-			keys[j] = key
-		}
+	if len(keys) < minNetwork {
+		insertKeys(keys, o)
 		return
 	}
 	if mayBePresorted(keys) && sortIfPresorted(1, keys, o) {
@@ -43,7 +36,7 @@ func sortShort[K Key](isa machine.ISA, keys []K, o Order) {
 	sortUnordered(dev.CPU{Workers: 1, ISA: isa}, keys, o)
 }
 
-// mayBePresorted reports whether the first few of more than inlineMax keys only rise or only fall. Unlike a scan, it has
+// mayBePresorted reports whether the first few of at least minNetwork keys only rise or only fall. Unlike a scan, it has
 // no branch that random keys mispredict.
 func mayBePresorted[K Key](keys []K) bool {
 	k := (*[6]K)(keys)

@@ -16,25 +16,30 @@ const shortLen = 512
 
 // Keys sorts keys in place. Keys that are equal but differ in their bits, as NaNs and zeros can,
 // end in no particular order.
-func Keys[K Key](keys []K, o Order) error {
-	isa, ok := dev.ShortCall[*dev.Handle](nil)
-	if !ok || len(keys) > shortLen || !o.valid() {
-		return keysInScope(nil, dev.Wrap(keys), o)
-	}
-	sortShort(isa, keys, o)
-	return nil
-}
+func Keys[K Key](keys []K, o Order) error { return keysInSlice(nil, keys, o) }
 
 // KeysOn is [Keys] on the given backend.
 func KeysOn[K Key](be *backend.Backend, keys backend.Buffer[K], o Order) error {
-	span := dev.Span[K](keys)
-	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && o.valid() {
-		if host := span.Wrapped(); len(host) > 0 && len(host) <= shortLen {
-			sortShort(isa, host, o)
-			return nil
-		}
+	if host := dev.Span[K](keys).Wrapped(); len(host) > 0 {
+		return keysInSlice(be, host, o)
 	}
-	return keysInScope(be, span, o)
+	return keysInScope(be, dev.Span[K](keys), o)
+}
+
+func keysInSlice[K Key](be *backend.Backend, keys []K, o Order) error {
+	switch isa, ok := dev.ShortCall((*dev.Handle)(be)); {
+	case !ok || len(keys) > shortLen || !o.valid():
+		return keysInScope(be, dev.Wrap(keys), o)
+	case len(keys) < minNetwork: // another call would be much of the cost
+		for i := 1; i < len(keys); i++ {
+			for j := i; j > 0 && precedes(keys[j], keys[j-1], o); j-- {
+				keys[j], keys[j-1] = keys[j-1], keys[j]
+			}
+		}
+	default:
+		sortShort(isa, keys, o)
+	}
+	return nil
 }
 
 func keysInScope[K Key](be *backend.Backend, keys dev.Span[K], o Order) (err error) {
