@@ -414,6 +414,9 @@ endif50:
 endif51:
 	CMPQ AX, $+51
 	JNE endif52
+endif52:
+	CMPQ AX, $+52
+	JNE endif53
 	VMOVUPS (DX), Y0
 	MOVLQZX 32(DX), BX
 	ANDQ $+7, BX
@@ -421,9 +424,9 @@ endif51:
 	VMOVUPS (SI)(BX*4), Y1
 	VPERMD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif52:
-	CMPQ AX, $+52
-	JNE endif53
+endif53:
+	CMPQ AX, $+53
+	JNE endif54
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPS Y1, Y0, Y2
@@ -434,9 +437,9 @@ endif52:
 	VMOVUPS Y3, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y0, 96(CX)
-endif53:
-	CMPQ AX, $+53
-	JNE endif54
+endif54:
+	CMPQ AX, $+54
+	JNE endif55
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+416(SB), Y0, Y0
 	VMOVUPS Y0, 32(CX)
@@ -468,26 +471,13 @@ endif53:
 	VBLENDPS $0xcc, Y2, Y1, Y1
 	VBLENDPS $0xf0, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif54:
-	CMPQ AX, $+54
-	JNE endif55
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VMOVUPS constants<>+448(SB), Y1
-	VPERMD Y2, Y1, Y1
-	VMOVUPS constants<>+448(SB), Y2
-	VPERMD Y0, Y2, Y0
-	VMOVUPS Y1, (CX)
-	VMOVUPS Y0, 32(CX)
 endif55:
 	CMPQ AX, $+55
 	JNE endif56
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VUNPCKLPD Y1, Y0, Y2
-	VUNPCKHPD Y1, Y0, Y0
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
 	VMOVUPS constants<>+448(SB), Y1
 	VPERMD Y2, Y1, Y1
 	VMOVUPS constants<>+448(SB), Y2
@@ -499,51 +489,67 @@ endif56:
 	JNE endif57
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VINSERTF128 $0x01, X1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VMOVUPS Y2, (CX)
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
+	VMOVUPS constants<>+448(SB), Y1
+	VPERMD Y2, Y1, Y1
+	VMOVUPS constants<>+448(SB), Y2
+	VPERMD Y0, Y2, Y0
+	VMOVUPS Y1, (CX)
 	VMOVUPS Y0, 32(CX)
 endif57:
 	CMPQ AX, $+57
 	JNE endif58
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VINSERTF128 $0x01, X1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y0, 32(CX)
 endif58:
 	CMPQ AX, $+58
 	JNE endif59
-	VMOVUPS (DX), Y0
-	VMOVUPS Y0, (CX)
 endif59:
 	CMPQ AX, $+59
 	JNE endif60
 	VMOVUPS (DX), Y0
-	VPSHUFD $0x4e, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif60:
 	CMPQ AX, $+60
 	JNE endif61
 	VMOVUPS (DX), Y0
-	VPERMQ $0x4e, Y0, Y0
+	VPSHUFD $0x4e, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif61:
 	CMPQ AX, $+61
 	JNE endif62
 	VMOVUPS (DX), Y0
-	VPERMQ $0x50, Y0, Y0
+	VPERMQ $0x4e, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif62:
 	CMPQ AX, $+62
 	JNE endif63
 	VMOVUPS (DX), Y0
-	VPERMQ $0x39, Y0, Y0
+	VPERMQ $0x50, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif63:
 	CMPQ AX, $+63
 	JNE endif64
 	VMOVUPS (DX), Y0
-	VPERMQ $0x1b, Y0, Y0
+	VPERMQ $0x39, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif64:
 	CMPQ AX, $+64
 	JNE endif65
+	VMOVUPS (DX), Y0
+	VPERMQ $0x1b, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif65:
+	CMPQ AX, $+65
+	JNE endif66
+endif66:
+	CMPQ AX, $+66
+	JNE endif67
 	VMOVUPS (DX), Y0
 	MOVQ 32(DX), BX
 	ANDQ $+3, BX
@@ -551,9 +557,9 @@ endif64:
 	VMOVUPS (SI)(BX*8), Y1
 	VPERMD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif65:
-	CMPQ AX, $+65
-	JNE endif66
+endif67:
+	CMPQ AX, $+67
+	JNE endif68
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -564,9 +570,9 @@ endif65:
 	VMOVUPS Y3, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y0, 96(CX)
-endif66:
-	CMPQ AX, $+66
-	JNE endif67
+endif68:
+	CMPQ AX, $+68
+	JNE endif69
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+416(SB), Y0, Y0
 	VMOVUPS Y0, 32(CX)
@@ -584,9 +590,9 @@ endif66:
 	VBLENDPD $0x0a, Y2, Y1, Y1
 	VBLENDPD $0x0c, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif67:
-	CMPQ AX, $+67
-	JNE endif68
+endif69:
+	CMPQ AX, $+69
+	JNE endif70
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -595,24 +601,24 @@ endif67:
 	VPERMQ $0xd8, Y0, Y0
 	VMOVUPS Y1, (CX)
 	VMOVUPS Y0, 32(CX)
-endif68:
-	CMPQ AX, $+68
-	JNE endif69
+endif70:
+	CMPQ AX, $+70
+	JNE endif71
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif69:
-	CMPQ AX, $+69
-	JNE endif70
-endif70:
-	CMPQ AX, $+70
-	JNE endif71
 endif71:
 	CMPQ AX, $+71
 	JNE endif72
+endif72:
+	CMPQ AX, $+72
+	JNE endif73
+endif73:
+	CMPQ AX, $+73
+	JNE endif74
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -623,9 +629,9 @@ endif71:
 	VMOVUPS 64(DX), Y2
 	VBLENDVPS Y0, Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif72:
-	CMPQ AX, $+72
-	JNE endif73
+endif74:
+	CMPQ AX, $+74
+	JNE endif75
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -636,9 +642,9 @@ endif72:
 	VMOVUPS (CX), Y2
 	VBLENDVPS Y0, Y1, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif73:
-	CMPQ AX, $+73
-	JNE endif74
+endif75:
+	CMPQ AX, $+75
+	JNE endif76
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -659,9 +665,9 @@ endif73:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVL BX, 4(CX)
-endif74:
-	CMPQ AX, $+74
-	JNE endif75
+endif76:
+	CMPQ AX, $+76
+	JNE endif77
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -680,9 +686,9 @@ endif74:
 	VPMOVMSKB Y0, BX
 	POPCNTQ BX, BX
 	MOVL BX, 4(CX)
-endif75:
-	CMPQ AX, $+75
-	JNE endif76
+endif77:
+	CMPQ AX, $+77
+	JNE endif78
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -707,9 +713,9 @@ endif75:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVL BX, 8(CX)
-endif76:
-	CMPQ AX, $+76
-	JNE endif77
+endif78:
+	CMPQ AX, $+78
+	JNE endif79
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -739,9 +745,9 @@ endif76:
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
 	MOVL BX, 64(CX)
-endif77:
-	CMPQ AX, $+77
-	JNE endif78
+endif79:
+	CMPQ AX, $+79
+	JNE endif80
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -752,9 +758,9 @@ endif77:
 	VMOVUPS 64(DX), Y2
 	VBLENDVPD Y0, Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif78:
-	CMPQ AX, $+78
-	JNE endif79
+endif80:
+	CMPQ AX, $+80
+	JNE endif81
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -765,9 +771,9 @@ endif78:
 	VMOVUPS (CX), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif79:
-	CMPQ AX, $+79
-	JNE endif80
+endif81:
+	CMPQ AX, $+81
+	JNE endif82
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -788,9 +794,9 @@ endif79:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVQ BX, 8(CX)
-endif80:
-	CMPQ AX, $+80
-	JNE endif81
+endif82:
+	CMPQ AX, $+82
+	JNE endif83
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -810,9 +816,9 @@ endif80:
 	POPCNTQ BX, BX
 	SARQ $0x01, BX
 	MOVQ BX, 8(CX)
-endif81:
-	CMPQ AX, $+81
-	JNE endif82
+endif83:
+	CMPQ AX, $+83
+	JNE endif84
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -837,9 +843,9 @@ endif81:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVQ BX, 16(CX)
-endif82:
-	CMPQ AX, $+82
-	JNE endif83
+endif84:
+	CMPQ AX, $+84
+	JNE endif85
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -867,17 +873,17 @@ endif82:
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
 	MOVQ BX, 64(CX)
-endif83:
-	CMPQ AX, $+83
-	JNE endif84
+endif85:
+	CMPQ AX, $+85
+	JNE endif86
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VPMAXSW constants<>+1664(SB), Y1, Y1
 	VPMULHRSW Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif84:
-	CMPQ AX, $+84
-	JNE endif85
+endif86:
+	CMPQ AX, $+86
+	JNE endif87
 	VMOVUPS (DX), Y0
 	VPUNPCKLDQ Y0, Y0, Y1
 	VPUNPCKHDQ Y0, Y0, Y0
@@ -888,24 +894,24 @@ endif84:
 	VSHUFPS $0x88, Y0, Y1, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif85:
-	CMPQ AX, $+85
-	JNE endif86
+endif87:
+	CMPQ AX, $+87
+	JNE endif88
 	VMOVUPS (DX), Y0
 	VPMADDWD 32(DX), Y0, Y0
 	VPADDD 64(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif86:
-	CMPQ AX, $+86
-	JNE endif87
+endif88:
+	CMPQ AX, $+88
+	JNE endif89
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VXORPS 64(DX), Y1, Y1
 	VXORPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif87:
-	CMPQ AX, $+87
-	JNE endif88
+endif89:
+	CMPQ AX, $+89
+	JNE endif90
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -917,46 +923,46 @@ endif87:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y2, 32(CX)
 	VMOVUPS Y1, 64(CX)
-endif88:
-	CMPQ AX, $+88
-	JNE endif89
+endif90:
+	CMPQ AX, $+90
+	JNE endif91
 	VMOVUPS (DX), Y0
 	VPSHUFB 32(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif89:
-	CMPQ AX, $+89
-	JNE endif90
+endif91:
+	CMPQ AX, $+91
+	JNE endif92
 	VMOVUPS (DX), Y0
 	VXORPS X1, X1, X1
 	VPSADBW Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif90:
-	CMPQ AX, $+90
-	JNE endif91
+endif92:
+	CMPQ AX, $+92
+	JNE endif93
 	VMOVUPS 4(DX), X0
 	VINSERTF128 $0x01, 32(DX), Y0, Y0
 	VBROADCASTF128 12(DX), Y1
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
-endif91:
-	CMPQ AX, $+91
-	JNE endif92
+endif93:
+	CMPQ AX, $+93
+	JNE endif94
 	VMOVUPS (DX), Y0
 	VMOVUPS X0, 4(CX)
 	VMOVUPS (DX), Y0
 	VEXTRACTF128 $0x01, Y0, 24(CX)
-endif92:
-	CMPQ AX, $+92
-	JNE endif93
+endif94:
+	CMPQ AX, $+94
+	JNE endif95
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif93:
-	CMPQ AX, $+93
-	JNE endif94
+endif95:
+	CMPQ AX, $+95
+	JNE endif96
 	MOVQ (DX), BX
 	MOVBLZX BX, SI
 	MOVQ SI, (CX)
@@ -969,37 +975,46 @@ endif93:
 	ANDQ $+63, SI
 	SHRXQ SI, BX, BX
 	MOVQ BX, 24(CX)
-endif94:
-	CMPQ AX, $+94
-	JNE endif95
-	MOVLQZX (DX), BX
-	ADDL BX, (CX)
-	ADDL $0x01, 8(CX)
-endif95:
-	CMPQ AX, $+95
-	JNE endif96
-	MOVQ (DX), BX
-	ADDQ BX, (CX)
-	ADDQ $0x01, 16(CX)
 endif96:
 	CMPQ AX, $+96
 	JNE endif97
-	VCVTPH2PS (DX), Y0
-	VMOVUPS Y0, (CX)
+	MOVQ (DX), BX
+	MOVQ 8(DX), SI
+	ANDQ SI, BX
+	MOVQ 16(DX), SI
+	XORQ SI, BX
+	MOVQ BX, (CX)
 endif97:
 	CMPQ AX, $+97
 	JNE endif98
-	VPMOVZXWD (DX), Y0
-	VPSLLD $0x10, Y0, Y0
-	VMOVUPS Y0, (CX)
+	MOVLQZX (DX), BX
+	ADDL BX, (CX)
+	ADDL $0x01, 8(CX)
 endif98:
 	CMPQ AX, $+98
 	JNE endif99
-	VMOVUPS (DX), Y0
-	VCVTPS2PH $0x00, Y0, (CX)
+	MOVQ (DX), BX
+	ADDQ BX, (CX)
+	ADDQ $0x01, 16(CX)
 endif99:
 	CMPQ AX, $+99
 	JNE endif100
+	VCVTPH2PS (DX), Y0
+	VMOVUPS Y0, (CX)
+endif100:
+	CMPQ AX, $+100
+	JNE endif101
+	VPMOVZXWD (DX), Y0
+	VPSLLD $0x10, Y0, Y0
+	VMOVUPS Y0, (CX)
+endif101:
+	CMPQ AX, $+101
+	JNE endif102
+	VMOVUPS (DX), Y0
+	VCVTPS2PH $0x00, Y0, (CX)
+endif102:
+	CMPQ AX, $+102
+	JNE endif103
 	VMOVUPS (DX), Y0
 	VPSRLD $0x10, Y0, Y1
 	VANDPS constants<>+1728(SB), Y1, Y1
@@ -1012,21 +1027,21 @@ endif99:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW X1, X0, X1
 	VMOVUPS X1, (CX)
-endif100:
-	CMPQ AX, $+100
-	JNE endif101
+endif103:
+	CMPQ AX, $+103
+	JNE endif104
 	VCVTPH2PS (DX), X0
 	VCVTPS2PD X0, Y0
 	VMOVUPS Y0, (CX)
-endif101:
-	CMPQ AX, $+101
-	JNE endif102
+endif104:
+	CMPQ AX, $+104
+	JNE endif105
 	VMOVUPS (DX), Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH $0x00, X0, (CX)
-endif102:
-	CMPQ AX, $+102
-	JNE endif103
+endif105:
+	CMPQ AX, $+105
+	JNE endif106
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+1824(SB), Y1
 	VCVTPS2PH $0x00, Y1, (CX)
@@ -1035,9 +1050,9 @@ endif102:
 	VCVTPH2PS (CX), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif103:
-	CMPQ AX, $+103
-	JNE endif104
+endif106:
+	CMPQ AX, $+106
+	JNE endif107
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+1856(SB), Y1
 	VCVTPD2PSY Y1, X1
@@ -1049,9 +1064,9 @@ endif103:
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH $0x00, X0, (CX)
-endif104:
-	CMPQ AX, $+104
-	JNE endif105
+endif107:
+	CMPQ AX, $+107
+	JNE endif108
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMINPS Y1, Y0, Y2
@@ -1061,9 +1076,9 @@ endif104:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif105:
-	CMPQ AX, $+105
-	JNE endif106
+endif108:
+	CMPQ AX, $+108
+	JNE endif109
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMAXPS Y1, Y0, Y2
@@ -1077,9 +1092,9 @@ endif105:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif106:
-	CMPQ AX, $+106
-	JNE endif107
+endif109:
+	CMPQ AX, $+109
+	JNE endif110
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPS $0x00, Y0, Y0, Y2
@@ -1096,9 +1111,9 @@ endif106:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif107:
-	CMPQ AX, $+107
-	JNE endif108
+endif110:
+	CMPQ AX, $+110
+	JNE endif111
 	VMOVUPS (DX), Y0
 	VCMPPS $0x03, 32(DX), Y0, Y0
 	VANDPS constants<>+1824(SB), Y0, Y0
@@ -1106,9 +1121,9 @@ endif107:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif108:
-	CMPQ AX, $+108
-	JNE endif109
+endif111:
+	CMPQ AX, $+111
+	JNE endif112
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPS $0x00, Y1, Y1, Y2
@@ -1121,9 +1136,9 @@ endif108:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif109:
-	CMPQ AX, $+109
-	JNE endif110
+endif112:
+	CMPQ AX, $+112
+	JNE endif113
 	VMOVUPS (DX), Y0
 	VCMPPS $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+1888(SB), Y2
@@ -1134,25 +1149,25 @@ endif109:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif110:
-	CMPQ AX, $+110
-	JNE endif111
+endif113:
+	CMPQ AX, $+113
+	JNE endif114
 	VCVTPS2PD (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VANDPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif111:
-	CMPQ AX, $+111
-	JNE endif112
+endif114:
+	CMPQ AX, $+114
+	JNE endif115
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+1920(SB), Y0, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif112:
-	CMPQ AX, $+112
-	JNE endif113
+endif115:
+	CMPQ AX, $+115
+	JNE endif116
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMINPD Y1, Y0, Y2
@@ -1162,9 +1177,9 @@ endif112:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif113:
-	CMPQ AX, $+113
-	JNE endif114
+endif116:
+	CMPQ AX, $+116
+	JNE endif117
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMAXPD Y1, Y0, Y2
@@ -1178,9 +1193,9 @@ endif113:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif114:
-	CMPQ AX, $+114
-	JNE endif115
+endif117:
+	CMPQ AX, $+117
+	JNE endif118
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPD $0x00, Y0, Y0, Y2
@@ -1197,9 +1212,9 @@ endif114:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif115:
-	CMPQ AX, $+115
-	JNE endif116
+endif118:
+	CMPQ AX, $+118
+	JNE endif119
 	VMOVUPS (DX), Y0
 	VCMPPD $0x03, 32(DX), Y0, Y0
 	VANDPS constants<>+1856(SB), Y0, Y0
@@ -1207,9 +1222,9 @@ endif115:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif116:
-	CMPQ AX, $+116
-	JNE endif117
+endif119:
+	CMPQ AX, $+119
+	JNE endif120
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPD $0x00, Y1, Y1, Y2
@@ -1222,9 +1237,9 @@ endif116:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif117:
-	CMPQ AX, $+117
-	JNE endif118
+endif120:
+	CMPQ AX, $+120
+	JNE endif121
 	VMOVUPS (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+2016(SB), Y2
@@ -1235,23 +1250,23 @@ endif117:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif118:
-	CMPQ AX, $+118
-	JNE endif119
+endif121:
+	CMPQ AX, $+121
+	JNE endif122
 	VMOVUPS (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VANDPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif119:
-	CMPQ AX, $+119
-	JNE endif120
+endif122:
+	CMPQ AX, $+122
+	JNE endif123
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+2048(SB), Y0, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif120:
+endif123:
 	VZEROUPPER
 	RET
 
@@ -1623,15 +1638,23 @@ endif51:
 	CMPQ AX, $+51
 	JNE endif52
 	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VPERMI2D Z1, Z0, Z2
+	VMOVUPS Z2, (CX)
+endif52:
+	CMPQ AX, $+52
+	JNE endif53
+	VMOVUPS (DX), Z0
 	MOVLQZX 64(DX), BX
 	ANDQ $+15, BX
 	LEAQ constants<>+2944(SB), SI
 	VMOVUPS (SI)(BX*4), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif52:
-	CMPQ AX, $+52
-	JNE endif53
+endif53:
+	CMPQ AX, $+53
+	JNE endif54
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPS Z1, Z0, Z2
@@ -1642,9 +1665,9 @@ endif52:
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif53:
-	CMPQ AX, $+53
-	JNE endif54
+endif54:
+	CMPQ AX, $+54
+	JNE endif55
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+3072(SB), Z0, Z0
 	VMOVUPS Z0, 64(CX)
@@ -1712,26 +1735,13 @@ endif53:
 	VPBLENDMD Z2, Z1, K3, Z1
 	VPBLENDMD Z1, Z0, K4, Z0
 	VMOVUPS Z0, (CX)
-endif54:
-	CMPQ AX, $+54
-	JNE endif55
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VMOVUPS constants<>+3136(SB), Z1
-	VPERMD Z2, Z1, Z1
-	VMOVUPS constants<>+3136(SB), Z2
-	VPERMD Z0, Z2, Z0
-	VMOVUPS Z1, (CX)
-	VMOVUPS Z0, 64(CX)
 endif55:
 	CMPQ AX, $+55
 	JNE endif56
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VUNPCKLPD Z1, Z0, Z2
-	VUNPCKHPD Z1, Z0, Z0
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
 	VMOVUPS constants<>+3136(SB), Z1
 	VPERMD Z2, Z1, Z1
 	VMOVUPS constants<>+3136(SB), Z2
@@ -1743,61 +1753,82 @@ endif56:
 	JNE endif57
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VMOVUPS Z2, (CX)
+	VUNPCKLPD Z1, Z0, Z2
+	VUNPCKHPD Z1, Z0, Z0
+	VMOVUPS constants<>+3136(SB), Z1
+	VPERMD Z2, Z1, Z1
+	VMOVUPS constants<>+3136(SB), Z2
+	VPERMD Z0, Z2, Z0
+	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
 endif57:
 	CMPQ AX, $+57
 	JNE endif58
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VSHUFF32X4 $0x44, Z1, Z0, Z2
-	VSHUFF32X4 $0xee, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
 endif58:
 	CMPQ AX, $+58
 	JNE endif59
 	VMOVUPS (DX), Z0
-	VMOVUPS Z0, (CX)
+	VMOVUPS 64(DX), Z1
+	VSHUFF32X4 $0x44, Z1, Z0, Z2
+	VSHUFF32X4 $0xee, Z1, Z0, Z0
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z0, 64(CX)
 endif59:
 	CMPQ AX, $+59
 	JNE endif60
 	VMOVUPS (DX), Z0
-	VPSHUFD $0x4e, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif60:
 	CMPQ AX, $+60
 	JNE endif61
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2688(SB), Z1
-	VPERMD Z0, Z1, Z0
+	VPSHUFD $0x4e, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif61:
 	CMPQ AX, $+61
 	JNE endif62
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3200(SB), Z1
+	VMOVUPS constants<>+2688(SB), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif62:
 	CMPQ AX, $+62
 	JNE endif63
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3264(SB), Z1
+	VMOVUPS constants<>+3200(SB), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif63:
 	CMPQ AX, $+63
 	JNE endif64
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3328(SB), Z1
+	VMOVUPS constants<>+3264(SB), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif64:
 	CMPQ AX, $+64
 	JNE endif65
+	VMOVUPS (DX), Z0
+	VMOVUPS constants<>+3328(SB), Z1
+	VPERMD Z0, Z1, Z0
+	VMOVUPS Z0, (CX)
+endif65:
+	CMPQ AX, $+65
+	JNE endif66
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VPERMI2Q Z1, Z0, Z2
+	VMOVUPS Z2, (CX)
+endif66:
+	CMPQ AX, $+66
+	JNE endif67
 	VMOVUPS (DX), Z0
 	MOVQ 64(DX), BX
 	ANDQ $+7, BX
@@ -1805,9 +1836,9 @@ endif64:
 	VMOVUPS (SI)(BX*8), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif65:
-	CMPQ AX, $+65
-	JNE endif66
+endif67:
+	CMPQ AX, $+67
+	JNE endif68
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
@@ -1818,9 +1849,9 @@ endif65:
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif66:
-	CMPQ AX, $+66
-	JNE endif67
+endif68:
+	CMPQ AX, $+68
+	JNE endif69
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+3072(SB), Z0, Z0
 	VMOVUPS Z0, 64(CX)
@@ -1858,9 +1889,9 @@ endif66:
 	VPBLENDMQ Z2, Z1, K2, Z1
 	VPBLENDMQ Z1, Z0, K3, Z0
 	VMOVUPS Z0, (CX)
-endif67:
-	CMPQ AX, $+67
-	JNE endif68
+endif69:
+	CMPQ AX, $+69
+	JNE endif70
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
@@ -1871,45 +1902,45 @@ endif67:
 	VPERMD Z0, Z2, Z0
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
-endif68:
-	CMPQ AX, $+68
-	JNE endif69
+endif70:
+	CMPQ AX, $+70
+	JNE endif71
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif69:
-	CMPQ AX, $+69
-	JNE endif70
+endif71:
+	CMPQ AX, $+71
+	JNE endif72
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x44, Z1, Z0, Z2
 	VSHUFF32X4 $0xee, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif70:
-	CMPQ AX, $+70
-	JNE endif71
-endif71:
-	CMPQ AX, $+71
-	JNE endif72
+endif72:
+	CMPQ AX, $+72
+	JNE endif73
+endif73:
+	CMPQ AX, $+73
+	JNE endif74
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPS 128(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif72:
-	CMPQ AX, $+72
-	JNE endif73
+endif74:
+	CMPQ AX, $+74
+	JNE endif75
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPS Z0, K1, (CX)
-endif73:
-	CMPQ AX, $+73
-	JNE endif74
+endif75:
+	CMPQ AX, $+75
+	JNE endif76
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	MOVQ $65535, BX
@@ -1928,9 +1959,9 @@ endif73:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVL BX, 4(CX)
-endif74:
-	CMPQ AX, $+74
-	JNE endif75
+endif76:
+	CMPQ AX, $+76
+	JNE endif77
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -1954,9 +1985,9 @@ endif74:
 	POPCNTQ SI, SI
 	ADDQ SI, BX
 	MOVL BX, 4(CX)
-endif75:
-	CMPQ AX, $+75
-	JNE endif76
+endif77:
+	CMPQ AX, $+77
+	JNE endif78
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -1979,9 +2010,9 @@ endif75:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVL BX, 8(CX)
-endif76:
-	CMPQ AX, $+76
-	JNE endif77
+endif78:
+	CMPQ AX, $+78
+	JNE endif79
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS constants<>+2880(SB), Z0
@@ -2013,24 +2044,24 @@ endif76:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVL BX, 128(CX)
-endif77:
-	CMPQ AX, $+77
-	JNE endif78
+endif79:
+	CMPQ AX, $+79
+	JNE endif80
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPD 128(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif78:
-	CMPQ AX, $+78
-	JNE endif79
+endif80:
+	CMPQ AX, $+80
+	JNE endif81
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPD Z0, K1, (CX)
-endif79:
-	CMPQ AX, $+79
-	JNE endif80
+endif81:
+	CMPQ AX, $+81
+	JNE endif82
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	MOVQ $255, BX
@@ -2049,9 +2080,9 @@ endif79:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVQ BX, 8(CX)
-endif80:
-	CMPQ AX, $+80
-	JNE endif81
+endif82:
+	CMPQ AX, $+82
+	JNE endif83
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -2075,9 +2106,9 @@ endif80:
 	POPCNTQ SI, SI
 	ADDQ SI, BX
 	MOVQ BX, 8(CX)
-endif81:
-	CMPQ AX, $+81
-	JNE endif82
+endif83:
+	CMPQ AX, $+83
+	JNE endif84
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -2100,9 +2131,9 @@ endif81:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVQ BX, 16(CX)
-endif82:
-	CMPQ AX, $+82
-	JNE endif83
+endif84:
+	CMPQ AX, $+84
+	JNE endif85
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS constants<>+3456(SB), Z0
@@ -2131,17 +2162,17 @@ endif82:
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
 	MOVQ BX, 128(CX)
-endif83:
-	CMPQ AX, $+83
-	JNE endif84
+endif85:
+	CMPQ AX, $+85
+	JNE endif86
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VPMAXSW constants<>+3584(SB), Z1, Z1
 	VPMULHRSW Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif84:
-	CMPQ AX, $+84
-	JNE endif85
+endif86:
+	CMPQ AX, $+86
+	JNE endif87
 	VMOVUPS (DX), Z0
 	VPUNPCKLDQ Z0, Z0, Z1
 	VPUNPCKHDQ Z0, Z0, Z0
@@ -2152,24 +2183,24 @@ endif84:
 	VSHUFPS $0x88, Z0, Z1, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif85:
-	CMPQ AX, $+85
-	JNE endif86
+endif87:
+	CMPQ AX, $+87
+	JNE endif88
 	VMOVUPS (DX), Z0
 	VPMADDWD 64(DX), Z0, Z0
 	VPADDD 128(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
-endif86:
-	CMPQ AX, $+86
-	JNE endif87
+endif88:
+	CMPQ AX, $+88
+	JNE endif89
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
 	VPTERNLOGD $0x96, Z2, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif87:
-	CMPQ AX, $+87
-	JNE endif88
+endif89:
+	CMPQ AX, $+89
+	JNE endif90
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -2179,22 +2210,22 @@ endif87:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z1, 128(CX)
-endif88:
-	CMPQ AX, $+88
-	JNE endif89
+endif90:
+	CMPQ AX, $+90
+	JNE endif91
 	VMOVUPS (DX), Z0
 	VPSHUFB 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
-endif89:
-	CMPQ AX, $+89
-	JNE endif90
+endif91:
+	CMPQ AX, $+91
+	JNE endif92
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
 	VPSADBW Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif90:
-	CMPQ AX, $+90
-	JNE endif91
+endif92:
+	CMPQ AX, $+92
+	JNE endif93
 	VMOVUPS 4(DX), X0
 	VINSERTF32X4 $0x01, 32(DX), Z0, Z0
 	VINSERTF32X4 $0x02, 60(DX), Z0, Z0
@@ -2202,9 +2233,9 @@ endif90:
 	VBROADCASTF32X4 12(DX), Z1
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
-endif91:
-	CMPQ AX, $+91
-	JNE endif92
+endif93:
+	CMPQ AX, $+93
+	JNE endif94
 	VMOVUPS (DX), Z0
 	VMOVUPS X0, 4(CX)
 	VMOVUPS (DX), Z0
@@ -2213,9 +2244,9 @@ endif91:
 	VEXTRACTF32X4 $0x02, Z0, 44(CX)
 	VMOVUPS (DX), Z0
 	VEXTRACTF32X4 $0x03, Z0, 64(CX)
-endif92:
-	CMPQ AX, $+92
-	JNE endif93
+endif94:
+	CMPQ AX, $+94
+	JNE endif95
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -2232,9 +2263,9 @@ endif92:
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z1, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif93:
-	CMPQ AX, $+93
-	JNE endif94
+endif95:
+	CMPQ AX, $+95
+	JNE endif96
 	MOVQ (DX), BX
 	MOVBLZX BX, SI
 	MOVQ SI, (CX)
@@ -2247,37 +2278,46 @@ endif93:
 	ANDQ $+63, SI
 	SHRXQ SI, BX, BX
 	MOVQ BX, 24(CX)
-endif94:
-	CMPQ AX, $+94
-	JNE endif95
-	MOVLQZX (DX), BX
-	ADDL BX, (CX)
-	ADDL $0x01, 8(CX)
-endif95:
-	CMPQ AX, $+95
-	JNE endif96
-	MOVQ (DX), BX
-	ADDQ BX, (CX)
-	ADDQ $0x01, 16(CX)
 endif96:
 	CMPQ AX, $+96
 	JNE endif97
-	VCVTPH2PS (DX), Z0
-	VMOVUPS Z0, (CX)
+	MOVQ (DX), BX
+	MOVQ 8(DX), SI
+	ANDQ SI, BX
+	MOVQ 16(DX), SI
+	XORQ SI, BX
+	MOVQ BX, (CX)
 endif97:
 	CMPQ AX, $+97
 	JNE endif98
-	VPMOVZXWD (DX), Z0
-	VPSLLD $0x10, Z0, Z0
-	VMOVUPS Z0, (CX)
+	MOVLQZX (DX), BX
+	ADDL BX, (CX)
+	ADDL $0x01, 8(CX)
 endif98:
 	CMPQ AX, $+98
 	JNE endif99
-	VMOVUPS (DX), Z0
-	VCVTPS2PH $0x00, Z0, (CX)
+	MOVQ (DX), BX
+	ADDQ BX, (CX)
+	ADDQ $0x01, 16(CX)
 endif99:
 	CMPQ AX, $+99
 	JNE endif100
+	VCVTPH2PS (DX), Z0
+	VMOVUPS Z0, (CX)
+endif100:
+	CMPQ AX, $+100
+	JNE endif101
+	VPMOVZXWD (DX), Z0
+	VPSLLD $0x10, Z0, Z0
+	VMOVUPS Z0, (CX)
+endif101:
+	CMPQ AX, $+101
+	JNE endif102
+	VMOVUPS (DX), Z0
+	VCVTPS2PH $0x00, Z0, (CX)
+endif102:
+	CMPQ AX, $+102
+	JNE endif103
 	VMOVUPS (DX), Z0
 	VPSRLD $0x10, Z0, Z1
 	VANDPS constants<>+3712(SB), Z1, Z1
@@ -2288,30 +2328,30 @@ endif99:
 	VPBLENDMD Z1, Z2, K1, Z0
 	VPSRLD $0x10, Z0, Z0
 	VPMOVDW Z0, (CX)
-endif100:
-	CMPQ AX, $+100
-	JNE endif101
+endif103:
+	CMPQ AX, $+103
+	JNE endif104
 	VCVTPH2PS (DX), Y0
 	VCVTPS2PD Y0, Z0
 	VMOVUPS Z0, (CX)
-endif101:
-	CMPQ AX, $+101
-	JNE endif102
+endif104:
+	CMPQ AX, $+104
+	JNE endif105
 	VMOVUPS (DX), Z0
 	VCVTPD2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif102:
-	CMPQ AX, $+102
-	JNE endif103
+endif105:
+	CMPQ AX, $+105
+	JNE endif106
 	VMOVUPS (DX), Z0
 	VMOVUPS constants<>+3904(SB), Z1
 	VCVTPS2PH $0x00, Z1, (CX)
 	VXORPS X1, X1, X1
 	VCMPPS $0x01, Z1, Z0, K1
 	VCVTPS2PH $0x00, Z0, K1, (CX)
-endif103:
-	CMPQ AX, $+103
-	JNE endif104
+endif106:
+	CMPQ AX, $+106
+	JNE endif107
 	VMOVUPS (DX), Z0
 	VMOVUPS constants<>+3968(SB), Z1
 	VCVTPD2PS Z1, Y1
@@ -2320,9 +2360,9 @@ endif103:
 	VCMPPD $0x01, Z1, Z0, K1
 	VCVTPD2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, K1, (CX)
-endif104:
-	CMPQ AX, $+104
-	JNE endif105
+endif107:
+	CMPQ AX, $+107
+	JNE endif108
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMINPS Z1, Z0, Z2
@@ -2332,9 +2372,9 @@ endif104:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif105:
-	CMPQ AX, $+105
-	JNE endif106
+endif108:
+	CMPQ AX, $+108
+	JNE endif109
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMAXPS Z1, Z0, Z2
@@ -2346,9 +2386,9 @@ endif105:
 	VMOVUPS constants<>+4032(SB), Z0
 	VPBLENDMD Z1, Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif106:
-	CMPQ AX, $+106
-	JNE endif107
+endif109:
+	CMPQ AX, $+109
+	JNE endif110
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPS $0x00, Z0, Z0, K1
@@ -2365,9 +2405,9 @@ endif106:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif107:
-	CMPQ AX, $+107
-	JNE endif108
+endif110:
+	CMPQ AX, $+110
+	JNE endif111
 	VMOVUPS (DX), Z0
 	VCMPPS $0x03, 64(DX), Z0, K1
 	VMOVUPS constants<>+3904(SB), Z0
@@ -2376,9 +2416,9 @@ endif107:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif108:
-	CMPQ AX, $+108
-	JNE endif109
+endif111:
+	CMPQ AX, $+111
+	JNE endif112
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPS $0x00, Z1, Z1, K1
@@ -2389,9 +2429,9 @@ endif108:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif109:
-	CMPQ AX, $+109
-	JNE endif110
+endif112:
+	CMPQ AX, $+112
+	JNE endif113
 	VMOVUPS (DX), Z0
 	VCMPPS $0x00, Z0, Z0, K1
 	VMOVUPS constants<>+4032(SB), Z1
@@ -2401,16 +2441,16 @@ endif109:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif110:
-	CMPQ AX, $+110
-	JNE endif111
+endif113:
+	CMPQ AX, $+113
+	JNE endif114
 	VCVTPS2PD (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
 	VMOVAPD.Z Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif111:
-	CMPQ AX, $+111
-	JNE endif112
+endif114:
+	CMPQ AX, $+114
+	JNE endif115
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+4160(SB), Z0, Z0
 	VGETMANTPS $0x0c, Z0, Z1
@@ -2425,9 +2465,9 @@ endif111:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif112:
-	CMPQ AX, $+112
-	JNE endif113
+endif115:
+	CMPQ AX, $+115
+	JNE endif116
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMINPD Z1, Z0, Z2
@@ -2437,9 +2477,9 @@ endif112:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif113:
-	CMPQ AX, $+113
-	JNE endif114
+endif116:
+	CMPQ AX, $+116
+	JNE endif117
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMAXPD Z1, Z0, Z2
@@ -2451,9 +2491,9 @@ endif113:
 	VMOVUPS constants<>+4544(SB), Z0
 	VPBLENDMQ Z1, Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif114:
-	CMPQ AX, $+114
-	JNE endif115
+endif117:
+	CMPQ AX, $+117
+	JNE endif118
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPD $0x00, Z0, Z0, K1
@@ -2470,9 +2510,9 @@ endif114:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif115:
-	CMPQ AX, $+115
-	JNE endif116
+endif118:
+	CMPQ AX, $+118
+	JNE endif119
 	VMOVUPS (DX), Z0
 	VCMPPD $0x03, 64(DX), Z0, K1
 	VMOVUPS constants<>+3968(SB), Z0
@@ -2481,9 +2521,9 @@ endif115:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif116:
-	CMPQ AX, $+116
-	JNE endif117
+endif119:
+	CMPQ AX, $+119
+	JNE endif120
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPD $0x00, Z1, Z1, K1
@@ -2494,9 +2534,9 @@ endif116:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif117:
-	CMPQ AX, $+117
-	JNE endif118
+endif120:
+	CMPQ AX, $+120
+	JNE endif121
 	VMOVUPS (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
 	VMOVUPS constants<>+4544(SB), Z1
@@ -2506,16 +2546,16 @@ endif117:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif118:
-	CMPQ AX, $+118
-	JNE endif119
+endif121:
+	CMPQ AX, $+121
+	JNE endif122
 	VMOVUPS (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
 	VMOVAPD.Z Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif119:
-	CMPQ AX, $+119
-	JNE endif120
+endif122:
+	CMPQ AX, $+122
+	JNE endif123
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+4672(SB), Z0, Z0
 	VGETMANTPD $0x0c, Z0, Z1
@@ -2530,7 +2570,7 @@ endif119:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif120:
+endif123:
 	VZEROUPPER
 	RET
 
