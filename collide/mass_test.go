@@ -1,6 +1,7 @@
 package collide_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -63,4 +64,13 @@ func TestMassProperties(t *testing.T) {
 	}
 	_, err := collide.Sphere(1).MassProperties(0)
 	testkit.Invalid(t, err, "density")
+}
+
+func ExampleShape_MassProperties() {
+	m, err := collide.Hull([]geom.Vec3{geom.V(0, 0, 0), geom.V(1, 0, 0), geom.V(0, 1, 0), geom.V(0, 0, 1)}).MassProperties(600)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("a mass of %.0f, centred on %.2f\n", m.Mass, m.Frame.Position)
+	// Output: a mass of 100, centred on {0.25 0.25 0.25}
 }

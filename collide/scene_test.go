@@ -376,3 +376,22 @@ func ExampleScene() {
 	fmt.Println(n, "manifold of", manifolds[0].Count, "points; the ray hits object", hits[0].Object, "after", hits[0].Distance)
 	// Output: 1 manifold of 4 points; the ray hits object 1 after 7
 }
+
+func ExampleScene_Pairs() {
+	s, err := collide.NewScene([]collide.Shape{collide.Sphere(1)}, collide.SceneOptions{Margin: 0.5})
+	if err != nil {
+		panic(err)
+	}
+	defer s.Close()
+	if err := s.Update([]collide.Object{{Pose: geom.At(0, 0, 0)}, {Pose: geom.At(9, 0, 0)}, {Pose: geom.At(2.4, 0, 0)}}); err != nil {
+		panic(err)
+	}
+	var pairs []collide.Pair
+	n, err := s.Pairs(pairs)
+	if n > len(pairs) { // there was no room for them all
+		pairs = make([]collide.Pair, n)
+		n, err = s.Pairs(pairs)
+	}
+	fmt.Println(pairs[:n], err)
+	// Output: [{0 2}] <nil>
+}

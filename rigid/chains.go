@@ -2,6 +2,7 @@ package rigid
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -10,13 +11,14 @@ import (
 const maxChain = 1024
 
 // A chains divides the joints into paths that visit no moving body twice, and those into rounds whose chains share no
-// moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds.
+// moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds. Joints that are
+// connected to a hinge make a tree instead, which is listed as a chain is.
 type chains struct {
 	order  []int32 // the joints, chain after chain, with the longest of each round first
 	starts []int32 // where each chain begins in order, and where the last ends
 	rounds []int32 // each round's first chain, and then the number of chains
-
-	backward []bool // for each joint: its chain runs from its second body to its first
+	trees  int     // the rounds of trees, which come first
+	roles  []role  // of each joint
 
 	found  []int32 // the joints, in the order in which their chains were found
 	paths  []path
@@ -25,7 +27,14 @@ type chains struct {
 	bodies []chainBody
 }
 
+// A path is a range of chains.found. Its round is negative if it is a tree.
 type path struct{ first, end, round int32 }
+
+type role struct {
+	backward bool  // its chain runs from its second body to its first, or its tree grows that way
+	closes   bool  // a loop in a tree, which left it out
+	up       int32 // see impulse.Tie
+}
 
 type chainBody struct {
 	head  int32  // an end of a joint that may be unused, or -1
@@ -34,15 +43,15 @@ type chainBody struct {
 	later int32  // how many rounds after those it must wait
 }
 
-// plan takes the bodies of each joint, where every static one has the index bodies.
-func (c *chains) plan(ends []bodyPair, bodies int) {
-	c.order, c.starts, c.rounds = c.order[:0], append(c.starts[:0], 0), c.rounds[:0]
+// plan takes the bodies of each joint, where every static one has the index bodies. The joints from firstHinge on are hinges.
+func (c *chains) plan(ends []bodyPair, firstHinge, bodies int) {
+	c.order, c.starts, c.rounds, c.trees = c.order[:0], append(c.starts[:0], 0), c.rounds[:0], 0
 	if len(ends) == 0 {
 		return
 	}
 	c.found, c.paths = c.found[:0], c.paths[:0]
 	c.next, c.used, c.bodies = cleared(c.next, 2*len(ends)), cleared(c.used, len(ends)), cleared(c.bodies, bodies+1)
-	c.backward = cleared(c.backward, len(ends))
+	c.roles = cleared(c.roles, len(ends))
 	for i := range c.bodies {
 		c.bodies[i].head = -1
 	}
@@ -51,6 +60,11 @@ func (c *chains) plan(ends []bodyPair, bodies int) {
 		c.next[end], b.head = b.head, end
 	}
 	c.bodies[bodies].head = -1
+	for joint := firstHinge; joint < len(ends); joint++ {
+		if !c.used[joint] {
+			c.growTree(ends, int32(joint))
+		}
+	}
 	for joint, e := range ends {
 		if !c.used[joint] {
 			first := len(c.found)
@@ -67,7 +81,9 @@ func (c *chains) plan(ends []bodyPair, bodies int) {
 	})
 	for i, p := range c.paths {
 		if i == 0 || p.round != c.paths[i-1].round {
-			c.rounds = append(c.rounds, int32(i))
+			if c.rounds = append(c.rounds, int32(i)); p.round < 0 {
+				c.trees++
+			}
 		}
 		c.order = append(c.order, c.found[p.first:p.end]...)
 		c.starts = append(c.starts, int32(len(c.order)))
@@ -104,8 +120,46 @@ func (c *chains) extend(ends []bodyPair, body int32, first int, upstream bool) {
 			return
 		}
 		c.bodies[body].path, c.used[b.head/2], c.found = path, true, append(c.found, b.head/2)
-		c.backward[b.head/2] = (b.head%2 == 0) == upstream
+		c.roles[b.head/2].backward = (b.head%2 == 0) == upstream
 	}
+}
+
+// growTree takes a joint, and the unused ones that it leads to, breadth first. It leaves out those that would close a loop.
+func (c *chains) growTree(ends []bodyPair, seed int32) {
+	static, id, first, budget := int32(len(c.bodies)-1), int32(len(c.paths)+1), len(c.found), maxChain
+	// Position 0 is the root's, and the others are those of the joints found, each with the body that it leads to.
+	take := func(end, from int32) {
+		c.used[end/2], c.found, c.bodies[bodyAt(ends, end^1)].path = true, append(c.found, end/2), id
+		role := &c.roles[end/2]
+		role.backward, role.up = end%2 == 1, int32(len(c.found)-first)-from
+	}
+	root := 2 * seed
+	if ends[seed].a == static {
+		root++
+	}
+	c.bodies[bodyAt(ends, root)].path = id
+	take(root, 0)
+	for at := 0; at <= len(c.found)-first; at++ {
+		b := &c.bodies[bodyAt(ends, root)]
+		if at > 0 {
+			joint := c.found[first+at-1]
+			if b = &c.bodies[ends[joint].b]; c.roles[joint].backward {
+				b = &c.bodies[ends[joint].a]
+			}
+		}
+		for link := &b.head; *link >= 0 && budget > 0; {
+			end := *link
+			if c.used[end/2] {
+				*link = c.next[end]
+			} else if budget--; bodyAt(ends, end^1) == static || c.bodies[bodyAt(ends, end^1)].path != id {
+				take(end, int32(at))
+			} else {
+				c.roles[end/2].closes, link = true, &c.next[end]
+			}
+		}
+	}
+	slices.Reverse(c.found[first:])
+	c.paths = append(c.paths, path{int32(first), int32(len(c.found)), math.MinInt32 + c.takeRound(ends, c.found[first:])})
 }
 
 // takeRound returns the first round in which the joints' bodies are all free, and takes it.

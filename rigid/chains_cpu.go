@@ -33,7 +33,7 @@ type band struct {
 func (s *stepper) layOutBands() {
 	c, b, lanes, bundles := &s.chains, &s.bands, kernel.BundleLanes(s.isa()), 0
 	b.list, b.rounds = b.list[:0], append(b.rounds[:0], 0)
-	for i := 1; i < len(c.rounds); i++ {
+	for i := c.trees + 1; i < len(c.rounds); i++ {
 		for first := c.rounds[i-1]; first < c.rounds[i]; first += int32(lanes) {
 			b.list = append(b.list, band{first, min(first+int32(lanes), c.rounds[i]), bundles})
 			bundles += int(c.starts[first+1] - c.starts[first])
@@ -75,8 +75,8 @@ func (j bandJob) Run(worker, task int) {
 				}
 			}
 		}
-		batch := impulse.Batch{Last: state.Batch.Last, Spare: j.spare(worker)}
-		kernel.WarmBlock(isa, bundles, state.Links, state.Bodies, state.Frames, state.Motions, &batch, &state.Rules)
+		batch := impulse.Batch{Last: state.Batch.Last, Spare: j.spare(worker), Warm: state.Batch.Warm}
+		kernel.WarmBlock(isa, bundles, state.Links, state.Bodies, state.Frames, state.Motions, &batch)
 	case kernel.FactorChain:
 		kernel.FactorBlock(isa, bundles, &carries[0], state.Bodies, state.Frames, state.Motions, state.Shifts, &state.Rules)
 	default:

@@ -41,8 +41,8 @@ type Joint struct {
 	Impulse geom.Vec3
 }
 
-func (j *Joint) link(id int32) impulse.Link {
-	return impulse.Link{Tie: impulse.Tie{
-		ID: id, Kind: int32(j.Kind), Bodies: [2]int32{j.A, j.B}, Anchors: [2]geom.Vec3{j.AnchorA, j.AnchorB}, Length: j.Length, Impulse: j.Impulse,
-	}}
+// tie describes the joint to the kernels.
+func (j *Joint) tie(t *impulse.Tie, id int32) {
+	t.ID, t.Kind, t.Bodies[0], t.Bodies[1] = id, int32(j.Kind), j.A, j.B
+	t.Anchors[0], t.Anchors[1], t.Length, t.Impulse = j.AnchorA, j.AnchorB, j.Length, j.Impulse
 }

@@ -14,7 +14,7 @@
 //
 // # Limits
 //
-// A step is a few sub-steps. A chain of joints is solved exactly. Contacts are solved by iteration, so a heavy body sinks
+// A step is a few sub-steps. A chain of joints is solved exactly, and so is a tree that has a hinge. Contacts are solved by iteration, so a heavy body sinks
 // a little into a light one, and less with more iterations. There is no gyroscopic torque.
 //
 // The backends visit the constraints in different orders, so they agree only as far as they have converged.

@@ -62,8 +62,8 @@ func (o *Options) rules(dt float32, subSteps int) impulse.Rules {
 	n := float32(subSteps)
 	share := float32(-math.Expm1(math.Log1p(-float64(o.Recovery)) / float64(n)))
 	return impulse.Rules{
-		Time: dt / n, Rate: n / dt, Share: 1 / n, Recovery: share * n / dt, Softness: softness * share, Firmness: 1 / (1 + softness*share),
-		MaxRecoverySpeed: o.MaxRecoverySpeed, Slop: o.Slop, BounceSpeed: o.BounceSpeed, Fall: o.Gravity.Scale(dt / n),
+		Time: dt / n, Rate: n / dt, Share: 1 / n, Recovery: share * n / dt, Firmness: 1 / (1 + softness*share),
+		MaxRecoverySpeed: o.MaxRecoverySpeed, Slop: o.Slop, Skin: o.Slop, Trust: 1, BounceSpeed: o.BounceSpeed, Fall: o.Gravity.Scale(dt / n),
 		LinearDecay: float32(math.Exp(-float64(o.LinearDamping * dt))), AngularDecay: float32(math.Exp(-float64(o.AngularDamping * dt))),
 	}
 }

@@ -1,6 +1,7 @@
 package rigid
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/throughput/throughput/backend"
@@ -102,17 +103,19 @@ func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Bu
 
 // setJoints makes the chains of a call's joints.
 func (s *Solver) setJoints(joints []Joint, ends []bodyPair) {
-	s.chains.plan(ends, s.nBodies)
-	s.links = s.links[:0]
-	for _, id := range s.chains.order {
-		s.links = append(s.links, joints[id].link(id))
+	s.chains.plan(ends, len(ends), s.nBodies)
+	s.links = slices.Grow(s.links[:0], len(joints))[:len(joints)]
+	for i, id := range s.chains.order {
+		joints[id].tie(&s.links[i].Tie, id)
 	}
 	s.uploadChains()
 }
 
 // jointImpulses gives the joints the impulses of their links.
 func (s *Solver) jointImpulses(joints []Joint) {
-	spmd.Read(&s.machine, s.links, &s.state.Links, 0)
+	if s.machine.OnDevice() {
+		spmd.Read(&s.machine, s.links, &s.state.Links, 0)
+	}
 	for i := 0; i < len(s.links) && s.machine.OK(); i++ {
 		joints[s.links[i].Tie.ID].Impulse = s.links[i].Tie.Impulse
 	}

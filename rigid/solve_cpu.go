@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/geom"
+	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/rigid"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/mem"
@@ -92,6 +93,8 @@ func (h hostPoints) visit(p pass, first, end int, spare int32) {
 		kernel.RelaxPointBack(isa, bundles, state.Motions, state.Shifts, &state.Rules)
 	case p.kind == relaxPass:
 		kernel.RelaxPoint(isa, bundles, state.Motions, state.Shifts, &state.Rules)
+	case h.machine.Kind == dev.Naive:
+		solveNaive(mem.Cast[impulse.Point](bundles), state.Motions, &state.Rules, p.backward)
 	case p.backward:
 		kernel.SolvePointBack(isa, bundles, state.Motions, &state.Rules)
 	default:

@@ -2,6 +2,7 @@ package rigid_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -46,25 +47,31 @@ func energy(bodies []rigid.Body) (sum float64) {
 	return sum
 }
 
-// The rope hangs a little off the vertical, so that a sideways instability has something to grow from.
-func TestRopeHangsAtRest(t *testing.T) {
+// The ropes hang a little off the vertical, so that a sideways instability has something to grow from.
+func TestRopesHangAtRest(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
-		s := newSolver(t, b, earth)
-		for _, links := range []int{20, 100} {
-			for _, kind := range []rigid.JointKind{rigid.Ball, rigid.Distance} {
-				bodies, joints := rope(links, kind, geom.V(1e-4, -1, 0))
-				testkit.Rand(t).Shuffle(links, func(i, j int) { joints[i], joints[j] = joints[j], joints[i] })
-				end, fastest := bodies[links].Pose.Position, float32(0)
-				for range testkit.Size(1300, 20) {
-					testkit.Check(t, s.Step(bodies, nil, joints, dt))
-					for _, body := range bodies {
-						fastest = max(fastest, body.Velocity.Len())
-					}
-				}
-				what := fmt.Sprint("of ", links, " links of kind ", kind)
-				near(t, "the top speed "+what, up.Scale(fastest), geom.Vec3{}, 0.03)
-				near(t, "the end "+what, bodies[links].Pose.Position, end, 0.01)
+		var bodies []rigid.Body
+		var joints []rigid.Joint
+		for i, length := range []int{20, 20, 100, 100} {
+			links, ties := rope(length, rigid.JointKind(i%2), geom.V(1e-4, -1, 0))
+			for _, j := range ties {
+				j.A, j.B = j.A+int32(len(bodies)), j.B+int32(len(bodies))
+				joints = append(joints, j)
 			}
+			bodies = append(bodies, links...)
+		}
+		testkit.Rand(t).Shuffle(len(joints), func(i, j int) { joints[i], joints[j] = joints[j], joints[i] })
+		s, start := newSolver(t, b, earth), slices.Clone(bodies)
+		for step := range testkit.Size(1300, 20) {
+			testkit.Check(t, s.Step(bodies, nil, joints, dt))
+			for i := range bodies {
+				if v := bodies[i].Velocity; !(v.Len() <= 0.03) {
+					t.Fatalf("in step %d body %d has a velocity of %v", step, i, v)
+				}
+			}
+		}
+		for i := range bodies {
+			near(t, fmt.Sprint("the place of body ", i), bodies[i].Pose.Position, start[i].Pose.Position, 0.01)
 		}
 	})
 }

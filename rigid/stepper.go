@@ -11,6 +11,10 @@ const (
 	taskItems   = 256  // bodies or constraints in a task
 	taskLinks   = 64   // links in a task, on average
 	workerGrain = 2000 // bodies and constraints that justify one more worker
+
+	// A joint that closes a loop in a tree is solved in turn with it. Starting from its whole impulse would feed what the
+	// last turn missed back as energy; with this share, random linkages gain none.
+	loopKeep = 0.9
 )
 
 // A stepper is the order of a step on every backend, and its working memory.
@@ -24,7 +28,6 @@ type stepper struct {
 	subSteps int // 0 if the bodies do not move
 	chains   chains
 	bands    bands
-	hinged   bool           // some link is a hinge
 	links    []impulse.Link // in the chains' order, on the host
 	schedule schedule
 	bundles  []float32 // the contacts' constraints
@@ -60,6 +63,7 @@ func (s *stepper) begin(bodies int, dt float32, move bool) {
 		s.subSteps = s.options.Iterations - s.options.Iterations/2
 	}
 	s.state.Rules = s.options.rules(dt, max(s.subSteps, 1))
+	s.state.Batch.Warm = s.state.Rules.Share
 }
 
 // reserve makes room for the bodies, and for spare motions after them, of which it clears the first.
@@ -83,18 +87,28 @@ func (s *stepper) uploadChains() {
 		links := s.links[c.starts[chain-1]:c.starts[chain]]
 		for i := range links {
 			t := &links[i].Tie
-			t.Way, t.Follows = 1, float32(min(i, 1))
-			if c.backward[t.ID] {
+			role := c.roles[t.ID]
+			t.Way, t.Follows, t.Up, t.Keep = 1, float32(min(i, 1)), role.up, 1
+			if role.backward {
 				t.Way = -1
+			}
+			if role.closes {
+				t.Keep = loopKeep
 			}
 		}
 	}
 	s.state.Batch.Last = int32(len(s.links) - 1)
-	spmd.Set(m, &s.state.Links, s.links)
 	spmd.Set(m, &s.state.Chains, c.starts)
+	if c.trees > 0 {
+		trees := c.rounds[c.trees]
+		spmd.Grow(m, &s.state.Branches, int(c.starts[trees]), 0)
+		spmd.Grow(m, &s.state.Nodes, int(c.starts[trees]+trees), 0)
+	}
 	if m.OnDevice() {
+		spmd.Set(m, &s.state.Links, s.links)
 		spmd.Grow(m, &s.state.Blocks, len(s.links), 0)
 	} else {
+		s.state.Links = s.links
 		s.layOutBands()
 	}
 }
@@ -103,23 +117,23 @@ func (s *stepper) eachBody(k *spmd.Kernel[impulse.State]) {
 	spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, s.nBodies, taskItems)
 }
 
-func (s *stepper) eachChain(k *spmd.Kernel[impulse.State]) {
+// eachChain runs a kernel on the chains of a range of rounds.
+func (s *stepper) eachChain(k *spmd.Kernel[impulse.State], from, to int) {
 	c := &s.chains
-	for i := 1; i < len(c.rounds); i++ {
-		first, end := c.rounds[i-1], c.rounds[i]
+	for i := from; i < to; i++ {
+		first, end := c.rounds[i], c.rounds[i+1]
 		s.state.Round.First = first
 		task := max(1, taskLinks*int64(end-first)/int64(c.starts[end]-c.starts[first]))
 		spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, int(end-first), int(task))
 	}
 }
 
-// passJoints runs a kernel on the hinges, and then one on the chains' blocks. After the last, the links have their impulses.
-func (s *stepper) passJoints(hinges, blocks *spmd.Kernel[impulse.State], last bool) {
-	if s.hinged {
-		s.eachChain(hinges)
-	}
+// passJoints runs one kernel on the trees, and another on the chains. After the last, the links have their
+// impulses.
+func (s *stepper) passJoints(trees, blocks *spmd.Kernel[impulse.State], last bool) {
+	s.eachChain(trees, 0, s.chains.trees)
 	if s.machine.OnDevice() {
-		s.eachChain(blocks)
+		s.eachChain(blocks, s.chains.trees, len(s.chains.rounds)-1)
 	} else {
 		s.eachBand(blocks, last)
 	}
@@ -127,7 +141,7 @@ func (s *stepper) passJoints(hinges, blocks *spmd.Kernel[impulse.State], last bo
 
 func (s *stepper) solveJoints(round impulse.Round, last bool) {
 	s.state.Round = round
-	s.passJoints(kernel.SolveHinges, kernel.SolveChain, last)
+	s.passJoints(kernel.SolveTree, kernel.SolveChain, last)
 }
 
 // advance solves the constraints, once the bodies have begun. The caller then ends their step.
@@ -136,20 +150,20 @@ func (s *stepper) solveJoints(round impulse.Round, last bool) {
 // swaying. So half of each kind go backward.
 func (s *stepper) advance(contacts sweeper) {
 	s.state.Batch.Spare = int32(s.nBodies)
-	s.eachChain(kernel.StiffenChain)
-	s.passJoints(kernel.WarmHinges, kernel.WarmChain, false)
+	s.eachChain(kernel.StiffenChain, 0, len(s.chains.rounds)-1)
+	s.passJoints(kernel.WarmTree, kernel.WarmChain, false)
 	contacts.sweep(pass{kind: warmPass})
 	if s.subSteps == 0 {
 		s.iterate(contacts)
 	}
 	for i := range s.subSteps {
 		if i > 0 {
-			s.eachBody(kernel.WarmBody)
+			s.eachMotion(kernel.WarmBody)
 		}
-		s.passJoints(kernel.AimHinges, kernel.FactorChain, false)
+		s.passJoints(kernel.FactorTree, kernel.FactorChain, false)
 		s.solveJoints(impulse.Round{Recovery: 1}, false)
 		contacts.sweep(pass{kind: solvePass, backward: i%2 == 1})
-		s.eachBody(kernel.MoveBody)
+		s.eachMotion(kernel.MoveBody)
 		s.state.Rules.Elapsed = float32(i+1) * s.state.Rules.Time
 		s.solveJoints(impulse.Round{Ends: 1}, i+1 == s.subSteps)
 		contacts.sweep(pass{kind: relaxPass, backward: i%2 == 0, last: i+1 == s.subSteps})
@@ -159,7 +173,10 @@ func (s *stepper) advance(contacts sweeper) {
 // iterate solves for the velocities alone.
 func (s *stepper) iterate(contacts sweeper) {
 	n := s.options.Iterations
-	s.passJoints(kernel.AimHinges, kernel.FactorChain, false)
+	if len(s.schedule.order) == 0 && len(s.chains.rounds) <= 2 {
+		n = min(n, 2) // nothing disturbs the chains, so one pass solves them and another removes its rounding
+	}
+	s.passJoints(kernel.FactorTree, kernel.FactorChain, false)
 	for i := range n {
 		round := impulse.Round{Recovery: 1}
 		if i+1 == n {

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	callConstraints = 64 // constraints in one kernel call: 12 to 24 KB, which stay in the L1 cache between kernels
-	spareStride     = 4  // motions between the spare motions of two workers: two cache lines, against false sharing
+	callConstraints = 64  // constraints in one kernel call: 12 to 24 KB, which stay in the L1 cache between kernels
+	taskMotions     = 512 // bodies in a task of eachMotion
+	spareStride     = 4   // motions between the spare motions of two workers: two cache lines, against false sharing
 )
 
 // A visitor runs a pass on a range of positions in the schedule's order. Spare is the worker's spare motion.
@@ -110,4 +111,29 @@ func slot(frames []impulse.Frame, body int32, bodies int) int32 {
 		return int32(bodies)
 	}
 	return body
+}
+
+// eachMotion runs WarmBody or MoveBody, which the CPU does on the motions' words.
+func (s *stepper) eachMotion(k *spmd.Kernel[impulse.State]) {
+	if s.machine.OnDevice() || s.isa() == machine.Portable {
+		s.eachBody(k)
+	} else if s.machine.OK() {
+		parallel.For(s.machine.Workers, mem.CeilDiv(s.nBodies, taskMotions), motionJob{s, k})
+	}
+}
+
+type motionJob struct {
+	*stepper
+	kernel *spmd.Kernel[impulse.State]
+}
+
+func (j motionJob) Run(_, task int) {
+	words := func(all []impulse.Motion) []float32 {
+		return mem.Cast[float32](all[task*taskMotions : min((task+1)*taskMotions, j.nBodies)])
+	}
+	if state := j.state; j.kernel == kernel.MoveBody {
+		kernel.MoveMotions(j.isa(), words(state.Shifts), words(state.Motions), state.Rules.Time)
+	} else {
+		kernel.WarmMotions(j.isa(), words(state.Motions), words(state.Previous))
+	}
 }

@@ -39,6 +39,8 @@ type World struct {
 	hinges []Hinge
 	ends   []bodyPair // of the joints, and then the hinges
 
+	usualStep, warmTime float32 // see maxGrowth
+
 	sleeps     bool
 	someAsleep bool
 	unchecked  float32 // the time since the islands were last looked at
@@ -54,7 +56,7 @@ func NewWorld(shapes []collide.Shape, o WorldOptions) (*World, error) {
 
 // NewWorldOn is [NewWorld] on the given backend.
 func NewWorldOn(be *backend.Backend, shapes []collide.Shape, o WorldOptions) (_ *World, err error) {
-	w := &World{sleeps: !o.NoSleep, solids: make([]step.Solid, len(shapes))}
+	w := &World{usualStep: firstUsual, sleeps: !o.NoSleep, solids: make([]step.Solid, len(shapes))}
 	m := &w.machine
 	m.Begin((*dev.Handle)(be), "rigid.NewWorld")
 	defer m.Recover(&err)
@@ -119,8 +121,8 @@ func (w *World) CastRaysBuffer(dst backend.Buffer[collide.Hit], rays backend.Buf
 	})
 }
 
-// Manifolds gives the contacts of the last step, with their distances as they now are. It returns their number, and writes
-// as many as dst has room for.
+// Manifolds gives the contacts of the last step, with their distances as they now are, except those of objects that
+// have been set since. It returns their number, and writes as many as dst has room for.
 func (w *World) Manifolds(dst []collide.Manifold) (int, error) {
 	return w.ManifoldsBuffer(backend.Wrap(dst))
 }

@@ -56,7 +56,8 @@ func (h *Hinge) link(id int32, within [2]geom.Pose) impulse.Link {
 }
 
 // SetJoints replaces all the joints and hinges, and wakes their objects. One that keeps its index and its objects keeps its
-// impulse too, so this is also how to steer a motor. If one is invalid, nothing changes.
+// impulse too, so this is also how to steer a motor. If one is invalid, nothing changes. A joint outlasts the removal of
+// its object, and then holds the other to a fixed point.
 func (w *World) SetJoints(joints []Joint, hinges []Hinge) error {
 	return w.SetJointsBuffer(backend.Wrap(joints), backend.Wrap(hinges))
 }
@@ -127,13 +128,13 @@ func (w *World) tie(joints []Joint, hinges []Hinge) {
 	for _, h := range hinges {
 		w.ends = append(w.ends, bodyPair{slot(h.A), slot(h.B)})
 	}
-	w.chains.plan(w.ends, n)
-	w.links, w.hinged = w.links[:0], len(hinges) > 0
+	w.chains.plan(w.ends, len(joints), n)
+	w.links = w.links[:0]
 	for _, id := range w.chains.order {
 		var l impulse.Link
 		before, index := oldJoints, int(id)
 		if index < len(joints) {
-			l = joints[id].link(id)
+			joints[id].tie(&l.Tie, id)
 			for end, body := range l.Tie.Bodies {
 				l.Tie.Anchors[end] = w.frameOf(&items.S[body]).Local(l.Tie.Anchors[end])
 			}
@@ -143,11 +144,7 @@ func (w *World) tie(joints []Joint, hinges []Hinge) {
 			l = h.link(id, [2]geom.Pose{w.frameOf(&items.S[h.A]), w.frameOf(&items.S[h.B])})
 		}
 		if index < len(before) && before[index].Tie.Bodies == l.Tie.Bodies {
-			last := &before[index]
-			l.Tie.Impulse, l.Hinge.Hold, l.Hinge.Motor = last.Tie.Impulse, last.Hinge.Hold, last.Hinge.Motor
-			if l.Hinge.Lower < l.Hinge.Upper {
-				l.Hinge.Limit = last.Hinge.Limit
-			}
+			l.Resume(&before[index])
 		}
 		w.links = append(w.links, l)
 	}

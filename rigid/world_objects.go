@@ -12,6 +12,7 @@ import (
 )
 
 // NoShape is the shape of a static object that collides with nothing: an anchor for joints, or one that has been removed.
+// Its pose may be left zero.
 const NoShape = -1
 
 // An Object is a body of a [World]. Its mass is spread evenly through its shape.
@@ -50,7 +51,9 @@ func (w *World) Len() int {
 }
 
 // Add adds objects, which take the indices from [World.Len] on. A world holds up to 2²⁴.
-func (w *World) Add(objects ...Object) error { return w.Set(w.Len(), objects...) }
+func (w *World) Add(objects ...Object) error {
+	return w.set("rigid.World.Add", w.Len(), backend.Wrap(objects))
+}
 
 // Set replaces the objects from index first on, and adds those that go past the end. That is how to push an object, move
 // it or remove it. It wakes them, and what they touched. If one is invalid, nothing changes.
@@ -58,9 +61,13 @@ func (w *World) Set(first int, objects ...Object) error {
 	return w.SetBuffer(first, backend.Wrap(objects))
 }
 
-// SetBuffer is [World.Set] for a buffer.
+// SetBuffer is [World.Set] for a buffer. With [World.Len] as first, it is [World.Add].
 func (w *World) SetBuffer(first int, objects backend.Buffer[Object]) error {
-	return w.call("rigid.World.Set", func(m *spmd.Machine) {
+	return w.set("rigid.World.Set", first, objects)
+}
+
+func (w *World) set(op string, first int, objects backend.Buffer[Object]) error {
+	return w.call(op, func(m *spmd.Machine) {
 		all, n, known := &w.all, objects.Len(), w.Len()
 		spmd.Bind(m, &all.Arguments, dev.In(&m.Call, "objects", dev.Span[Object](objects)))
 		defer func() { all.Arguments = nil }()

@@ -25,7 +25,7 @@ func (w *World) sweepOpenCL(p pass) {
 	m, all, n, program := &w.machine, &w.all, len(w.schedule.order), worldProgram(&w.machine.Call)
 	rules, bundles, manifolds := opencl.Value(w.state.Rules), spmd.Arg(m, &w.bundles), spmd.Arg(m, &all.Space.Manifolds)
 	if p.kind == warmPass {
-		batch := impulse.Batch{Last: all.Plan.Pairs - 1, Spare: int32(w.nBodies)}
+		batch := impulse.Batch{Last: all.Plan.Pairs - 1, Spare: int32(w.nBodies), Warm: w.warmTime}
 		launch(&m.Call, program, "prepare_patches", n, rules, opencl.Value(batch), spmd.Arg(m, &all.Order), spmd.Arg(m, &all.Space.Pairs),
 			manifolds, spmd.Arg(m, &w.state.Frames), spmd.Arg(m, &all.Surfaces), bundles)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/collide"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/measure/scene"
 	"github.com/throughput/throughput/internal/measure/worlds"
@@ -29,7 +30,7 @@ func TestTallPyramidStands(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
 		s, steps := worlds.Pyramid(testkit.Size(40, 6)), testkit.Size(600, 30)
 		if b == backend.Naive() { // it runs the same arithmetic, several times slower
-			steps /= 6
+			steps /= 10
 		}
 		if drift := s.Drift(open(t, b, s, restless).after(steps)); !(drift < 0.15) {
 			t.Errorf("the drift is %v", drift)
@@ -56,6 +57,27 @@ func TestHeavyBoxOnLightOneInAWorld(t *testing.T) {
 	})
 }
 
+// energyMeter returns a function for the energy of a scene's objects.
+func energyMeter(t *testing.T, s worlds.Scene) func([]rigid.Object) float64 {
+	masses := make([]collide.MassProperties, len(s.Shapes))
+	for i, shape := range s.Shapes {
+		if shape.Kind != worlds.Mesh {
+			var err error
+			masses[i], err = shape.Build().MassProperties(1)
+			testkit.Check(t, err)
+		}
+	}
+	return func(objects []rigid.Object) (sum float64) {
+		for _, o := range objects {
+			if o.Mass > 0 {
+				m := masses[o.Shape]
+				sum += energy([]rigid.Body{{Pose: o.Pose.Mul(m.Frame), Velocity: o.Velocity, Spin: o.Spin, Mass: o.Mass, Inertia: m.Inertia.Scale(o.Mass / m.Mass)}})
+			}
+		}
+		return sum
+	}
+}
+
 // Random shapes with random masses fall into a bowl, some bouncing and some on ropes.
 func TestNoSceneGainsEnergy(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
@@ -77,15 +99,7 @@ func TestNoSceneGainsEnergy(t *testing.T) {
 					joints = append(joints, rigid.Joint{Kind: rigid.Distance, A: i - 3, B: i + 1, Length: 1.8})
 				}
 			}
-			total := func(objects []rigid.Object) float64 {
-				var bodies []rigid.Body
-				for _, o := range objects[1:] {
-					m, err := s.Shapes[o.Shape].Build().MassProperties(1)
-					testkit.Check(t, err)
-					bodies = append(bodies, rigid.Body{Pose: o.Pose.Mul(m.Frame), Velocity: o.Velocity, Spin: o.Spin, Mass: o.Mass, Inertia: m.Inertia.Scale(o.Mass / m.Mass)})
-				}
-				return energy(bodies)
-			}
+			total := energyMeter(t, s)
 			w, start := open(t, b, s, restless), total(s.Objects)
 			testkit.Check(t, w.SetJoints(joints, nil))
 			// Lifting a body out of an overlap gives back a little of the energy that it lost on the way in.
@@ -210,31 +224,97 @@ func TestHullTurnsAboutItsCentre(t *testing.T) {
 	})
 }
 
-// A cube of 2 kg is hinged to the origin by an arm of 1 along x, which makes a moment of inertia of 7/3.
-func TestHinges(t *testing.T) {
+// Cubes, plates and posts land flat, so each must rise straight to a quarter of its fall.
+func TestFlatBounces(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
-		run := func(o rigid.WorldOptions, h rigid.Hinge, kick geom.Vec3, steps int) (w trial, angle float32, arm rigid.Object) {
-			s := worlds.Floor(1)
-			s.Objects[0] = rigid.Object{Shape: rigid.NoShape, Pose: geom.At(0, 0, 0)}
-			s.AddCube(2, 1, 0, 0)
-			s.Objects[1].Velocity, h.B, h.FrameA, h.FrameB = kick, 1, geom.At(0, 0, 0), geom.At(-1, 0, 0)
-			w = open(t, b, s, o)
-			testkit.Check(t, w.SetJoints(nil, []rigid.Hinge{h}))
-			arm = w.after(steps)[1]
-			near(t, "the pivot", arm.Pose.Apply(h.FrameB.Position), geom.Vec3{}, 0.005)
-			near(t, "the axis", arm.Pose.Rotation.Rotate(geom.V(0, 0, 1)), geom.V(0, 0, 1), 0.01)
-			return w, float32(math.Atan2(float64(arm.Pose.Position.Y), float64(arm.Pose.Position.X))), arm
+		s := worlds.Floor(10)
+		for i, half := range []geom.Vec3{geom.V(0.5, 0.5, 0.5), geom.V(0.5, 0.1, 0.5), geom.V(0.2, 0.5, 0.2)} {
+			s.Shapes = append(s.Shapes, worlds.Shape{Kind: worlds.Box, Size: half})
+			s.Objects = append(s.Objects, rigid.Object{Shape: int32(2 + i), Pose: geom.At(3*float32(i), 5+half.Y, 0), Mass: 1, Friction: 0.6, Restitution: 0.5})
 		}
-		_, angle, _ := run(restless, rigid.Hinge{Lower: -0.5, Upper: 1}, geom.V(0, 0, 2), 40)
-		near(t, "the angle at the lower limit", up.Scale(angle), up.Scale(-0.5), 0.01)
-		_, angle, _ = run(restless, rigid.Hinge{Lower: -0.5, Upper: 1, MotorSpeed: 3, MaxTorque: 100}, geom.Vec3{}, 40)
-		near(t, "the angle at the upper limit", up.Scale(angle), up, 0.01)
-		_, _, arm := run(weightless, rigid.Hinge{MotorSpeed: 100, MaxTorque: 7}, geom.Vec3{}, 30)
-		near(t, "the spin from a motor's whole torque", arm.Spin, geom.V(0, 0, 1.5), 0.02)
-		_, angle, _ = run(restless, rigid.Hinge{MaxTorque: 25}, geom.Vec3{}, 30)
-		near(t, "the angle that friction holds", up.Scale(angle), geom.Vec3{}, 0.01)
-		w, _, arm := run(rigid.WorldOptions{Options: earth}, rigid.Hinge{MotorSpeed: 0.01, MaxTorque: float32(math.Inf(1))}, geom.Vec3{}, 50)
-		near(t, "the spin of a slow motor", arm.Spin, geom.V(0, 0, 0.01), 1e-3)
-		w.wantAwake("with a slow motor,", 1)
+		for i, o := range open(t, b, s, restless).after(91)[1:] { // the top is at 1.5·√(10/g)
+			near(t, fmt.Sprint("the top of bounce ", i), o.Pose.Position, s.Objects[1+i].Pose.Position.Sub(up.Scale(3.75)), 0.03)
+			near(t, "its spin", o.Spin, geom.Vec3{}, 0.01)
+		}
+	})
+}
+
+func TestDroppedStackStandsWithoutGaps(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		s := worlds.Floor(10)
+		for i := range 5 {
+			s.AddCube(1, 0, 4+1.02*float32(i), 0)
+		}
+		near(t, "the top", open(t, b, s, restless).after(200)[5].Pose.Position, up.Scale(4.5), 0.01)
+	})
+}
+
+func TestTowerStands(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		s := worlds.Floor(10)
+		for i := range 30 {
+			s.AddCube(1, 0.01*float32(i%3), 0.5+float32(i), 0.013*float32(i%4))
+		}
+		if drift := s.Drift(open(t, b, s, restless).after(testkit.Size(600, 20))); !(drift < 0.15) {
+			t.Errorf("the drift is %v", drift)
+		}
+	})
+}
+
+// A frame's time varies, and now and then it is next to nothing.
+func TestUnevenSteps(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		r, s := testkit.Rand(t), worlds.Floor(10)
+		for i := range 8 {
+			s.AddCube(1, 0.01*float32(i%3), 0.5+float32(i), 0)
+		}
+		w := open(t, b, s, restless)
+		for i := range testkit.Size(400, 60) {
+			step := 0.002 + 0.03*r.Float32()
+			if i%50 == 49 {
+				step = 1e-9
+			}
+			testkit.Check(t, w.Step(step))
+		}
+		if drift := s.Drift(w.after(0)); !(drift < 0.1) {
+			t.Errorf("the drift is %v", drift)
+		}
+	})
+}
+
+// A shot that glances off one hill meets the next within the same step, off the path that its contacts were found for.
+func TestRicochetsStayAboveTheGround(t *testing.T) {
+	hills := func(x, z float32) float32 { return float32(math.Sin(float64(x)/2) * math.Cos(float64(z)/3)) }
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		r := testkit.Rand(t)
+		s := worlds.Scene{Shapes: append([]worlds.Shape{worlds.Grid(testkit.Size(50, 30), 2, hills)}, solids(0.05)...), Objects: []rigid.Object{{Pose: geom.At(0, 0, 0), Friction: 0.5}}}
+		for i := range int32(testkit.Size(120, 16)) {
+			pose, aim := geom.Pose{Position: scene.Direction(r).Add(up).Scale(3).Add(up.Scale(2)), Rotation: scene.Rotation(r)}, scene.Direction(r).Scale(0.6).Sub(up)
+			s.Objects = append(s.Objects, rigid.Object{Shape: 1 + i%4, Pose: pose, Velocity: aim.Scale([]float32{100, 500}[i/4%2]), Mass: 0.01, Friction: 0.5, Group: 1})
+		}
+		w, gone := open(t, b, s, restless), make([]bool, len(s.Objects))
+		for range testkit.Size(20, 6) {
+			for i, o := range w.after(1) {
+				at := o.Pose.Position
+				if gone[i] = gone[i] || max(at.X, -at.X, at.Z, -at.Z) > 29; !gone[i] && at.Y < -1 {
+					t.Fatalf("%+v is under the ground", o)
+				}
+			}
+		}
+	})
+}
+
+func TestRestOnAPlanet(t *testing.T) {
+	const radius = 1000
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		s := worlds.Scene{Shapes: append(solids(0.5)[2:], solids(radius)[0]), Objects: []rigid.Object{{Shape: 2, Pose: geom.At(0, -radius, 0), Friction: 0.6}}}
+		for i := range int32(2) {
+			s.Objects = append(s.Objects, rigid.Object{Shape: i, Pose: geom.Pose{Position: geom.V(2*float32(i), 0.55, 0), Rotation: geom.AxisAngle(geom.V(1, 0, 2), 0.05)}, Mass: 1, Friction: 0.6})
+		}
+		w := open(t, b, s, rigid.WorldOptions{Options: earth})
+		for _, o := range w.after(120)[1:] {
+			near(t, "the height", up.Scale(o.Pose.Position.Y), up.Scale(0.5), 0.007)
+		}
+		w.wantAwake("by now", 0)
 	})
 }

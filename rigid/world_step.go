@@ -23,14 +23,33 @@ const (
 	hostChunk, deviceChunk = 1024, 32 // pairs for one item of the counting sort by colour
 	largePatches           = 160      // largeBatch for manifolds on the host, which take three times as long as points
 	roundsPerRead          = 4        // of a device's colouring, before the host asks whether it is done
+
+	minStep, maxStep = 1e-12, 1e6 // keep forces and distances within a float32
+
+	// A body that lands stops this share of Slop short, so it is not seen to hover. With none, stacks rock.
+	skinShare = 0.1
+
+	// A step that is far shorter than usual would undo errors, if only of rounding, with huge forces, and the next would start
+	// from those. So its recovery and its forces count in proportion to its length, and forces act for at most maxGrowth usual
+	// steps. The usual step is the longest so far, or firstUsual, less usualDecay for each since.
+	maxGrowth, firstUsual, usualDecay = 4, 1e-4, 0.02
 )
 
-// Step advances the world by the time dt.
+// Step advances the world by the time dt, which is from 1e-12 to 1e6.
 func (w *World) Step(dt float32) error {
 	return w.call("rigid.World.Step", func(m *spmd.Machine) {
+		if !(dt >= minStep && dt <= maxStep) {
+			m.Invalid("dt is %v, want it from %g to %g", dt, minStep, maxStep)
+		}
 		if w.begin(w.Len(), dt, true); !m.OK() || w.Len() == 0 {
 			return
 		}
+		rules := &w.state.Rules
+		rules.Skin, w.warmTime = skinShare*rules.Slop, min(dt, maxGrowth*w.usualStep)*rules.Share
+		usual := max(dt, w.usualStep*(1-usualDecay))
+		rules.Trust = dt / usual
+		rules.Recovery *= rules.Trust
+		w.state.Batch.Warm *= min(dt/w.all.Plan.Time, 1)
 		w.all.Plan.Time, w.all.Plan.Fall = dt, w.options.Gravity.Scale(dt)
 		w.findContacts()
 		w.beginBodies()
@@ -43,7 +62,9 @@ func (w *World) Step(dt float32) error {
 		if w.unchecked += dt; w.sleeps && w.unchecked >= step.CalmTime/2 {
 			w.sleep()
 		}
-		if !m.OK() {
+		if m.OK() {
+			w.usualStep = usual
+		} else {
 			w.space.Forget()
 		}
 	})
@@ -181,7 +202,7 @@ func (w *World) visit(p pass, first, end int, spare int32) {
 		next := w.schedule.order[end:min(end+callConstraints, len(w.schedule.order))]
 		solver.Fetch(isa, next, mem.Cast[float32](all.Space.Pairs), pairWords, w.space.Pairs)
 		w.number(first, end, patchWords)
-		batch := impulse.Batch{Last: all.Plan.Pairs - 1, Spare: spare}
+		batch := impulse.Batch{Last: all.Plan.Pairs - 1, Spare: spare, Warm: w.warmTime}
 		kernel.PreparePatch(isa, bundles, all.Space.Pairs, all.Space.Manifolds, state.Frames, all.Surfaces, &batch, &state.Rules)
 		kernel.WarmPatch(isa, bundles, state.Motions)
 	case p.kind == relaxPass && p.backward:

@@ -80,7 +80,7 @@ func TestSleepAndWaking(t *testing.T) {
 		w.after(60)
 		w.wantAwake("later,", 0)
 
-		testkit.Check(t, w.Set(4, rigid.Object{Shape: rigid.NoShape, Pose: geom.At(0, 0, 0)}))
+		testkit.Check(t, w.Set(4, rigid.Object{Shape: rigid.NoShape}))
 		w.after(1)
 		w.wantAwake("without the foot of the other stack,", 2)
 		near(t, "its top", w.after(110)[6].Pose.Position, geom.V(5, 1.5, 0), 0.05)
@@ -121,6 +121,10 @@ func TestGroupsAndRays(t *testing.T) {
 		if n, err := w.Manifolds(manifolds); n != 2 || err != nil || manifolds[1].A != 0 || manifolds[1].Count != 4 {
 			t.Errorf("got %d manifolds, %+v, and error %v", n, manifolds, err)
 		}
+		testkit.Check(t, w.Set(1, rigid.Object{Shape: rigid.NoShape}))
+		if n, err := w.Manifolds(manifolds); n != 1 || err != nil || manifolds[0].B != 2 {
+			t.Errorf("after a removal got %d manifolds, %+v, and error %v", n, manifolds, err)
+		}
 	})
 }
 
@@ -150,7 +154,10 @@ func TestWorldRefusesBadInput(t *testing.T) {
 		testkit.Invalid(t, w.Set(5, good), "start at 5")
 		testkit.Invalid(t, w.Set(-1, good), "start at -1")
 		testkit.Invalid(t, w.Get(make([]rigid.Object, 2), 3), "2 objects from index 3")
-		testkit.Invalid(t, w.Step(nan), "dt")
+		testkit.Invalid(t, w.Add(rigid.Object{}), "World.Add", "object 4")
+		for _, step := range []float32{nan, 0, 1e-30, 1e30} {
+			testkit.Invalid(t, w.Step(step), "dt")
+		}
 		testkit.Invalid(t, w.SetJoints([]rigid.Joint{{B: 1}, {B: 4}}, nil), "joint 1 needs the indices")
 		testkit.Invalid(t, w.SetJoints(nil, []rigid.Hinge{{B: 1}}), "hinge 0 needs frames")
 		testkit.Invalid(t, w.SetJoints(nil, []rigid.Hinge{{B: 1, FrameA: good.Pose, FrameB: good.Pose, Lower: 1}}), "hinge 0 needs limits")
@@ -253,4 +260,30 @@ func ExampleWorld() {
 	}
 	fmt.Printf("the ball rests at a height of %.1f\n", objects[1].Pose.Position.Y)
 	// Output: the ball rests at a height of 0.5
+}
+
+// A box falls asleep on a shelf, and wakes when that is removed.
+func ExampleWorld_Set() {
+	options := rigid.WorldOptions{Options: rigid.Options{Gravity: geom.V(0, -9.81, 0), LinearDamping: 0.1}, Margin: 0.03, SleepSpeed: 0.02}
+	world, err := rigid.NewWorld([]collide.Shape{collide.Box(geom.V(1, 1, 1))}, options)
+	if err != nil {
+		panic(err)
+	}
+	defer world.Close()
+	run := func(err error) {
+		for range 60 {
+			err = errors.Join(err, world.Step(1.0/60))
+		}
+		awake, errAwake := world.Awake()
+		touching, errTouching := world.Manifolds(nil)
+		if err := errors.Join(err, errAwake, errTouching); err != nil {
+			panic(err)
+		}
+		fmt.Println(awake, "awake and", touching, "touching")
+	}
+	run(world.Add(rigid.Object{Pose: geom.At(0, 0, 0)}, rigid.Object{Pose: geom.At(0, 2, 0), Mass: 1}))
+	run(world.Set(0, rigid.Object{Shape: rigid.NoShape}))
+	// Output:
+	// 0 awake and 1 touching
+	// 1 awake and 0 touching
 }

@@ -11,7 +11,7 @@ import (
 func main() {
 	p := spmd.NewProgram(spmd.Load("internal/kernel/rigid/impulse"))
 	p.Kernels("BeginBody", "MoveBody", "WarmBody", "EndBody",
-		"StiffenChain", "WarmChain", "FactorChain", "SolveChain", "WarmHinges", "AimHinges", "SolveHinges")
+		"StiffenChain", "WarmChain", "FactorChain", "SolveChain", "WarmTree", "FactorTree", "SolveTree")
 	p.Transposed("Point")
 	for _, method := range []string{"Prepare", "Warm", "Solve", "Relax", "Finish"} {
 		p.Functions("Point." + method)
@@ -22,7 +22,7 @@ func main() {
 	for _, method := range []string{"Warm", "Factor", "Forward", "Back"} {
 		p.Vectorize(method+"Block", "Block."+method, method == "Back")
 	}
-	p.Write("internal/kernel/rigid", fetch)
+	p.Write("internal/kernel/rigid", fetch, moveMotions, warmMotions)
 }
 
 var fetch = simd.Kernel{
@@ -36,6 +36,32 @@ var fetch = simd.Kernel{
 			records.Index(first).Prefetch()
 			records.Index(first.Add(size)).At(-1).Prefetch()
 			order.Advance(1)
+		})
+	},
+}
+
+var moveMotions = simd.Kernel{
+	Name:  "MoveMotions",
+	Doc:   "is State.MoveBody on the words of many bodies.",
+	Types: []simd.Elem{simd.F32},
+	Body: func(b *simd.Builder) {
+		shifts, motions, time := b.Slice("shifts"), b.Slice("motions"), b.Scalar("time")
+		b.Sweep(shifts.Len(), 4, simd.Along(shifts, motions), func(at simd.Cursor) {
+			at.Store(shifts, time.MulAdd(at.Load(motions), at.Load(shifts)))
+		})
+	},
+}
+
+var warmMotions = simd.Kernel{
+	Name:  "WarmMotions",
+	Doc:   "is State.WarmBody on the words of many bodies. An inverse mass stays as it is, since the previous motion has it too.",
+	Types: []simd.Elem{simd.F32},
+	Body: func(b *simd.Builder) {
+		motions, previous := b.Slice("motions"), b.Slice("previous")
+		b.Sweep(motions.Len(), 4, simd.Along(motions, previous), func(at simd.Cursor) {
+			now := at.Load(motions)
+			at.Store(motions, now.Add(now.Sub(at.Load(previous))))
+			at.Store(previous, now)
 		})
 	},
 }

@@ -2041,13 +2041,40 @@ void contact_State_Measure(contact_State *s_1, contact_Query *q_2, contact_Resul
 	}
 }
 
+void contact_under(geom_Vec3 vertex_1, contact_Query *q_2, contact_Result *r_3, contact_Point *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_6;
+	float gap_5 = geom_Vec3_Len((geom_Vec3_Sub((*q_2).Placing.Shift, vertex_1, &result_4), result_4));
+	*result = ((contact_Point){.At = (geom_Vec3_AddScaled(vertex_1, (*r_3).Normal, gap_5, &result_6), result_6), .Gap = gap_5});
+	return;
+}
+
+void contact_State_standOnCorners_global1(contact_State *s_1, __global contact_Pair *p_2, contact_Query *q_3, contact_Result *r_4) {
+	contact_Face result_6;
+	contact_Point result_10;
+	geom_Vec3 result_11;
+	contact_Point result_12;
+	__global contact_Shape *a_5 = (&(*s_1).Shapes[(*s_1).Items[(*p_2).A].Shape]);
+	if ((((*a_5).Core.Faces == (0)) || ((*s_1).Shapes[(*s_1).Items[(*p_2).B].Shape].Reach > (0e+00f))) || (((*a_5).Reach * (*a_5).Reach) > (((2e+00f) * (*q_3).Placing.Tolerance) * (*q_3).Radii.at[(1)]))) {
+		return ;
+	}
+	contact_Face face_7 = (contact_State_facing(&(*s_1), (*a_5).Core, (*r_4).Normal, &result_6), result_6);
+	for (int i_8 = 0, end_9 = (4); i_8 < end_9; i_8++) {
+		(*r_4).Points.at[i_8] = (contact_under((*s_1).Points[(face_7.Corner + ((i_8 * face_7.Corners) / (4)))], &(*q_3), &(*r_4), &result_10), result_10);
+	}
+	contact_Point deepest_13 = (contact_under((contact_State_support(&(*s_1), (*a_5).Core, (*r_4).Normal, &result_11), result_11), &(*q_3), &(*r_4), &result_12), result_12);
+	if (deepest_13.Gap < (fmin(fmin(fmin((*r_4).Points.at[(0)].Gap, (*r_4).Points.at[(1)].Gap), (*r_4).Points.at[(2)].Gap), (*r_4).Points.at[(3)].Gap) - ((*q_3).Placing.Tolerance / (2e+00f)))) {
+		(*r_4).Points.at[(3)] = deepest_13;
+	}
+}
+
 void contact_State_guard_global1(contact_State *s_1, __global contact_Pair *p_2, contact_Query *q_3, contact_Result *r_4, float travel_5) {
 	geom_Vec3 result_17;
 	geom_Vec3 result_19;
 	geom_Vec3 result_25;
-	geom_Vec3 result_30;
 	geom_Vec3 result_31;
-	geom_Vec3 result_33;
+	geom_Vec3 result_32;
+	geom_Vec3 result_34;
 	__global contact_Shape *value_6 = (&(*s_1).Shapes[(*s_1).Items[(*p_2).A].Shape]);
 	__global contact_Shape *value_7 = (&(*s_1).Shapes[(*s_1).Items[(*p_2).B].Shape]);
 	__global contact_Shape *shapeA_8 = value_6;
@@ -2080,13 +2107,14 @@ void contact_State_guard_global1(contact_State *s_1, __global contact_Pair *p_2,
 	}
 	float height_28 = geom_Vec3_Dot(onCore_22, outward_23);
 	float inward_29 = fmax(((height_28 + (*small_21).Radius) - ((*small_21).Thin / (2e+00f))), (0e+00f));
-	if ((((((deepest_12.Gap + inward_29) - (*q_3).Radii.at[(0)]) - (*q_3).Radii.at[(1)]) < travel_5) && (deepest_12.Gap < (1e+30f))) && ((*small_21).Reach > (0e+00f))) {
-		geom_Vec3 at_32 = (geom_Vec3_AddScaled((geom_Vec3_Sub(deepest_12.At, onCore_22, &result_30), result_30), outward_23, height_28, &result_31), result_31);
+	int flat_30 = ((*r_4).Points.at[widest_13].Gap < (deepest_12.Gap + (inward_29 / (2e+00f))));
+	if (((((((deepest_12.Gap + inward_29) - (*q_3).Radii.at[(0)]) - (*q_3).Radii.at[(1)]) < travel_5) && (deepest_12.Gap < (1e+30f))) && ((*small_21).Reach > (0e+00f))) && (!flat_30)) {
+		geom_Vec3 at_33 = (geom_Vec3_AddScaled((geom_Vec3_Sub(deepest_12.At, onCore_22, &result_31), result_31), outward_23, height_28, &result_32), result_32);
 		if (geom_Vec3_Dot(outward_23, (*r_4).Normal) < (0e+00f)) {
-			at_32 = (geom_Vec3_AddScaled(at_32, (*r_4).Normal, inward_29, &result_33), result_33);
+			at_33 = (geom_Vec3_AddScaled(at_33, (*r_4).Normal, inward_29, &result_34), result_34);
 		}
 		(*r_4).Points.at[widest_13] = (*r_4).Points.at[(3)];
-		(*r_4).Points.at[(3)] = ((contact_Point){.At = at_32, .Gap = (deepest_12.Gap + inward_29)});
+		(*r_4).Points.at[(3)] = ((contact_Point){.At = at_33, .Gap = (deepest_12.Gap + inward_29)});
 	}
 }
 
@@ -2231,6 +2259,9 @@ void contact_State_Conclude(contact_State *s_1, contact_Query *q_2, contact_Resu
 			}
 		}
 		if (arrived_19) {
+			if ((*q_2).Radii.at[(1)] > ((5e+03f) * (*q_2).Placing.Tolerance)) {
+				contact_State_standOnCorners_global1(&(*s_1), &(*p_7), &(*q_2), &(*r_3));
+			}
 			if (closing_18 > (*s_1).Settings.Margin) {
 				contact_State_guard_global1(&(*s_1), &(*p_7), &(*q_2), &(*r_3), (closing_18 * ((1e+00f) - time_12)));
 			}
@@ -2323,11 +2354,16 @@ __kernel void WriteCouple(const int n, const contact_Settings Settings, RESTRICT
 }
 
 void contact_State_CountReport(contact_State *s_1, int i_2) {
-	(*s_1).Sums[i_2] = min((*s_1).Pairs[i_2].Count, (1));
+	__global contact_Pair *p_3 = (&(*s_1).Pairs[i_2]);
+	(*s_1).Sums[i_2] = (0);
+	if (((*p_3).Count > (0)) && (((*s_1).Items[(*p_3).A].Changed + (*s_1).Items[(*p_3).B].Changed) == (0))) {
+		(*s_1).Sums[i_2] = (1);
+	}
 }
 
-__kernel void CountReport(const int n, RESTRICT(contact_Pair, Pairs), RESTRICT(int, Sums)) {
+__kernel void CountReport(const int n, RESTRICT(contact_Item, Items), RESTRICT(contact_Pair, Pairs), RESTRICT(int, Sums)) {
 	contact_State s;
+	s.Items = Items + Items_offset;
 	s.Pairs = Pairs + Pairs_offset;
 	s.Sums = Sums + Sums_offset;
 	if ((int)get_global_id(0) < n) {
@@ -2358,7 +2394,7 @@ void contact_State_WriteReport(contact_State *s_1, int i_2) {
 	geom_Vec3 result_23;
 	geom_Vec3 result_24;
 	__global contact_Pair *p_3 = (&(*s_1).Pairs[i_2]);
-	if (((*p_3).Count == (0)) || ((*s_1).Sums[i_2] >= (*s_1).Settings.Room)) {
+	if (((*s_1).Sums[(i_2 + (1))] == (*s_1).Sums[i_2]) || ((*s_1).Sums[i_2] >= (*s_1).Settings.Room)) {
 		return ;
 	}
 	__global contact_Item *value_4 = (&(*s_1).Items[(*p_3).A]);
@@ -2368,7 +2404,7 @@ void contact_State_WriteReport(contact_State *s_1, int i_2) {
 	__global contact_Item *b_8 = value_5;
 	__global contact_Manifold *m_9 = value_6;
 	contact_Report r_10 = ((contact_Report){.A = (*p_3).A, .B = (*p_3).B, .Normal = (*p_3).Normal, .Count = (*p_3).Count});
-	if (((*a_7).Shape != (-1)) && ((*s_1).Shapes[(*a_7).Shape].Kind == (3))) {
+	if ((*s_1).Shapes[(*a_7).Shape].Kind == (3)) {
 		r_10.Triangle = (*s_1).Triangles[(*p_3).Part].ID;
 	}
 	for (int i_11 = 0, end_12 = (*p_3).Count; i_11 < end_12; i_11++) {
@@ -2509,6 +2545,10 @@ int contact_trace_next(contact_trace *t_1, __global contact_Node * nodes_2, floa
 	return (-1);
 }
 
+int contact_Item_blocks_global0(__global contact_Item *item_1, int group_2) {
+	return ((((*item_1).Size == (1e+30f)) && ((geom_Vec3_Dot((*item_1).Sweep, (*item_1).Sweep) + (*item_1).Turn) == (0e+00f))) && ((group_2 == (0)) || ((*item_1).Group != group_2)));
+}
+
 float contact_enterBall(geom_Vec3 origin_1, geom_Vec3 along_2, float radius_3) {
 	geom_Vec3 result_6;
 	float square_4 = geom_Vec3_Dot(along_2, along_2);
@@ -2635,27 +2675,27 @@ void contact_State_hitPolytope(contact_State *s_1, contact_Hit *hit_2, contact_C
 	}
 }
 
-void contact_State_CastRay(contact_State *s_1, int i_2) {
-	geom_Vec3 result_4;
+void contact_State_firstHit(contact_State *s_1, geom_Vec3 from_2, geom_Vec3 direction_3, float length_4, int mover_5, contact_Hit *result) {
 	contact_Axes result_11;
 	geom_Vec3 result_15;
 	geom_Vec3 result_16;
 	geom_Vec3 result_18;
 	geom_Vec3 result_23;
-	contact_Ray ray_3 = (*s_1).Rays[i_2];
-	geom_Vec3 direction_5 = (geom_Vec3_Scale(ray_3.Direction, ((1e+00f) / geom_Vec3_Len(ray_3.Direction)), &result_4), result_4);
-	contact_Hit best_6 = ((contact_Hit){.Object = (-1), .Distance = fmin(fabs(ray_3.Length), (5e+29f))});
+	contact_Hit best_6 = ((contact_Hit){.Object = (-1), .Distance = length_4});
 	contact_trace t_7 = {0};
-	contact_trace_begin(&t_7, (*s_1).Settings.Root, ray_3.Origin, direction_5);
+	contact_trace_begin(&t_7, (*s_1).Settings.Root, from_2, direction_3);
 	int leaf_8 = contact_trace_next(&t_7, (*s_1).Nodes, fabs(best_6.Distance));
 	for (; leaf_8 >= (0); leaf_8 = contact_trace_next(&t_7, (*s_1).Nodes, fabs(best_6.Distance))) {
 		__global contact_Item *item_9 = (&(*s_1).Items[(*s_1).Leaves[leaf_8]]);
+		if ((mover_5 >= (0)) && (!contact_Item_blocks_global0(&(*item_9), (*s_1).Items[mover_5].Group))) {
+			continue;
+		}
 		__global contact_Shape *value_10 = (&(*s_1).Shapes[(*item_9).Shape]);
 		contact_Axes value_12 = (contact_AxesOf((*item_9).Pose.Rotation, &result_11), result_11);
 		__global contact_Shape *shape_13 = value_10;
 		contact_Axes axes_14 = value_12;
-		geom_Vec3 value_17 = (contact_Axes_In(&axes_14, (geom_Vec3_Sub(ray_3.Origin, (*item_9).Pose.Position, &result_15), result_15), &result_16), result_16);
-		geom_Vec3 value_19 = (contact_Axes_In(&axes_14, direction_5, &result_18), result_18);
+		geom_Vec3 value_17 = (contact_Axes_In(&axes_14, (geom_Vec3_Sub(from_2, (*item_9).Pose.Position, &result_15), result_15), &result_16), result_16);
+		geom_Vec3 value_19 = (contact_Axes_In(&axes_14, direction_3, &result_18), result_18);
 		geom_Vec3 origin_20 = value_17;
 		geom_Vec3 along_21 = value_19;
 		contact_Hit hit_22 = ((contact_Hit){.Object = (*s_1).Leaves[leaf_8], .Distance = (1e+30f)});
@@ -2673,10 +2713,19 @@ void contact_State_CastRay(contact_State *s_1, int i_2) {
 			best_6 = hit_22;
 		}
 	}
-	if (best_6.Object < (0)) {
-		best_6.Distance = ray_3.Length;
+	*result = best_6;
+	return;
+}
+
+void contact_State_CastRay(contact_State *s_1, int i_2) {
+	geom_Vec3 result_4;
+	contact_Hit result_5;
+	contact_Ray ray_3 = (*s_1).Rays[i_2];
+	contact_Hit hit_6 = (contact_State_firstHit(&(*s_1), ray_3.Origin, (geom_Vec3_Scale(ray_3.Direction, ((1e+00f) / geom_Vec3_Len(ray_3.Direction)), &result_4), result_4), fmin(fabs(ray_3.Length), (5e+29f)), (-1), &result_5), result_5);
+	if (hit_6.Object < (0)) {
+		hit_6.Distance = ray_3.Length;
 	}
-	(*s_1).Hits[i_2] = best_6;
+	(*s_1).Hits[i_2] = hit_6;
 }
 
 __kernel void CastRay(const int n, const contact_Settings Settings, RESTRICT(contact_Shape, Shapes), RESTRICT(geom_Vec3, Points), RESTRICT(contact_Face, Faces), RESTRICT(contact_Triangle, Triangles), RESTRICT(contact_Node, MeshNodes), RESTRICT(contact_Item, Items), RESTRICT(int, Leaves), RESTRICT(contact_Node, Nodes), RESTRICT(contact_Ray, Rays), RESTRICT(contact_Hit, Hits)) {

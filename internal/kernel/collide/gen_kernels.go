@@ -288,6 +288,7 @@ var CountReport = &spmd.Kernel[contact.State]{
 	},
 	Args: func(s *contact.State, m *spmd.Machine) []opencl.Arg {
 		return []opencl.Arg{
+			spmd.Arg(m, &s.Items),
 			spmd.Arg(m, &s.Pairs),
 			spmd.Arg(m, &s.Sums),
 		}

@@ -149,22 +149,22 @@ func relaxPointBackWordsF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, 
 func relaxPointBackWordsF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
 // WarmBlockWords is [WarmBlock] on untyped memory.
-func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
+func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32) {
 	switch {
 	case isa == machine.AVX2:
-		warmBlockWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), unsafe.Pointer(rules), len(bundles))
+		warmBlockWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), len(bundles))
 	case isa == machine.AVX512:
-		warmBlockWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), unsafe.Pointer(rules), len(bundles))
+		warmBlockWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), len(bundles))
 	default:
-		warmBlockWordsGo(bundles, links, bodies, frames, motions, batch, rules)
+		warmBlockWordsGo(bundles, links, bodies, frames, motions, batch)
 	}
 }
 
 //go:noescape
-func warmBlockWordsF32AVX2(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+func warmBlockWordsF32AVX2(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, bundlesLen int)
 
 //go:noescape
-func warmBlockWordsF32AVX512(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+func warmBlockWordsF32AVX512(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, bundlesLen int)
 
 // FactorBlockWords is [FactorBlock] on untyped memory.
 func FactorBlockWords(isa machine.ISA, bundles []float32, carry *float32, bodies []float32, frames []float32, motions []float32, shifts []float32, rules *float32) {
@@ -237,3 +237,39 @@ func fetchF32AVX2(order unsafe.Pointer, records unsafe.Pointer, size int, last i
 
 //go:noescape
 func fetchF32AVX512(order unsafe.Pointer, records unsafe.Pointer, size int, last int, orderLen int)
+
+// MoveMotions is State.MoveBody on the words of many bodies.
+func MoveMotions(isa machine.ISA, shifts []float32, motions []float32, time float32) {
+	switch {
+	case isa == machine.AVX2:
+		moveMotionsF32AVX2(unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(unsafe.SliceData(motions)), float32(time), len(shifts))
+	case isa == machine.AVX512:
+		moveMotionsF32AVX512(unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(unsafe.SliceData(motions)), float32(time), len(shifts))
+	default:
+		moveMotionsGo(shifts, motions, time)
+	}
+}
+
+//go:noescape
+func moveMotionsF32AVX2(shifts unsafe.Pointer, motions unsafe.Pointer, time float32, shiftsLen int)
+
+//go:noescape
+func moveMotionsF32AVX512(shifts unsafe.Pointer, motions unsafe.Pointer, time float32, shiftsLen int)
+
+// WarmMotions is State.WarmBody on the words of many bodies. An inverse mass stays as it is, since the previous motion has it too.
+func WarmMotions(isa machine.ISA, motions []float32, previous []float32) {
+	switch {
+	case isa == machine.AVX2:
+		warmMotionsF32AVX2(unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(previous)), len(motions))
+	case isa == machine.AVX512:
+		warmMotionsF32AVX512(unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(previous)), len(motions))
+	default:
+		warmMotionsGo(motions, previous)
+	}
+}
+
+//go:noescape
+func warmMotionsF32AVX2(motions unsafe.Pointer, previous unsafe.Pointer, motionsLen int)
+
+//go:noescape
+func warmMotionsF32AVX512(motions unsafe.Pointer, previous unsafe.Pointer, motionsLen int)

@@ -112,17 +112,17 @@ func RelaxPointBackWords(isa machine.ISA, bundles []float32, motions []float32, 
 func relaxPointBackWordsF32NEON(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
 // WarmBlockWords is [WarmBlock] on untyped memory.
-func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
+func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32) {
 	switch {
 	case isa == machine.NEON:
-		warmBlockWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), unsafe.Pointer(rules), len(bundles))
+		warmBlockWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), len(bundles))
 	default:
-		warmBlockWordsGo(bundles, links, bodies, frames, motions, batch, rules)
+		warmBlockWordsGo(bundles, links, bodies, frames, motions, batch)
 	}
 }
 
 //go:noescape
-func warmBlockWordsF32NEON(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+func warmBlockWordsF32NEON(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, bundlesLen int)
 
 // FactorBlockWords is [FactorBlock] on untyped memory.
 func FactorBlockWords(isa machine.ISA, bundles []float32, carry *float32, bodies []float32, frames []float32, motions []float32, shifts []float32, rules *float32) {
@@ -175,3 +175,29 @@ func Fetch(isa machine.ISA, order []int32, records []float32, size int, last int
 
 //go:noescape
 func fetchF32NEON(order unsafe.Pointer, records unsafe.Pointer, size int, last int, orderLen int)
+
+// MoveMotions is State.MoveBody on the words of many bodies.
+func MoveMotions(isa machine.ISA, shifts []float32, motions []float32, time float32) {
+	switch {
+	case isa == machine.NEON:
+		moveMotionsF32NEON(unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(unsafe.SliceData(motions)), float32(time), len(shifts))
+	default:
+		moveMotionsGo(shifts, motions, time)
+	}
+}
+
+//go:noescape
+func moveMotionsF32NEON(shifts unsafe.Pointer, motions unsafe.Pointer, time float32, shiftsLen int)
+
+// WarmMotions is State.WarmBody on the words of many bodies. An inverse mass stays as it is, since the previous motion has it too.
+func WarmMotions(isa machine.ISA, motions []float32, previous []float32) {
+	switch {
+	case isa == machine.NEON:
+		warmMotionsF32NEON(unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(previous)), len(motions))
+	default:
+		warmMotionsGo(motions, previous)
+	}
+}
+
+//go:noescape
+func warmMotionsF32NEON(motions unsafe.Pointer, previous unsafe.Pointer, motionsLen int)

@@ -12,10 +12,10 @@ TEXT ·backBlockWordsF32NEON(SB), $0-40
 	MOVD R5, R3
 	MOVD bundlesLen+32(FP), R5
 	MOVD R5, R4
-	SUB $+312, R4, R5
+	SUB $+316, R4, R5
 	LSL $0x02, R5, R5
 	ADD R5, R3, R3
-	CMP $+312, R4
+	CMP $+316, R4
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -107,21 +107,21 @@ loop2:
 	WORD $0x4ecb798b // zip2 v11.2d, v12.2d, v11.2d
 	WORD $0x4ecd392c // zip1 v12.2d, v9.2d, v13.2d
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
-	FMOVQ 1152(R3), F13
-	FMOVQ 1168(R3), F17
-	FMOVQ 1184(R3), F18
-	FLDPQ 672(R3), (F19, F20)
-	FMOVQ 704(R3), F21
+	FMOVQ 1168(R3), F13
+	FMOVQ 1184(R3), F17
+	FMOVQ 1200(R3), F18
+	FLDPQ 688(R3), (F19, F20)
+	FMOVQ 720(R3), F21
 	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
 	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
 	WORD $0x4e32ceb3 // fmla v19.4s, v21.4s, v18.4s
-	FLDPQ 720(R3), (F20, F21)
-	FMOVQ 752(R3), F22
+	FLDPQ 736(R3), (F20, F21)
+	FMOVQ 768(R3), F22
 	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
 	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
 	WORD $0x4e32ced4 // fmla v20.4s, v22.4s, v18.4s
-	FLDPQ 768(R3), (F21, F22)
-	FMOVQ 800(R3), F23
+	FLDPQ 784(R3), (F21, F22)
+	FMOVQ 816(R3), F23
 	WORD $0x6e2ddead // fmul v13.4s, v21.4s, v13.4s
 	WORD $0x4e31cecd // fmla v13.4s, v22.4s, v17.4s
 	WORD $0x4e32ceed // fmla v13.4s, v23.4s, v18.4s
@@ -130,18 +130,18 @@ loop2:
 	WORD $0x4eb1d671 // fsub v17.4s, v19.4s, v17.4s
 	WORD $0x4eb2d692 // fsub v18.4s, v20.4s, v18.4s
 	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	FLDPQ 240(R3), (F19, F20)
-	FMOVQ 272(R3), F21
+	FLDPQ 256(R3), (F19, F20)
+	FMOVQ 288(R3), F21
 	WORD $0x6e31de73 // fmul v19.4s, v19.4s, v17.4s
 	WORD $0x4e32ce93 // fmla v19.4s, v20.4s, v18.4s
 	WORD $0x4e2dceb3 // fmla v19.4s, v21.4s, v13.4s
-	FLDPQ 288(R3), (F20, F21)
-	FMOVQ 320(R3), F22
+	FLDPQ 304(R3), (F20, F21)
+	FMOVQ 336(R3), F22
 	WORD $0x6e31de94 // fmul v20.4s, v20.4s, v17.4s
 	WORD $0x4e32ceb4 // fmla v20.4s, v21.4s, v18.4s
 	WORD $0x4e2dced4 // fmla v20.4s, v22.4s, v13.4s
-	FLDPQ 336(R3), (F21, F22)
-	FMOVQ 368(R3), F23
+	FLDPQ 352(R3), (F21, F22)
+	FMOVQ 384(R3), F23
 	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
 	WORD $0x4e32ced1 // fmla v17.4s, v22.4s, v18.4s
 	WORD $0x4e2dcef1 // fmla v17.4s, v23.4s, v13.4s
@@ -149,18 +149,18 @@ loop2:
 	WORD $0x4e2dce66 // fmla v6.4s, v19.4s, v13.4s
 	WORD $0x4e2dce82 // fmla v2.4s, v20.4s, v13.4s
 	WORD $0x4e2dce28 // fmla v8.4s, v17.4s, v13.4s
-	FLDPQ 384(R3), (F13, F18)
-	FMOVQ 416(R3), F21
+	FLDPQ 400(R3), (F13, F18)
+	FMOVQ 432(R3), F21
 	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
-	FLDPQ 432(R3), (F22, F23)
-	FMOVQ 464(R3), F24
+	FLDPQ 448(R3), (F22, F23)
+	FMOVQ 480(R3), F24
 	WORD $0x4e34cecd // fmla v13.4s, v22.4s, v20.4s
 	WORD $0x4e34cef2 // fmla v18.4s, v23.4s, v20.4s
 	WORD $0x4e34cf15 // fmla v21.4s, v24.4s, v20.4s
-	FLDPQ 480(R3), (F22, F23)
-	FMOVQ 512(R3), F24
+	FLDPQ 496(R3), (F22, F23)
+	FMOVQ 528(R3), F24
 	WORD $0x4e31cecd // fmla v13.4s, v22.4s, v17.4s
 	WORD $0x4e31cef2 // fmla v18.4s, v23.4s, v17.4s
 	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
@@ -170,18 +170,18 @@ loop2:
 	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
 	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
 	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	FLDPQ 528(R3), (F13, F18)
-	FMOVQ 560(R3), F21
+	FLDPQ 544(R3), (F13, F18)
+	FMOVQ 576(R3), F21
 	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
-	FLDPQ 576(R3), (F22, F23)
-	FMOVQ 608(R3), F24
+	FLDPQ 592(R3), (F22, F23)
+	FMOVQ 624(R3), F24
 	WORD $0x4e34cecd // fmla v13.4s, v22.4s, v20.4s
 	WORD $0x4e34cef2 // fmla v18.4s, v23.4s, v20.4s
 	WORD $0x4e34cf15 // fmla v21.4s, v24.4s, v20.4s
-	FLDPQ 624(R3), (F22, F23)
-	FMOVQ 656(R3), F24
+	FLDPQ 640(R3), (F22, F23)
+	FMOVQ 672(R3), F24
 	WORD $0x4e31cecd // fmla v13.4s, v22.4s, v17.4s
 	WORD $0x4e31cef2 // fmla v18.4s, v23.4s, v17.4s
 	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
@@ -276,38 +276,38 @@ loop2:
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FSTPQ (F1, F5), 0(R5)
-	FMOVQ 1104(R3), F0
-	FMOVQ 1120(R3), F1
-	FMOVQ 1136(R3), F2
+	FMOVQ 1120(R3), F0
+	FMOVQ 1136(R3), F1
+	FMOVQ 1152(R3), F2
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
 	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
 	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
-	FLDPQ 816(R3), (F3, F4)
-	FMOVQ 848(R3), F5
+	FLDPQ 832(R3), (F3, F4)
+	FMOVQ 864(R3), F5
 	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
 	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
 	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
-	FLDPQ 864(R3), (F6, F7)
-	FMOVQ 896(R3), F8
+	FLDPQ 880(R3), (F6, F7)
+	FMOVQ 912(R3), F8
 	WORD $0x4e34ccc3 // fmla v3.4s, v6.4s, v20.4s
 	WORD $0x4e34cce4 // fmla v4.4s, v7.4s, v20.4s
 	WORD $0x4e34cd05 // fmla v5.4s, v8.4s, v20.4s
-	FLDPQ 912(R3), (F6, F7)
-	FMOVQ 944(R3), F8
+	FLDPQ 928(R3), (F6, F7)
+	FMOVQ 960(R3), F8
 	WORD $0x4e31ccc3 // fmla v3.4s, v6.4s, v17.4s
 	WORD $0x4e31cce4 // fmla v4.4s, v7.4s, v17.4s
 	WORD $0x4e31cd05 // fmla v5.4s, v8.4s, v17.4s
-	FMOVQ F0, 1104(R3)
-	FMOVQ F1, 1120(R3)
-	FMOVQ F2, 1136(R3)
+	FMOVQ F0, 1120(R3)
+	FMOVQ F1, 1136(R3)
+	FMOVQ F2, 1152(R3)
 	FSTPQ (F3, F4), 0(R0)
 	FMOVQ F5, 32(R0)
-	FMOVQ 1200(R3), F0
-	FMOVQ 1216(R3), F1
-	FMOVQ 1232(R3), F2
-	FMOVQ 1104(R3), F3
-	FMOVQ 1120(R3), F4
-	FMOVQ 1136(R3), F5
+	FMOVQ 1216(R3), F0
+	FMOVQ 1232(R3), F1
+	FMOVQ 1248(R3), F2
+	FMOVQ 1120(R3), F3
+	FMOVQ 1136(R3), F4
+	FMOVQ 1152(R3), F5
 	ADD $+8, R2, R5
 	VLD1R (R5), [V6.S4]
 	FMOVQ 208(R3), F7
@@ -315,18 +315,18 @@ loop2:
 	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
 	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	FMOVQ F0, 1200(R3)
-	FMOVQ F1, 1216(R3)
-	FMOVQ F2, 1232(R3)
+	FMOVQ F0, 1216(R3)
+	FMOVQ F1, 1232(R3)
+	FMOVQ F2, 1248(R3)
 	SUB $+11264, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	SUB $+11200, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	SUB $+11136, R3, R5
 	PRFM 0(R5), PLDL1KEEP
-	SUB $+1248, R3, R3
-	SUB $+312, R4, R4
-	CMP $+312, R4
+	SUB $+1264, R3, R3
+	SUB $+316, R4, R4
+	CMP $+316, R4
 	BGE loop2
 endif1:
 	RET

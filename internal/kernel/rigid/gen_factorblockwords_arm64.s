@@ -16,7 +16,7 @@ TEXT ·factorBlockWordsF32NEON(SB), $928-64
 	MOVD R8, R6
 	MOVD bundlesLen+56(FP), R8
 	MOVD R8, R7
-	CMP $+312, R7
+	CMP $+316, R7
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -100,9 +100,9 @@ loop2:
 	WORD $0x4ecb798b // zip2 v11.2d, v12.2d, v11.2d
 	WORD $0x4ecd392c // zip1 v12.2d, v9.2d, v13.2d
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
-	FMOVQ 1104(R6), F13
-	FMOVQ 1120(R6), F17
-	FMOVQ 1136(R6), F18
+	FMOVQ 1120(R6), F13
+	FMOVQ 1136(R6), F17
+	FMOVQ 1152(R6), F18
 	WORD $0x6ea0f9ad // fneg v13.4s, v13.4s
 	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
 	WORD $0x6ea0fa52 // fneg v18.4s, v18.4s
@@ -110,18 +110,18 @@ loop2:
 	WORD $0x4e33cda6 // fmla v6.4s, v13.4s, v19.4s
 	WORD $0x4e33ce22 // fmla v2.4s, v17.4s, v19.4s
 	WORD $0x4e33ce48 // fmla v8.4s, v18.4s, v19.4s
-	FLDPQ 384(R6), (F19, F20)
-	FMOVQ 416(R6), F21
+	FLDPQ 400(R6), (F19, F20)
+	FMOVQ 432(R6), F21
 	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
 	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
 	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
-	FLDPQ 432(R6), (F22, F23)
-	FMOVQ 464(R6), F24
+	FLDPQ 448(R6), (F22, F23)
+	FMOVQ 480(R6), F24
 	WORD $0x4e31ced3 // fmla v19.4s, v22.4s, v17.4s
 	WORD $0x4e31cef4 // fmla v20.4s, v23.4s, v17.4s
 	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
-	FLDPQ 480(R6), (F22, F23)
-	FMOVQ 512(R6), F24
+	FLDPQ 496(R6), (F22, F23)
+	FMOVQ 528(R6), F24
 	WORD $0x4e32ced3 // fmla v19.4s, v22.4s, v18.4s
 	WORD $0x4e32cef4 // fmla v20.4s, v23.4s, v18.4s
 	WORD $0x4e32cf15 // fmla v21.4s, v24.4s, v18.4s
@@ -131,18 +131,18 @@ loop2:
 	WORD $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
 	WORD $0x4e25ce2a // fmla v10.4s, v17.4s, v5.4s
 	WORD $0x4e25ce50 // fmla v16.4s, v18.4s, v5.4s
-	FLDPQ 528(R6), (F19, F20)
-	FMOVQ 560(R6), F21
+	FLDPQ 544(R6), (F19, F20)
+	FMOVQ 576(R6), F21
 	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
 	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
 	WORD $0x6e2ddead // fmul v13.4s, v21.4s, v13.4s
-	FLDPQ 576(R6), (F21, F22)
-	FMOVQ 608(R6), F23
+	FLDPQ 592(R6), (F21, F22)
+	FMOVQ 624(R6), F23
 	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
 	WORD $0x4e31ced4 // fmla v20.4s, v22.4s, v17.4s
 	WORD $0x4e31ceed // fmla v13.4s, v23.4s, v17.4s
-	FLDPQ 624(R6), (F17, F21)
-	FMOVQ 656(R6), F22
+	FLDPQ 640(R6), (F17, F21)
+	FMOVQ 672(R6), F22
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
 	WORD $0x4e32ceb4 // fmla v20.4s, v21.4s, v18.4s
 	WORD $0x4e32cecd // fmla v13.4s, v22.4s, v18.4s
@@ -311,7 +311,7 @@ loop2:
 	WORD $0x4ec63863 // zip1 v3.2d, v3.2d, v6.2d
 	FLDPQ 96(R6), (F6, F14)
 	FMOVQ 128(R6), F20
-	ADD $+56, R5, R8
+	ADD $+60, R5, R8
 	FMOVQ F5, 256(RSP)
 	VLD1R (R8), [V5.S4]
 	FMOVQ F13, 272(RSP)
@@ -414,7 +414,7 @@ loop2:
 	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
 	WORD $0x4e30d5c8 // fadd v8.4s, v14.4s, v16.4s
 	WORD $0x4e29d689 // fadd v9.4s, v20.4s, v9.4s
-	ADD $+56, R5, R8
+	ADD $+60, R5, R8
 	VLD1R (R8), [V10.S4]
 	WORD $0x4e2acf47 // fmla v7.4s, v26.4s, v10.4s
 	WORD $0x4e2acea0 // fmla v0.4s, v21.4s, v10.4s
@@ -577,7 +577,7 @@ loop2:
 	WORD $0x4ec73907 // zip1 v7.2d, v8.2d, v7.2d
 	FLDPQ 144(R6), (F8, F22)
 	FMOVQ 176(R6), F30
-	ADD $+56, R5, R8
+	ADD $+60, R5, R8
 	FMOVQ F0, 752(RSP)
 	VLD1R (R8), [V0.S4]
 	FMOVQ F16, 768(RSP)
@@ -664,7 +664,7 @@ loop2:
 	WORD $0x4e27d500 // fadd v0.4s, v8.4s, v7.4s
 	WORD $0x4e2ad6c6 // fadd v6.4s, v22.4s, v10.4s
 	WORD $0x4e24d7c4 // fadd v4.4s, v30.4s, v4.4s
-	ADD $+56, R5, R8
+	ADD $+60, R5, R8
 	VLD1R (R8), [V7.S4]
 	FMOVQ 736(RSP), F8
 	WORD $0x4e27cd18 // fmla v24.4s, v8.4s, v7.4s
@@ -766,19 +766,19 @@ loop2:
 	WORD $0x4eb1ce7e // fmls v30.4s, v19.4s, v17.4s
 	FMOVQ 288(RSP), F31
 	WORD $0x6e3adfe5 // fmul v5.4s, v31.4s, v26.4s
-	FMOVQ 512(RSP), F3
-	WORD $0x4e3dcc65 // fmla v5.4s, v3.4s, v29.4s
 	FMOVQ F11, 624(RSP)
-	FMOVQ 496(RSP), F11
-	WORD $0x4e3ecd65 // fmla v5.4s, v11.4s, v30.4s
+	FMOVQ 512(RSP), F11
+	WORD $0x4e3dcd65 // fmla v5.4s, v11.4s, v29.4s
 	FMOVQ F9, 544(RSP)
-	FMOVQ 480(RSP), F9
+	FMOVQ 496(RSP), F9
+	WORD $0x4e3ecd25 // fmla v5.4s, v9.4s, v30.4s
 	FMOVQ F7, 608(RSP)
-	WORD $0x6e3add27 // fmul v7.4s, v9.4s, v26.4s
+	FMOVQ 480(RSP), F7
+	WORD $0x6e3adce3 // fmul v3.4s, v7.4s, v26.4s
 	FMOVQ 416(RSP), F23
-	WORD $0x4e3dcee7 // fmla v7.4s, v23.4s, v29.4s
+	WORD $0x4e3dcee3 // fmla v3.4s, v23.4s, v29.4s
 	FMOVQ 400(RSP), F20
-	WORD $0x4e3ece87 // fmla v7.4s, v20.4s, v30.4s
+	WORD $0x4e3ece83 // fmla v3.4s, v20.4s, v30.4s
 	FMOVQ F12, 528(RSP)
 	FMOVQ 384(RSP), F12
 	WORD $0x6e3add9a // fmul v26.4s, v12.4s, v26.4s
@@ -811,72 +811,72 @@ loop2:
 	WORD $0x4e35ce5e // fmla v30.4s, v18.4s, v21.4s
 	FMOVQ 640(RSP), F21
 	WORD $0x4e30cebe // fmla v30.4s, v21.4s, v16.4s
-	FSTPQ (F5, F7), 384(R6)
-	FMOVQ F26, 416(R6)
-	FSTPQ (F25, F28), 528(R6)
-	FMOVQ F30, 560(R6)
-	WORD $0x6e38dd05 // fmul v5.4s, v8.4s, v24.4s
-	WORD $0x4eb6cc25 // fmls v5.4s, v1.4s, v22.4s
-	WORD $0x6e31dc27 // fmul v7.4s, v1.4s, v17.4s
-	WORD $0x4eb8cd47 // fmls v7.4s, v10.4s, v24.4s
+	FSTPQ (F5, F3), 400(R6)
+	FMOVQ F26, 432(R6)
+	FSTPQ (F25, F28), 544(R6)
+	FMOVQ F30, 576(R6)
+	WORD $0x6e38dd03 // fmul v3.4s, v8.4s, v24.4s
+	WORD $0x4eb6cc23 // fmls v3.4s, v1.4s, v22.4s
+	WORD $0x6e31dc25 // fmul v5.4s, v1.4s, v17.4s
+	WORD $0x4eb8cd45 // fmls v5.4s, v10.4s, v24.4s
 	WORD $0x6e36dd50 // fmul v16.4s, v10.4s, v22.4s
 	WORD $0x4eb1cd10 // fmls v16.4s, v8.4s, v17.4s
-	WORD $0x6e25dff9 // fmul v25.4s, v31.4s, v5.4s
-	WORD $0x4e27cc79 // fmla v25.4s, v3.4s, v7.4s
-	WORD $0x4e30cd79 // fmla v25.4s, v11.4s, v16.4s
-	WORD $0x6e25dd3a // fmul v26.4s, v9.4s, v5.4s
-	WORD $0x4e27cefa // fmla v26.4s, v23.4s, v7.4s
+	WORD $0x6e23dff9 // fmul v25.4s, v31.4s, v3.4s
+	WORD $0x4e25cd79 // fmla v25.4s, v11.4s, v5.4s
+	WORD $0x4e30cd39 // fmla v25.4s, v9.4s, v16.4s
+	WORD $0x6e23dcfa // fmul v26.4s, v7.4s, v3.4s
+	WORD $0x4e25cefa // fmla v26.4s, v23.4s, v5.4s
 	WORD $0x4e30ce9a // fmla v26.4s, v20.4s, v16.4s
-	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e30cfa5 // fmla v5.4s, v29.4s, v16.4s
-	WORD $0x6e21dcc7 // fmul v7.4s, v6.4s, v1.4s
-	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
+	WORD $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	WORD $0x4e30cfa3 // fmla v3.4s, v29.4s, v16.4s
+	WORD $0x6e21dcc5 // fmul v5.4s, v6.4s, v1.4s
+	WORD $0x4ea8cc85 // fmls v5.4s, v4.4s, v8.4s
 	WORD $0x6e2adc90 // fmul v16.4s, v4.4s, v10.4s
 	WORD $0x4ea1cc10 // fmls v16.4s, v0.4s, v1.4s
 	WORD $0x6e28dc1c // fmul v28.4s, v0.4s, v8.4s
 	WORD $0x4eaaccdc // fmls v28.4s, v6.4s, v10.4s
-	WORD $0x6e27de7e // fmul v30.4s, v19.4s, v7.4s
+	WORD $0x6e25de7e // fmul v30.4s, v19.4s, v5.4s
 	WORD $0x4e30cdbe // fmla v30.4s, v13.4s, v16.4s
 	FMOVQ F1, 880(RSP)
 	FMOVQ 848(RSP), F1
 	WORD $0x4e3ccc3e // fmla v30.4s, v1.4s, v28.4s
 	FMOVQ F8, 896(RSP)
-	WORD $0x6e27dde8 // fmul v8.4s, v15.4s, v7.4s
+	WORD $0x6e25dde8 // fmul v8.4s, v15.4s, v5.4s
 	WORD $0x4e30cf68 // fmla v8.4s, v27.4s, v16.4s
 	WORD $0x4e3ccdc8 // fmla v8.4s, v14.4s, v28.4s
 	FMOVQ F10, 912(RSP)
 	FMOVQ 864(RSP), F10
-	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
-	WORD $0x4e30ce47 // fmla v7.4s, v18.4s, v16.4s
-	WORD $0x4e3ccea7 // fmla v7.4s, v21.4s, v28.4s
-	FSTPQ (F25, F26), 432(R6)
-	FMOVQ F5, 464(R6)
-	FSTPQ (F30, F8), 576(R6)
-	FMOVQ F7, 608(R6)
-	FMOVQ 272(RSP), F5
-	WORD $0x6e38dca7 // fmul v7.4s, v5.4s, v24.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
+	WORD $0x4e3ccea5 // fmla v5.4s, v21.4s, v28.4s
+	FSTPQ (F25, F26), 448(R6)
+	FMOVQ F3, 480(R6)
+	FSTPQ (F30, F8), 592(R6)
+	FMOVQ F5, 624(R6)
+	FMOVQ 272(RSP), F3
+	WORD $0x6e38dc65 // fmul v5.4s, v3.4s, v24.4s
 	FMOVQ 592(RSP), F8
-	WORD $0x4eb6cd07 // fmls v7.4s, v8.4s, v22.4s
+	WORD $0x4eb6cd05 // fmls v5.4s, v8.4s, v22.4s
 	WORD $0x6e31dd10 // fmul v16.4s, v8.4s, v17.4s
 	FMOVQ 528(RSP), F25
 	WORD $0x4eb8cf30 // fmls v16.4s, v25.4s, v24.4s
 	WORD $0x6e36df3a // fmul v26.4s, v25.4s, v22.4s
-	WORD $0x4eb1ccba // fmls v26.4s, v5.4s, v17.4s
-	WORD $0x6e27dffc // fmul v28.4s, v31.4s, v7.4s
-	WORD $0x4e30cc7c // fmla v28.4s, v3.4s, v16.4s
-	WORD $0x4e3acd7c // fmla v28.4s, v11.4s, v26.4s
-	WORD $0x6e27dd23 // fmul v3.4s, v9.4s, v7.4s
-	WORD $0x4e30cee3 // fmla v3.4s, v23.4s, v16.4s
-	WORD $0x4e3ace83 // fmla v3.4s, v20.4s, v26.4s
-	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
-	WORD $0x4e30cc47 // fmla v7.4s, v2.4s, v16.4s
-	WORD $0x4e3acfa7 // fmla v7.4s, v29.4s, v26.4s
+	WORD $0x4eb1cc7a // fmls v26.4s, v3.4s, v17.4s
+	WORD $0x6e25dffc // fmul v28.4s, v31.4s, v5.4s
+	WORD $0x4e30cd7c // fmla v28.4s, v11.4s, v16.4s
+	WORD $0x4e3acd3c // fmla v28.4s, v9.4s, v26.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x4e30cee7 // fmla v7.4s, v23.4s, v16.4s
+	WORD $0x4e3ace87 // fmla v7.4s, v20.4s, v26.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	WORD $0x4e30cc45 // fmla v5.4s, v2.4s, v16.4s
+	WORD $0x4e3acfa5 // fmla v5.4s, v29.4s, v26.4s
 	WORD $0x6e28dcc2 // fmul v2.4s, v6.4s, v8.4s
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
+	WORD $0x4ea3cc82 // fmls v2.4s, v4.4s, v3.4s
 	WORD $0x6e39dc89 // fmul v9.4s, v4.4s, v25.4s
 	WORD $0x4ea8cc09 // fmls v9.4s, v0.4s, v8.4s
-	WORD $0x6e25dc0b // fmul v11.4s, v0.4s, v5.4s
+	WORD $0x6e23dc0b // fmul v11.4s, v0.4s, v3.4s
 	WORD $0x4eb9cccb // fmls v11.4s, v6.4s, v25.4s
 	WORD $0x6e22de6c // fmul v12.4s, v19.4s, v2.4s
 	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
@@ -887,25 +887,25 @@ loop2:
 	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
 	WORD $0x4e29ce42 // fmla v2.4s, v18.4s, v9.4s
 	WORD $0x4e2bcea2 // fmla v2.4s, v21.4s, v11.4s
-	FSTPQ (F28, F3), 480(R6)
-	FMOVQ F7, 512(R6)
-	FSTPQ (F12, F1), 624(R6)
-	FMOVQ F2, 656(R6)
+	FSTPQ (F28, F7), 496(R6)
+	FMOVQ F5, 528(R6)
+	FSTPQ (F12, F1), 640(R6)
+	FMOVQ F2, 672(R6)
 	FMOVQ 336(RSP), F1
 	WORD $0x6e38dc22 // fmul v2.4s, v1.4s, v24.4s
-	FMOVQ 320(RSP), F3
-	WORD $0x4eb6cc62 // fmls v2.4s, v3.4s, v22.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	FMOVQ 320(RSP), F5
+	WORD $0x4eb6cca2 // fmls v2.4s, v5.4s, v22.4s
+	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
 	FMOVQ 304(RSP), F7
-	WORD $0x4eb8cce3 // fmls v3.4s, v7.4s, v24.4s
+	WORD $0x4eb8cce5 // fmls v5.4s, v7.4s, v24.4s
 	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
 	WORD $0x4eb1cc27 // fmls v7.4s, v1.4s, v17.4s
 	FMOVQ 464(RSP), F1
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	FMOVQ 448(RSP), F2
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	FMOVQ 432(RSP), F3
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ 432(RSP), F5
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	FMOVQ 688(RSP), F7
 	WORD $0x6e24dce9 // fmul v9.4s, v7.4s, v4.4s
 	FMOVQ 752(RSP), F10
@@ -923,13 +923,13 @@ loop2:
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
 	WORD $0x4ea6d441 // fsub v1.4s, v2.4s, v6.4s
-	WORD $0x4ea4d462 // fsub v2.4s, v3.4s, v4.4s
-	FMOVQ 832(RSP), F3
-	WORD $0x6e20dc64 // fmul v4.4s, v3.4s, v0.4s
+	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
+	FMOVQ 832(RSP), F4
+	WORD $0x6e20dc85 // fmul v5.4s, v4.4s, v0.4s
 	FMOVQ 816(RSP), F6
-	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
 	FMOVQ 800(RSP), F7
-	WORD $0x4e22cce4 // fmla v4.4s, v7.4s, v2.4s
+	WORD $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
 	FMOVQ 912(RSP), F9
 	WORD $0x6e20dd2a // fmul v10.4s, v9.4s, v0.4s
 	FMOVQ 896(RSP), F11
@@ -937,60 +937,64 @@ loop2:
 	FMOVQ 880(RSP), F12
 	WORD $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
 	WORD $0x6e20df20 // fmul v0.4s, v25.4s, v0.4s
-	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
+	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
 	WORD $0x4e22cd00 // fmla v0.4s, v8.4s, v2.4s
-	FSTPQ (F3, F6), 240(R6)
-	FSTPQ (F7, F9), 272(R6)
-	FSTPQ (F11, F12), 304(R6)
-	FSTPQ (F25, F5), 336(R6)
-	FMOVQ F8, 368(R6)
-	FSTPQ (F4, F10), 960(R6)
-	FMOVQ F0, 992(R6)
-	FMOVQ 1104(R6), F0
-	FMOVQ 1120(R6), F1
-	FMOVQ 1136(R6), F2
-	FLDPQ 240(R6), (F3, F4)
-	FMOVQ 272(R6), F5
+	FSTPQ (F4, F6), 256(R6)
+	FSTPQ (F7, F9), 288(R6)
+	FSTPQ (F11, F12), 320(R6)
+	FSTPQ (F25, F3), 352(R6)
+	FMOVQ F8, 384(R6)
+	FSTPQ (F5, F10), 976(R6)
+	FMOVQ F0, 1008(R6)
+	FMOVQ 1120(R6), F0
+	FMOVQ 1136(R6), F1
+	FMOVQ 1152(R6), F2
+	FMOVQ 240(R6), F3
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	FLDPQ 256(R6), (F3, F4)
+	FMOVQ 288(R6), F5
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	FLDPQ 288(R6), (F4, F5)
-	FMOVQ 320(R6), F6
+	FLDPQ 304(R6), (F4, F5)
+	FMOVQ 336(R6), F6
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
-	FLDPQ 336(R6), (F5, F6)
-	FMOVQ 368(R6), F7
+	FLDPQ 352(R6), (F5, F6)
+	FMOVQ 384(R6), F7
 	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
 	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
 	WORD $0x4e22cce0 // fmla v0.4s, v7.4s, v2.4s
-	FMOVQ 1056(R6), F1
-	FMOVQ 1072(R6), F2
-	FMOVQ 1088(R6), F5
-	FLDPQ 240(R6), (F6, F7)
-	FMOVQ 272(R6), F8
+	FMOVQ 1072(R6), F1
+	FMOVQ 1088(R6), F2
+	FMOVQ 1104(R6), F5
+	FLDPQ 256(R6), (F6, F7)
+	FMOVQ 288(R6), F8
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
 	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
-	FLDPQ 288(R6), (F7, F8)
-	FMOVQ 320(R6), F9
+	FLDPQ 304(R6), (F7, F8)
+	FMOVQ 336(R6), F9
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
 	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
 	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	FLDPQ 336(R6), (F8, F9)
-	FMOVQ 368(R6), F10
+	FLDPQ 352(R6), (F8, F9)
+	FMOVQ 384(R6), F10
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
 	WORD $0x4e22cd21 // fmla v1.4s, v9.4s, v2.4s
 	WORD $0x4e25cd41 // fmla v1.4s, v10.4s, v5.4s
-	FMOVQ F3, 1104(R6)
-	FMOVQ F4, 1120(R6)
-	FMOVQ F0, 1136(R6)
-	FMOVQ F6, 1056(R6)
-	FMOVQ F7, 1072(R6)
-	FMOVQ F1, 1088(R6)
-	FMOVQ 1104(R6), F0
-	FMOVQ 1120(R6), F1
-	FMOVQ 1136(R6), F2
+	FMOVQ F3, 1120(R6)
+	FMOVQ F4, 1136(R6)
+	FMOVQ F0, 1152(R6)
+	FMOVQ F6, 1072(R6)
+	FMOVQ F7, 1088(R6)
+	FMOVQ F1, 1104(R6)
+	FMOVQ 1120(R6), F0
+	FMOVQ 1136(R6), F1
+	FMOVQ 1152(R6), F2
 	FMOVQ 240(RSP), F3
 	WORD $0x6ea0f864 // fneg v4.4s, v3.4s
 	FMOVQ 224(RSP), F5
@@ -999,18 +1003,18 @@ loop2:
 	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
 	FMOVQ 192(RSP), F7
 	WORD $0x4e24cc47 // fmla v7.4s, v2.4s, v4.4s
-	FLDPQ 384(R6), (F4, F8)
-	FMOVQ 416(R6), F9
+	FLDPQ 400(R6), (F4, F8)
+	FMOVQ 432(R6), F9
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	FLDPQ 432(R6), (F10, F11)
-	FMOVQ 464(R6), F12
+	FLDPQ 448(R6), (F10, F11)
+	FMOVQ 480(R6), F12
 	WORD $0x4e21cd44 // fmla v4.4s, v10.4s, v1.4s
 	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
 	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
-	FLDPQ 480(R6), (F10, F11)
-	FMOVQ 512(R6), F12
+	FLDPQ 496(R6), (F10, F11)
+	FMOVQ 528(R6), F12
 	WORD $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
 	WORD $0x4e22cd68 // fmla v8.4s, v11.4s, v2.4s
 	WORD $0x4e22cd89 // fmla v9.4s, v12.4s, v2.4s
@@ -1027,18 +1031,18 @@ loop2:
 	WORD $0x4e2bcc2c // fmla v12.4s, v1.4s, v11.4s
 	FMOVQ 96(RSP), F13
 	WORD $0x4e2bcc4d // fmla v13.4s, v2.4s, v11.4s
-	FLDPQ 528(R6), (F14, F15)
-	FMOVQ 560(R6), F16
+	FLDPQ 544(R6), (F14, F15)
+	FMOVQ 576(R6), F16
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
 	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	FLDPQ 576(R6), (F16, F17)
-	FMOVQ 608(R6), F18
+	FLDPQ 592(R6), (F16, F17)
+	FMOVQ 624(R6), F18
 	WORD $0x4e21ce0e // fmla v14.4s, v16.4s, v1.4s
 	WORD $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
 	WORD $0x4e21ce40 // fmla v0.4s, v18.4s, v1.4s
-	FLDPQ 624(R6), (F1, F16)
-	FMOVQ 656(R6), F17
+	FLDPQ 640(R6), (F1, F16)
+	FMOVQ 672(R6), F17
 	WORD $0x4e22cc2e // fmla v14.4s, v1.4s, v2.4s
 	WORD $0x4e22ce0f // fmla v15.4s, v16.4s, v2.4s
 	WORD $0x4e22ce20 // fmla v0.4s, v17.4s, v2.4s
@@ -1122,147 +1126,145 @@ loop2:
 	MUL R9, R8, R8
 	ADD R8<<2, R3, R8
 	FSTPQ (F5, F0), 0(R8)
-	FMOVQ 1056(R6), F0
-	FMOVQ 1072(R6), F1
-	FMOVQ 1088(R6), F2
-	ADD $+12, R5, R8
-	VLD1R (R8), [V4.S4]
-	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	FMOVQ 1056(R6), F4
-	FMOVQ 1072(R6), F5
-	FMOVQ 1088(R6), F6
-	FMOVQ 608(RSP), F7
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	FMOVQ 544(RSP), F7
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	FMOVQ 624(RSP), F7
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+4, R5, R8
-	VLD1R (R8), [V7.S4]
-	FMOVQ 64(R17), F8
-	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
-	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
-	WORD $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	FSTPQ (F0, F1), 1008(R6)
-	FMOVQ F2, 1040(R6)
-	FMOVQ 1056(R6), F0
-	FMOVQ 1072(R6), F1
-	FMOVQ 1088(R6), F2
-	ADD $+12, R5, R8
+	FMOVQ 1072(R6), F0
+	FMOVQ 1088(R6), F1
+	FMOVQ 1104(R6), F2
+	ADD $+16, R5, R8
 	VLD1R (R8), [V4.S4]
 	VLD1R (R5), [V5.S4]
 	FMOVQ 112(R17), F6
 	VMOV V6.B16, V7.B16
 	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F0, 1056(R6)
-	FMOVQ F1, 1072(R6)
-	FMOVQ F2, 1088(R6)
-	FLDPQ 384(R6), (F0, F1)
-	FMOVQ 416(R6), F2
-	FLDPQ 384(R6), (F4, F5)
-	FMOVQ 416(R6), F7
+	WORD $0x6e27dc04 // fmul v4.4s, v0.4s, v7.4s
+	WORD $0x6e27dc25 // fmul v5.4s, v1.4s, v7.4s
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	FMOVQ F4, 1072(R6)
+	FMOVQ F5, 1088(R6)
+	FMOVQ F7, 1104(R6)
+	ADD $+16, R5, R8
+	VLD1R (R8), [V4.S4]
+	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	WORD $0x6e24dc27 // fmul v7.4s, v1.4s, v4.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	FMOVQ 608(RSP), F8
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	FMOVQ 544(RSP), F8
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	FMOVQ 624(RSP), F8
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	ADD $+8, R5, R8
+	VLD1R (R8), [V8.S4]
+	FMOVQ 64(R17), F9
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	ADD $+4, R5, R8
+	VLD1R (R8), [V9.S4]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cc05 // fmla v5.4s, v0.4s, v8.4s
+	WORD $0x4e28cc27 // fmla v7.4s, v1.4s, v8.4s
+	WORD $0x4e28cc44 // fmla v4.4s, v2.4s, v8.4s
+	FMOVQ F5, 1024(R6)
+	FMOVQ F7, 1040(R6)
+	FMOVQ F4, 1056(R6)
+	FLDPQ 400(R6), (F0, F1)
+	FMOVQ 432(R6), F2
+	FLDPQ 400(R6), (F4, F5)
+	FMOVQ 432(R6), F7
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x4e22cce4 // fmla v4.4s, v7.4s, v2.4s
-	FLDPQ 432(R6), (F5, F7)
-	FMOVQ 464(R6), F8
+	FLDPQ 448(R6), (F5, F7)
+	FMOVQ 480(R6), F8
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
 	WORD $0x4e22cd05 // fmla v5.4s, v8.4s, v2.4s
-	FLDPQ 480(R6), (F7, F8)
-	FMOVQ 512(R6), F9
+	FLDPQ 496(R6), (F7, F8)
+	FMOVQ 528(R6), F9
 	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
 	WORD $0x4e22cd20 // fmla v0.4s, v9.4s, v2.4s
-	FLDPQ 432(R6), (F1, F2)
-	FMOVQ 464(R6), F7
-	FLDPQ 384(R6), (F8, F9)
-	FMOVQ 416(R6), F10
+	FLDPQ 448(R6), (F1, F2)
+	FMOVQ 480(R6), F7
+	FLDPQ 400(R6), (F8, F9)
+	FMOVQ 432(R6), F10
 	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
 	WORD $0x4e27cd48 // fmla v8.4s, v10.4s, v7.4s
-	FLDPQ 432(R6), (F9, F10)
-	FMOVQ 464(R6), F12
+	FLDPQ 448(R6), (F9, F10)
+	FMOVQ 480(R6), F12
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	WORD $0x4e27cd89 // fmla v9.4s, v12.4s, v7.4s
-	FLDPQ 480(R6), (F10, F12)
-	FMOVQ 512(R6), F13
+	FLDPQ 496(R6), (F10, F12)
+	FMOVQ 528(R6), F13
 	WORD $0x6e21dd41 // fmul v1.4s, v10.4s, v1.4s
 	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
 	WORD $0x4e27cda1 // fmla v1.4s, v13.4s, v7.4s
-	FLDPQ 480(R6), (F2, F7)
-	FMOVQ 512(R6), F10
-	FLDPQ 384(R6), (F12, F13)
-	FMOVQ 416(R6), F14
+	FLDPQ 496(R6), (F2, F7)
+	FMOVQ 528(R6), F10
+	FLDPQ 400(R6), (F12, F13)
+	FMOVQ 432(R6), F14
 	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
 	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
 	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
-	FLDPQ 432(R6), (F13, F14)
-	FMOVQ 464(R6), F15
+	FLDPQ 448(R6), (F13, F14)
+	FMOVQ 480(R6), F15
 	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
 	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
 	WORD $0x4e2acded // fmla v13.4s, v15.4s, v10.4s
-	FLDPQ 480(R6), (F14, F15)
-	FMOVQ 512(R6), F16
+	FLDPQ 496(R6), (F14, F15)
+	FMOVQ 528(R6), F16
 	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
 	WORD $0x4e27cde2 // fmla v2.4s, v15.4s, v7.4s
 	WORD $0x4e2ace02 // fmla v2.4s, v16.4s, v10.4s
-	FLDPQ 528(R6), (F7, F10)
-	FMOVQ 560(R6), F14
-	FLDPQ 528(R6), (F15, F16)
-	FMOVQ 560(R6), F17
+	FLDPQ 544(R6), (F7, F10)
+	FMOVQ 576(R6), F14
+	FLDPQ 544(R6), (F15, F16)
+	FMOVQ 576(R6), F17
 	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
 	WORD $0x4e2ace0f // fmla v15.4s, v16.4s, v10.4s
 	WORD $0x4e2ece2f // fmla v15.4s, v17.4s, v14.4s
-	FLDPQ 576(R6), (F16, F17)
-	FMOVQ 608(R6), F18
+	FLDPQ 592(R6), (F16, F17)
+	FMOVQ 624(R6), F18
 	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
 	WORD $0x4e2ace30 // fmla v16.4s, v17.4s, v10.4s
 	WORD $0x4e2ece50 // fmla v16.4s, v18.4s, v14.4s
-	FLDPQ 624(R6), (F17, F18)
-	FMOVQ 656(R6), F19
+	FLDPQ 640(R6), (F17, F18)
+	FMOVQ 672(R6), F19
 	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
 	WORD $0x4e2ace47 // fmla v7.4s, v18.4s, v10.4s
 	WORD $0x4e2ece67 // fmla v7.4s, v19.4s, v14.4s
-	FLDPQ 576(R6), (F10, F14)
-	FMOVQ 608(R6), F17
-	FLDPQ 528(R6), (F18, F19)
-	FMOVQ 560(R6), F20
+	FLDPQ 592(R6), (F10, F14)
+	FMOVQ 624(R6), F17
+	FLDPQ 544(R6), (F18, F19)
+	FMOVQ 576(R6), F20
 	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
 	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
 	WORD $0x4e31ce92 // fmla v18.4s, v20.4s, v17.4s
-	FLDPQ 576(R6), (F19, F20)
-	FMOVQ 608(R6), F21
+	FLDPQ 592(R6), (F19, F20)
+	FMOVQ 624(R6), F21
 	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
 	WORD $0x4e2ece93 // fmla v19.4s, v20.4s, v14.4s
 	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
-	FLDPQ 624(R6), (F20, F21)
-	FMOVQ 656(R6), F22
+	FLDPQ 640(R6), (F20, F21)
+	FMOVQ 672(R6), F22
 	WORD $0x6e2ade8a // fmul v10.4s, v20.4s, v10.4s
 	WORD $0x4e2eceaa // fmla v10.4s, v21.4s, v14.4s
 	WORD $0x4e31ceca // fmla v10.4s, v22.4s, v17.4s
-	FLDPQ 624(R6), (F14, F17)
-	FMOVQ 656(R6), F20
-	FLDPQ 528(R6), (F21, F22)
-	FMOVQ 560(R6), F23
+	FLDPQ 640(R6), (F14, F17)
+	FMOVQ 672(R6), F20
+	FLDPQ 544(R6), (F21, F22)
+	FMOVQ 576(R6), F23
 	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
 	WORD $0x4e31ced5 // fmla v21.4s, v22.4s, v17.4s
 	WORD $0x4e34cef5 // fmla v21.4s, v23.4s, v20.4s
-	FLDPQ 576(R6), (F22, F23)
-	FMOVQ 608(R6), F24
+	FLDPQ 592(R6), (F22, F23)
+	FMOVQ 624(R6), F24
 	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
 	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
 	WORD $0x4e34cf16 // fmla v22.4s, v24.4s, v20.4s
-	FLDPQ 624(R6), (F23, F24)
-	FMOVQ 656(R6), F25
+	FLDPQ 640(R6), (F23, F24)
+	FMOVQ 672(R6), F25
 	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
 	WORD $0x4e31cf0e // fmla v14.4s, v24.4s, v17.4s
 	WORD $0x4e34cf2e // fmla v14.4s, v25.4s, v20.4s
@@ -1275,11 +1277,11 @@ loop2:
 	WORD $0x4e26ceac // fmla v12.4s, v21.4s, v6.4s
 	WORD $0x4e26cecd // fmla v13.4s, v22.4s, v6.4s
 	WORD $0x4e26cdc2 // fmla v2.4s, v14.4s, v6.4s
-	FLDPQ 240(R6), (F7, F10)
-	FLDPQ 272(R6), (F14, F15)
-	FLDPQ 304(R6), (F16, F17)
-	FLDPQ 336(R6), (F18, F19)
-	FMOVQ 368(R6), F20
+	FLDPQ 256(R6), (F7, F10)
+	FLDPQ 288(R6), (F14, F15)
+	FLDPQ 320(R6), (F16, F17)
+	FLDPQ 352(R6), (F18, F19)
+	FMOVQ 384(R6), F20
 	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
 	WORD $0x4e2bcce4 // fmla v4.4s, v7.4s, v11.4s
 	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
@@ -1292,11 +1294,11 @@ loop2:
 	WORD $0x4e2bce82 // fmla v2.4s, v20.4s, v11.4s
 	WORD $0x4e29d487 // fadd v7.4s, v4.4s, v9.4s
 	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
-	FLDPQ 240(R6), (F10, F11)
-	FLDPQ 272(R6), (F14, F15)
-	FLDPQ 304(R6), (F16, F17)
-	FLDPQ 336(R6), (F18, F19)
-	FMOVQ 368(R6), F20
+	FLDPQ 256(R6), (F10, F11)
+	FLDPQ 288(R6), (F14, F15)
+	FLDPQ 320(R6), (F16, F17)
+	FLDPQ 352(R6), (F18, F19)
+	FMOVQ 384(R6), F20
 	VMOV V6.B16, V21.B16
 	FMOVQ 176(R17), F22
 	WORD $0x4e36cd55 // fmla v21.4s, v10.4s, v22.4s
@@ -1337,8 +1339,8 @@ loop2:
 	WORD $0x4e27cd4c // fmla v12.4s, v10.4s, v7.4s
 	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
 	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	FLDPQ 240(R6), (F7, F11)
-	FMOVQ 272(R6), F14
+	FLDPQ 256(R6), (F7, F11)
+	FMOVQ 288(R6), F14
 	FLDPQ 48(R0), (F15, F16)
 	FMOVQ 80(R0), F17
 	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
@@ -1354,8 +1356,8 @@ loop2:
 	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
 	WORD $0x4e2bce47 // fmla v7.4s, v18.4s, v11.4s
 	WORD $0x4e2ece67 // fmla v7.4s, v19.4s, v14.4s
-	FLDPQ 288(R6), (F11, F14)
-	FMOVQ 320(R6), F17
+	FLDPQ 304(R6), (F11, F14)
+	FMOVQ 336(R6), F17
 	FLDPQ 48(R0), (F18, F19)
 	FMOVQ 80(R0), F20
 	WORD $0x6e2bde52 // fmul v18.4s, v18.4s, v11.4s
@@ -1371,8 +1373,8 @@ loop2:
 	WORD $0x6e2bde8b // fmul v11.4s, v20.4s, v11.4s
 	WORD $0x4e2eceab // fmla v11.4s, v21.4s, v14.4s
 	WORD $0x4e31ceeb // fmla v11.4s, v23.4s, v17.4s
-	FLDPQ 336(R6), (F14, F17)
-	FMOVQ 368(R6), F20
+	FLDPQ 352(R6), (F14, F17)
+	FMOVQ 384(R6), F20
 	FLDPQ 48(R0), (F21, F23)
 	FMOVQ 80(R0), F24
 	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
@@ -1409,8 +1411,8 @@ loop2:
 	WORD $0x4e23cef4 // fmla v20.4s, v23.4s, v3.4s
 	VMOV V10.B16, V21.B16
 	WORD $0x4e23cdd5 // fmla v21.4s, v14.4s, v3.4s
-	FLDPQ 384(R6), (F3, F14)
-	FMOVQ 416(R6), F23
+	FLDPQ 400(R6), (F3, F14)
+	FMOVQ 432(R6), F23
 	FLDPQ 192(R0), (F24, F25)
 	FMOVQ 224(R0), F26
 	WORD $0x6e23df18 // fmul v24.4s, v24.4s, v3.4s
@@ -1426,8 +1428,8 @@ loop2:
 	WORD $0x6e23df43 // fmul v3.4s, v26.4s, v3.4s
 	WORD $0x4e2ecf63 // fmla v3.4s, v27.4s, v14.4s
 	WORD $0x4e37cf83 // fmla v3.4s, v28.4s, v23.4s
-	FLDPQ 432(R6), (F14, F23)
-	FMOVQ 464(R6), F26
+	FLDPQ 448(R6), (F14, F23)
+	FMOVQ 480(R6), F26
 	FLDPQ 192(R0), (F27, F28)
 	FMOVQ 224(R0), F29
 	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
@@ -1443,8 +1445,8 @@ loop2:
 	WORD $0x6e2edfae // fmul v14.4s, v29.4s, v14.4s
 	WORD $0x4e37cfce // fmla v14.4s, v30.4s, v23.4s
 	WORD $0x4e3acfee // fmla v14.4s, v31.4s, v26.4s
-	FLDPQ 480(R6), (F23, F26)
-	FMOVQ 512(R6), F29
+	FLDPQ 496(R6), (F23, F26)
+	FMOVQ 528(R6), F29
 	FLDPQ 192(R0), (F30, F31)
 	FMOVQ 224(R0), F10
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -1516,13 +1518,13 @@ loop2:
 	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
 	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
 	WORD $0x4e35cf9a // fmla v26.4s, v28.4s, v21.4s
-	FSTPQ (F2, F3), 816(R6)
-	FSTPQ (F6, F10), 848(R6)
-	FSTPQ (F14, F23), 880(R6)
-	FSTPQ (F24, F25), 912(R6)
-	FMOVQ F26, 944(R6)
-	FLDPQ 816(R6), (F2, F3)
-	FMOVQ 848(R6), F6
+	FSTPQ (F2, F3), 832(R6)
+	FSTPQ (F6, F10), 864(R6)
+	FSTPQ (F14, F23), 896(R6)
+	FSTPQ (F24, F25), 928(R6)
+	FMOVQ F26, 960(R6)
+	FLDPQ 832(R6), (F2, F3)
+	FMOVQ 864(R6), F6
 	WORD $0x6e22de2a // fmul v10.4s, v17.4s, v2.4s
 	WORD $0x4e23cdea // fmla v10.4s, v15.4s, v3.4s
 	WORD $0x4e26ce0a // fmla v10.4s, v16.4s, v6.4s
@@ -1532,8 +1534,8 @@ loop2:
 	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
 	WORD $0x4e23ce82 // fmla v2.4s, v20.4s, v3.4s
 	WORD $0x4e26cea2 // fmla v2.4s, v21.4s, v6.4s
-	FLDPQ 864(R6), (F3, F6)
-	FMOVQ 896(R6), F23
+	FLDPQ 880(R6), (F3, F6)
+	FMOVQ 912(R6), F23
 	WORD $0x6e23de38 // fmul v24.4s, v17.4s, v3.4s
 	WORD $0x4e26cdf8 // fmla v24.4s, v15.4s, v6.4s
 	WORD $0x4e37ce18 // fmla v24.4s, v16.4s, v23.4s
@@ -1543,8 +1545,8 @@ loop2:
 	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD $0x4e26ce83 // fmla v3.4s, v20.4s, v6.4s
 	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
-	FLDPQ 912(R6), (F6, F23)
-	FMOVQ 944(R6), F26
+	FLDPQ 928(R6), (F6, F23)
+	FMOVQ 960(R6), F26
 	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
 	WORD $0x4e37cdf1 // fmla v17.4s, v15.4s, v23.4s
 	WORD $0x4e3ace11 // fmla v17.4s, v16.4s, v26.4s
@@ -1625,25 +1627,25 @@ loop2:
 	WORD $0x6ea21d4d // bit v13.16b, v10.16b, v2.16b
 	WORD $0x6ea21d47 // bit v7.16b, v10.16b, v2.16b
 	WORD $0x6ea21d48 // bit v8.16b, v10.16b, v2.16b
-	FSTPQ (F6, F0), 672(R6)
-	FSTPQ (F11, F1), 704(R6)
-	FSTPQ (F5, F12), 736(R6)
-	FSTPQ (F13, F7), 768(R6)
-	FMOVQ F8, 800(R6)
-	FLDPQ 240(R6), (F0, F1)
-	FLDPQ 272(R6), (F2, F3)
-	FLDPQ 304(R6), (F4, F5)
-	FLDPQ 336(R6), (F6, F7)
-	FMOVQ 368(R6), F8
-	FLDPQ 528(R6), (F9, F10)
-	FLDPQ 560(R6), (F11, F12)
-	FLDPQ 592(R6), (F13, F14)
-	FLDPQ 624(R6), (F15, F16)
-	FLDPQ 656(R6), (F17, F18)
-	FLDPQ 688(R6), (F19, F20)
-	FLDPQ 720(R6), (F21, F22)
-	FLDPQ 752(R6), (F23, F24)
-	FLDPQ 784(R6), (F25, F26)
+	FSTPQ (F6, F0), 688(R6)
+	FSTPQ (F11, F1), 720(R6)
+	FSTPQ (F5, F12), 752(R6)
+	FSTPQ (F13, F7), 784(R6)
+	FMOVQ F8, 816(R6)
+	FLDPQ 256(R6), (F0, F1)
+	FLDPQ 288(R6), (F2, F3)
+	FLDPQ 320(R6), (F4, F5)
+	FLDPQ 352(R6), (F6, F7)
+	FMOVQ 384(R6), F8
+	FLDPQ 544(R6), (F9, F10)
+	FLDPQ 576(R6), (F11, F12)
+	FLDPQ 608(R6), (F13, F14)
+	FLDPQ 640(R6), (F15, F16)
+	FLDPQ 672(R6), (F17, F18)
+	FLDPQ 704(R6), (F19, F20)
+	FLDPQ 736(R6), (F21, F22)
+	FLDPQ 768(R6), (F23, F24)
+	FLDPQ 800(R6), (F25, F26)
 	FSTPQ (F0, F1), 48(R0)
 	FSTPQ (F2, F3), 80(R0)
 	FSTPQ (F4, F5), 112(R0)
@@ -1658,9 +1660,9 @@ loop2:
 	FSTPQ (F22, F23), 400(R0)
 	FSTPQ (F24, F25), 432(R0)
 	FMOVQ F26, 464(R0)
-	ADD $+1248, R6, R6
-	SUB $+312, R7, R7
-	CMP $+312, R7
+	ADD $+1264, R6, R6
+	SUB $+316, R7, R7
+	CMP $+316, R7
 	BGE loop2
 endif1:
 	RET

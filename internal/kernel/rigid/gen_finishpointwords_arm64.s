@@ -9,35 +9,43 @@ TEXT ·finishPointWordsF32NEON(SB), $0-24
 	MOVD R2, R0
 	MOVD bundlesLen+16(FP), R2
 	MOVD R2, R1
-	CMP $+188, R1
+	CMP $+180, R1
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FLDPQ 704(R0), (F0, F1)
-	FMOVQ 736(R0), F2
-	FLDPQ 304(R0), (F3, F4)
-	FMOVQ 336(R0), F5
-	FMOVQ 528(R0), F6
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FLDPQ 352(R0), (F6, F7)
-	FMOVQ 384(R0), F8
-	FMOVQ 672(R0), F9
-	WORD $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
-	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FLDPQ 672(R0), (F0, F1)
+	FMOVQ 704(R0), F2
+	FLDPQ 48(R0), (F3, F4)
+	FMOVQ 80(R0), F5
+	FLDPQ 320(R0), (F6, F7)
+	FMOVQ 352(R0), F8
+	FMOVQ 496(R0), F9
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	FLDPQ 320(R0), (F9, F10)
+	FMOVQ 352(R0), F11
+	WORD $0x6e2bdc8c // fmul v12.4s, v4.4s, v11.4s
+	WORD $0x4eaaccac // fmls v12.4s, v5.4s, v10.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4eabcc65 // fmls v5.4s, v3.4s, v11.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x4ea9cc83 // fmls v3.4s, v4.4s, v9.4s
+	FMOVQ 640(R0), F4
+	WORD $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e24cc68 // fmla v8.4s, v3.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	FLDPQ 48(R0), (F3, F4)
 	FMOVQ 80(R0), F5
 	FMOVQ 224(R0), F6
 	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
 	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	FSTPQ (F0, F1), 704(R0)
-	FMOVQ F2, 736(R0)
+	FSTPQ (F0, F1), 672(R0)
+	FMOVQ F2, 704(R0)
 	PRFM 12288(R0), PLDL1KEEP
 	PRFM 12352(R0), PLDL1KEEP
 	PRFM 12416(R0), PLDL1KEEP
@@ -49,9 +57,9 @@ loop2:
 	PRFM 12800(R0), PLDL1KEEP
 	PRFM 12864(R0), PLDL1KEEP
 	PRFM 12928(R0), PLDL1KEEP
-	ADD $+752, R0, R0
-	SUB $+188, R1, R1
-	CMP $+188, R1
+	ADD $+720, R0, R0
+	SUB $+180, R1, R1
+	CMP $+180, R1
 	BGE loop2
 endif1:
 	RET

@@ -12,7 +12,7 @@ TEXT ·forwardBlockWordsF32NEON(SB), $0-40
 	MOVD R5, R3
 	MOVD bundlesLen+32(FP), R5
 	MOVD R5, R4
-	CMP $+312, R4
+	CMP $+316, R4
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -95,61 +95,61 @@ loop2:
 	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
-	FLDPQ 240(R3), (F4, F8)
-	FMOVQ 272(R3), F10
+	FLDPQ 256(R3), (F4, F8)
+	FMOVQ 288(R3), F10
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
 	WORD $0x4e20cd44 // fmla v4.4s, v10.4s, v0.4s
-	FLDPQ 288(R3), (F8, F10)
-	FMOVQ 320(R3), F11
+	FLDPQ 304(R3), (F8, F10)
+	FMOVQ 336(R3), F11
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x4e22cd48 // fmla v8.4s, v10.4s, v2.4s
 	WORD $0x4e20cd68 // fmla v8.4s, v11.4s, v0.4s
-	FLDPQ 336(R3), (F10, F11)
-	FMOVQ 368(R3), F12
+	FLDPQ 352(R3), (F10, F11)
+	FMOVQ 384(R3), F12
 	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
 	WORD $0x4e22cd66 // fmla v6.4s, v11.4s, v2.4s
 	WORD $0x4e20cd86 // fmla v6.4s, v12.4s, v0.4s
-	FLDPQ 384(R3), (F0, F2)
-	FMOVQ 416(R3), F10
+	FLDPQ 400(R3), (F0, F2)
+	FMOVQ 432(R3), F10
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	FLDPQ 432(R3), (F2, F10)
-	FMOVQ 464(R3), F11
+	FLDPQ 448(R3), (F2, F10)
+	FMOVQ 480(R3), F11
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23cd42 // fmla v2.4s, v10.4s, v3.4s
 	WORD $0x4e21cd62 // fmla v2.4s, v11.4s, v1.4s
-	FLDPQ 480(R3), (F10, F11)
-	FMOVQ 512(R3), F12
+	FLDPQ 496(R3), (F10, F11)
+	FMOVQ 528(R3), F12
 	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
 	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
 	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD $0x4e22d501 // fadd v1.4s, v8.4s, v2.4s
 	WORD $0x4e27d4c2 // fadd v2.4s, v6.4s, v7.4s
-	FLDPQ 528(R3), (F3, F4)
-	FMOVQ 560(R3), F6
+	FLDPQ 544(R3), (F3, F4)
+	FMOVQ 576(R3), F6
 	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
 	WORD $0x4e29cc83 // fmla v3.4s, v4.4s, v9.4s
 	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
-	FLDPQ 576(R3), (F4, F6)
-	FMOVQ 608(R3), F7
+	FLDPQ 592(R3), (F4, F6)
+	FMOVQ 624(R3), F7
 	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
 	WORD $0x4e29ccc4 // fmla v4.4s, v6.4s, v9.4s
 	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
-	FLDPQ 624(R3), (F6, F7)
-	FMOVQ 656(R3), F8
+	FLDPQ 640(R3), (F6, F7)
+	FMOVQ 672(R3), F8
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FLDPQ 960(R3), (F3, F4)
-	FLDPQ 992(R3), (F5, F6)
-	FMOVQ 1024(R3), F7
-	FMOVQ 1040(R3), F8
+	FLDPQ 976(R3), (F3, F4)
+	FLDPQ 1008(R3), (F5, F6)
+	FMOVQ 1040(R3), F7
+	FMOVQ 1056(R3), F8
 	ADD $+4, R2, R5
 	VLD1R (R5), [V9.S4]
 	WORD $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
@@ -160,30 +160,30 @@ loop2:
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
 	FLDPQ 0(R0), (F3, F4)
 	FMOVQ 32(R0), F5
-	FLDPQ 816(R3), (F6, F7)
-	FMOVQ 848(R3), F8
+	FLDPQ 832(R3), (F6, F7)
+	FMOVQ 864(R3), F8
 	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
 	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
 	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
-	FLDPQ 864(R3), (F7, F8)
-	FMOVQ 896(R3), F9
+	FLDPQ 880(R3), (F7, F8)
+	FMOVQ 912(R3), F9
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
 	WORD $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
 	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	FLDPQ 912(R3), (F8, F9)
-	FMOVQ 944(R3), F10
+	FLDPQ 928(R3), (F8, F9)
+	FMOVQ 960(R3), F10
 	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
 	WORD $0x4e24cd23 // fmla v3.4s, v9.4s, v4.4s
 	WORD $0x4e25cd43 // fmla v3.4s, v10.4s, v5.4s
 	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
 	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ F0, 1152(R3)
-	FMOVQ F1, 1168(R3)
-	FMOVQ F2, 1184(R3)
-	FMOVQ 1152(R3), F0
-	FMOVQ 1168(R3), F1
-	FMOVQ 1184(R3), F2
+	FMOVQ F0, 1168(R3)
+	FMOVQ F1, 1184(R3)
+	FMOVQ F2, 1200(R3)
+	FMOVQ 1168(R3), F0
+	FMOVQ 1184(R3), F1
+	FMOVQ 1200(R3), F2
 	FSTPQ (F0, F1), 0(R0)
 	FMOVQ F2, 32(R0)
 	PRFM 12800(R3), PLDL1KEEP
@@ -197,9 +197,9 @@ loop2:
 	PRFM 13312(R3), PLDL1KEEP
 	PRFM 13376(R3), PLDL1KEEP
 	PRFM 13440(R3), PLDL1KEEP
-	ADD $+1248, R3, R3
-	SUB $+312, R4, R4
-	CMP $+312, R4
+	ADD $+1264, R3, R3
+	SUB $+316, R4, R4
+	CMP $+316, R4
 	BGE loop2
 endif1:
 	RET

@@ -2,11 +2,11 @@
 
 typedef struct { float X; float Y; float Z; } geom_Vec3;
 
-typedef struct { float Time; float Rate; float Share; float Recovery; float Softness; float Firmness; float MaxRecoverySpeed; float Slop; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
+typedef struct { float Time; float Rate; float Trust; float Share; float Recovery; float Firmness; float MaxRecoverySpeed; float Slop; float Skin; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
 typedef struct { int First; float Recovery; float Ends; } impulse_Round;
 
-typedef struct { int Last; int Spare; } impulse_Batch;
+typedef struct { int Last; int Spare; float Warm; } impulse_Batch;
 
 typedef struct { float X; float Y; float Z; float W; } geom_Quat;
 
@@ -24,11 +24,11 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; } impulse_Tie;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; float Keep; } impulse_Tie;
 
-typedef struct { geom_Vec3 Axis; geom_Vec3 Tilt; float Angle; } impulse_Swivel;
+typedef struct { geom_Vec3 Axis; float Angle; geom_Vec3 Hold; float Drive; int Mode; float Time; } impulse_Swivel;
 
-typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; geom_Vec3 Hold; float Motor; float Limit; impulse_Swivel Swivel; } impulse_Hinge;
+typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; impulse_Swivel Last; } impulse_Hinge;
 
 typedef struct { impulse_Tie Tie; impulse_Hinge Hinge; } impulse_Link;
 
@@ -36,9 +36,23 @@ typedef struct { int A; int B; } impulse_Pair;
 
 typedef struct { geom_Vec3_array3 at[2]; } geom_Vec3_array3_array2;
 
-typedef struct { int Link; impulse_Pair Bodies; impulse_Pair Pair; int Kind; geom_Vec3_array2 Anchors; float Length; float Way; float Follows; geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; geom_Vec3 Total; } impulse_Block;
+typedef struct { int Link; impulse_Pair Bodies; impulse_Pair Pair; int Kind; geom_Vec3_array2 Anchors; float Length; float Way; float Follows; float Keep; geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; geom_Vec3 Total; } impulse_Block;
 
-typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
+typedef struct { float at[6]; } float_array6;
+
+typedef struct { float_array6 at[2]; } float_array6_array2;
+
+typedef struct { float_array6_array2 Jacobians; float Closing; float Bias; float_array6 Own; float Inverse; float_array6 Column; } impulse_BranchRow;
+
+typedef struct { impulse_BranchRow at[6]; } impulse_BranchRow_array6;
+
+typedef struct { impulse_Block Block; int Count; impulse_BranchRow_array6 Rows; geom_Vec3_array2 Across; geom_Vec3 Plan; float_array6 Change; float InverseMass; } impulse_Branch;
+
+typedef struct { float_array6 at[6]; } float_array6_array6;
+
+typedef struct { float_array6_array6 Mobility; float_array6 Velocity; float_array6 Impulse; } impulse_Node;
+
+typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global impulse_Branch * Branches; __global impulse_Node * Nodes; __global int * Chains; } impulse_State;
 
 float geom_Quat_norm(geom_Quat q_1) {
 	return ((((q_1.X * q_1.X) + (q_1.Y * q_1.Y)) + (q_1.Z * q_1.Z)) + (q_1.W * q_1.W));
@@ -128,6 +142,7 @@ void impulse_State_Begin(impulse_State *s_1, int i_2, int moves_3) {
 		(*f_7).Velocity = value_24;
 		(*f_7).Spin = value_26;
 		(*s_1).Motions[i_2] = ((impulse_Motion){.Linear = (*s_1).Rules.Fall, .InverseMass = (*f_7).InverseMass});
+		(*s_1).Previous[i_2].InverseMass = (*f_7).InverseMass;
 	}
 }
 
@@ -509,53 +524,54 @@ void impulse_Pair_store_global0(__global impulse_Pair *p_1, __global impulse_Mot
 	}
 }
 
-void impulse_Block_Warm_global0(__global impulse_Block *k_1, __global impulse_Link * links_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, impulse_Batch *batch_6, impulse_Rules *rules_7) {
-	results_impulse_Frame_impulse_Frame result_21;
-	geom_Vec3 result_23;
-	geom_Vec3 result_25;
+void impulse_Block_Warm_global0(__global impulse_Block *k_1, __global impulse_Link * links_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, impulse_Batch *batch_6) {
+	results_impulse_Frame_impulse_Frame result_20;
+	geom_Vec3 result_22;
+	geom_Vec3 result_24;
+	geom_Vec3 result_26;
 	geom_Vec3 result_27;
 	geom_Vec3 result_28;
-	geom_Vec3 result_29;
-	impulse_Tie t_8 = links_2[min((*k_1).Link, (*batch_6).Last)].Tie;
-	impulse_Pair value_9 = ((impulse_Pair){.A = t_8.Bodies.at[(0)], .B = t_8.Bodies.at[(1)]});
-	geom_Vec3_array2 value_10 = t_8.Anchors;
-	(*k_1).Bodies = value_9;
-	(*k_1).Anchors = value_10;
-	if (t_8.Way < (0e+00f)) {
-		impulse_Pair value_11 = ((impulse_Pair){.A = t_8.Bodies.at[(1)], .B = t_8.Bodies.at[(0)]});
-		geom_Vec3_array2 value_12 = ((geom_Vec3_array2){{t_8.Anchors.at[(1)], t_8.Anchors.at[(0)]}});
-		(*k_1).Bodies = value_11;
-		(*k_1).Anchors = value_12;
+	impulse_Tie t_7 = links_2[min((*k_1).Link, (*batch_6).Last)].Tie;
+	impulse_Pair value_8 = ((impulse_Pair){.A = t_7.Bodies.at[(0)], .B = t_7.Bodies.at[(1)]});
+	geom_Vec3_array2 value_9 = t_7.Anchors;
+	(*k_1).Bodies = value_8;
+	(*k_1).Anchors = value_9;
+	if (t_7.Way < (0e+00f)) {
+		impulse_Pair value_10 = ((impulse_Pair){.A = t_7.Bodies.at[(1)], .B = t_7.Bodies.at[(0)]});
+		geom_Vec3_array2 value_11 = ((geom_Vec3_array2){{t_7.Anchors.at[(1)], t_7.Anchors.at[(0)]}});
+		(*k_1).Bodies = value_10;
+		(*k_1).Anchors = value_11;
 	}
-	impulse_Pair value_13 = (*k_1).Bodies;
-	int value_14 = t_8.Kind;
-	float value_15 = t_8.Length;
-	float value_16 = t_8.Way;
-	float value_17 = t_8.Follows;
-	geom_Vec3 value_18 = ((geom_Vec3){0});
-	(*k_1).Pair = value_13;
-	(*k_1).Kind = value_14;
-	(*k_1).Length = value_15;
-	(*k_1).Way = value_16;
-	(*k_1).Follows = value_17;
-	(*k_1).Total = value_18;
-	impulse_end a_19 = {0};
-	impulse_end b_20 = {0};
-	results_impulse_Frame_impulse_Frame value_22 = (impulse_Pair_frames_global0(&(*k_1).Pair, (*k_1).Link, frames_4, &(*batch_6), &result_21), result_21);
-	a_19.frame = value_22.r0;
-	b_20.frame = value_22.r1;
-	geom_Vec3 value_24 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.A].Pose.Rotation, (*k_1).Anchors.at[(0)], &result_23), result_23);
-	geom_Vec3 value_26 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.B].Pose.Rotation, (*k_1).Anchors.at[(1)], &result_25), result_25);
-	a_19.arm = value_24;
-	b_20.arm = value_26;
-	(*k_1).Plan = (impulse_Block_linearize_global0(&(*k_1), &(*(&a_19)), &(*(&b_20)), &result_27), result_27);
-	(*k_1).Impulse = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Scale(t_8.Impulse, ((*rules_7).Share * t_8.Way), &result_28), result_28), &result_29), result_29);
-	impulse_Motion value_30 = motions_5[(*k_1).Pair.A];
-	impulse_Motion value_31 = motions_5[(*k_1).Pair.B];
-	impulse_Motion motionA_32 = value_30;
-	impulse_Motion motionB_33 = value_31;
-	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_32)), &(*(&motionB_33)), (*k_1).Impulse);
-	impulse_Pair_store_global0(&(*k_1).Pair, motions_5, &(*(&motionA_32)), &(*(&motionB_33)));
+	impulse_Pair value_12 = (*k_1).Bodies;
+	int value_13 = t_7.Kind;
+	float value_14 = t_7.Length;
+	float value_15 = t_7.Way;
+	float value_16 = t_7.Follows;
+	geom_Vec3 value_17 = ((geom_Vec3){0});
+	(*k_1).Pair = value_12;
+	(*k_1).Kind = value_13;
+	(*k_1).Length = value_14;
+	(*k_1).Way = value_15;
+	(*k_1).Follows = value_16;
+	(*k_1).Total = value_17;
+	(*k_1).Keep = t_7.Keep;
+	impulse_end a_18 = {0};
+	impulse_end b_19 = {0};
+	results_impulse_Frame_impulse_Frame value_21 = (impulse_Pair_frames_global0(&(*k_1).Pair, (*k_1).Link, frames_4, &(*batch_6), &result_20), result_20);
+	a_18.frame = value_21.r0;
+	b_19.frame = value_21.r1;
+	geom_Vec3 value_23 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.A].Pose.Rotation, (*k_1).Anchors.at[(0)], &result_22), result_22);
+	geom_Vec3 value_25 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.B].Pose.Rotation, (*k_1).Anchors.at[(1)], &result_24), result_24);
+	a_18.arm = value_23;
+	b_19.arm = value_25;
+	(*k_1).Plan = (impulse_Block_linearize_global0(&(*k_1), &(*(&a_18)), &(*(&b_19)), &result_26), result_26);
+	(*k_1).Impulse = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Scale(t_7.Impulse, ((*batch_6).Warm * t_7.Way), &result_27), result_27), &result_28), result_28);
+	impulse_Motion value_29 = motions_5[(*k_1).Pair.A];
+	impulse_Motion value_30 = motions_5[(*k_1).Pair.B];
+	impulse_Motion motionA_31 = value_29;
+	impulse_Motion motionB_32 = value_30;
+	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_31)), &(*(&motionB_32)), (*k_1).Impulse);
+	impulse_Pair_store_global0(&(*k_1).Pair, motions_5, &(*(&motionA_31)), &(*(&motionB_32)));
 }
 
 void impulse_State_WarmChain(impulse_State *s_1, int chain_2) {
@@ -565,13 +581,12 @@ void impulse_State_WarmChain(impulse_State *s_1, int chain_2) {
 	int end_6 = value_4.r1;
 	for (; i_5 < end_6; i_5++) {
 		(*s_1).Blocks[i_5].Link = i_5;
-		impulse_Block_Warm_global0(&(*s_1).Blocks[i_5], (*s_1).Links, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, &(*(&(*s_1).Batch)), &(*(&(*s_1).Rules)));
+		impulse_Block_Warm_global0(&(*s_1).Blocks[i_5], (*s_1).Links, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, &(*(&(*s_1).Batch)));
 	}
 }
 
-__kernel void WarmChain(const int n, const impulse_Rules Rules, const impulse_Round Round, const impulse_Batch Batch, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+__kernel void WarmChain(const int n, const impulse_Round Round, const impulse_Batch Batch, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
 	impulse_State s;
-	s.Rules = Rules;
 	s.Round = Round;
 	s.Batch = Batch;
 	s.Bodies = Bodies + Bodies_offset;
@@ -631,6 +646,49 @@ void impulse_end_place(impulse_end *e_1, geom_Quat rotation_2, impulse_Motion sh
 	(*e_1).arm = value_9;
 	(*e_1).travel = value_11;
 	(*e_1).frame.InverseMass = inverseMass_5;
+}
+
+void impulse_correction_global0(__global geom_Vec3 *plan_1, geom_Vec3 fault_2, impulse_Rules *rules_3, geom_Vec3 *result) {
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 before_4 = (*plan_1);
+	(*plan_1) = (geom_Vec3_Scale(before_4, ((1e+00f) - ((*rules_3).Recovery * (*rules_3).Time)), &result_5), result_5);
+	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale(before_4, (-(*rules_3).Recovery), &result_6), result_6), (geom_Vec3_Sub(before_4, fault_2, &result_7), result_7), (((5e-01f) * (*rules_3).Trust) * (*rules_3).Rate), &result_8), result_8);
+	return;
+}
+
+typedef struct { float at[2]; } float_array2;
+
+void impulse_Block_aim_global0(__global impulse_Block *k_1, __global impulse_Body * bodies_2, __global impulse_Frame * frames_3, __global impulse_Motion * motions_4, __global impulse_Motion * shifts_5, impulse_Rules *rules_6, float_array2 *result) {
+	geom_Vec3 result_11;
+	geom_Vec3 result_14;
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_19;
+	geom_Vec3 result_21;
+	impulse_Motion value_7 = motions_4[(*k_1).Pair.A];
+	impulse_Motion value_8 = motions_4[(*k_1).Pair.B];
+	impulse_Motion motionA_9 = value_7;
+	impulse_Motion motionB_10 = value_8;
+	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_9)), &(*(&motionB_10)), (geom_Vec3_Neg((*k_1).Impulse, &result_11), result_11));
+	impulse_end a_12 = {0};
+	impulse_end b_13 = {0};
+	a_12.frame = frames_3[(*k_1).Bodies.A];
+	impulse_end_place(&a_12, bodies_2[(*k_1).Bodies.A].Pose.Rotation, shifts_5[(*k_1).Pair.A], (*k_1).Anchors.at[(0)], motionA_9.InverseMass, &(*rules_6));
+	b_13.frame = frames_3[(*k_1).Bodies.B];
+	impulse_end_place(&b_13, bodies_2[(*k_1).Bodies.B].Pose.Rotation, shifts_5[(*k_1).Pair.B], (*k_1).Anchors.at[(1)], motionB_10.InverseMass, &(*rules_6));
+	geom_Vec3 fault_15 = (impulse_Block_linearize_global0(&(*k_1), &(*(&a_12)), &(*(&b_13)), &result_14), result_14);
+	geom_Vec3 value_18 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Scale((*k_1).Impulse, (*k_1).Keep, &result_16), result_16), &result_17), result_17);
+	geom_Vec3 value_20 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (*k_1).Plan, &result_19), result_19);
+	(*k_1).Impulse = value_18;
+	(*k_1).Plan = value_20;
+	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_9)), &(*(&motionB_10)), (*k_1).Impulse);
+	impulse_Pair_store_global0(&(*k_1).Pair, motions_4, &(*(&motionA_9)), &(*(&motionB_10)));
+	(*k_1).Bias = (impulse_correction_global0(&(*(&(*k_1).Plan)), fault_15, &(*rules_6), &result_21), result_21);
+	*result = ((float_array2){{motionA_9.InverseMass, motionB_10.InverseMass}});
+	return;
 }
 
 void geom_Vec3_array3_timesTransposed_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
@@ -695,65 +753,39 @@ void geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1, geom_Vec3_array3 *result) {
 }
 
 void impulse_Block_Factor_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, __global impulse_Motion * shifts_6, impulse_Rules *rules_7) {
-	geom_Vec3 result_12;
-	geom_Vec3 result_15;
-	geom_Vec3 result_17;
-	geom_Vec3 result_19;
-	geom_Vec3 result_21;
-	geom_Vec3 result_22;
-	geom_Vec3 result_23;
-	geom_Vec3 result_24;
-	geom_Vec3_array3 result_25;
-	geom_Vec3_array3 result_27;
-	geom_Vec3_array3 result_29;
-	geom_Vec3_array3 result_33;
-	geom_Vec3_array3 result_35;
-	geom_Vec3_array3 result_36;
-	geom_Vec3_array3 result_37;
-	geom_Vec3_array3 result_38;
-	geom_Vec3_array3 result_39;
-	impulse_Motion value_8 = motions_5[(*k_1).Pair.A];
-	impulse_Motion value_9 = motions_5[(*k_1).Pair.B];
-	impulse_Motion motionA_10 = value_8;
-	impulse_Motion motionB_11 = value_9;
-	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_10)), &(*(&motionB_11)), (geom_Vec3_Neg((*k_1).Impulse, &result_12), result_12));
-	impulse_end a_13 = {0};
-	impulse_end b_14 = {0};
-	a_13.frame = frames_4[(*k_1).Bodies.A];
-	impulse_end_place(&a_13, bodies_3[(*k_1).Bodies.A].Pose.Rotation, shifts_6[(*k_1).Pair.A], (*k_1).Anchors.at[(0)], motionA_10.InverseMass, &(*rules_7));
-	b_14.frame = frames_4[(*k_1).Bodies.B];
-	impulse_end_place(&b_14, bodies_3[(*k_1).Bodies.B].Pose.Rotation, shifts_6[(*k_1).Pair.B], (*k_1).Anchors.at[(1)], motionB_11.InverseMass, &(*rules_7));
-	geom_Vec3 fault_16 = (impulse_Block_linearize_global0(&(*k_1), &(*(&a_13)), &(*(&b_14)), &result_15), result_15);
-	geom_Vec3 value_18 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (*k_1).Impulse, &result_17), result_17);
-	geom_Vec3 value_20 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (*k_1).Plan, &result_19), result_19);
-	(*k_1).Impulse = value_18;
-	(*k_1).Plan = value_20;
-	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_10)), &(*(&motionB_11)), (*k_1).Impulse);
-	impulse_Pair_store_global0(&(*k_1).Pair, motions_5, &(*(&motionA_10)), &(*(&motionB_11)));
-	(*k_1).Bias = (geom_Vec3_AddScaled((geom_Vec3_Scale((*k_1).Plan, (-(*rules_7).Recovery), &result_21), result_21), (geom_Vec3_Sub((*k_1).Plan, fault_16, &result_22), result_22), ((5e-01f) * (*rules_7).Rate), &result_23), result_23);
-	(*k_1).Plan = (geom_Vec3_Scale((*k_1).Plan, ((1e+00f) - ((*rules_7).Recovery * (*rules_7).Time)), &result_24), result_24);
-	geom_Vec3_array3 pivot_26 = (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(0)], &(*(&(*k_1).Angular.at[(0)])), &result_25), result_25);
-	geom_Vec3_array3_add(&pivot_26, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(1)], &(*(&(*k_1).Angular.at[(1)])), &result_27), result_27), (1e+00f));
-	geom_Vec3_array3_add(&pivot_26, (*k_1).Along, (motionA_10.InverseMass + motionB_11.InverseMass));
-	float value_28 = geom_Vec3_array3_trace(&pivot_26);
-	geom_Vec3_array3 value_30 = (impulse_diagonal((1e+00f), &result_29), result_29);
-	float size_31 = value_28;
-	geom_Vec3_array3 free_32 = value_30;
-	geom_Vec3_array3_add(&free_32, (*k_1).Along, (-1e+00f));
-	geom_Vec3_array3_add(&pivot_26, free_32, size_31);
-	geom_Vec3_array3_add(&pivot_26, (impulse_diagonal((1e+00f), &result_33), result_33), ((1e-05f) * size_31));
-	geom_Vec3_array3 coupling_34 = {0};
-	geom_Vec3_array3_add(&coupling_34, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Along, &(*(&(*carry_2).Along)), &result_35), result_35), ((-motionA_10.InverseMass) * (*k_1).Follows));
-	geom_Vec3_array3_add(&coupling_34, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Angular.at[(0)], &(*(&(*carry_2).Angular)), &result_36), result_36), (*k_1).Follows);
-	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_34, &(*(&(*carry_2).Inverse)), &result_37), result_37);
-	geom_Vec3_array3_add(&pivot_26, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Lower, &(*(&coupling_34)), &result_38), result_38), (-1e+00f));
-	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_26, &result_39), result_39);
-	geom_Vec3_array3 value_40 = (*k_1).Along;
-	geom_Vec3_array3 value_41 = (*k_1).Angular.at[(1)];
-	geom_Vec3_array3 value_42 = (*k_1).Inverse;
-	(*carry_2).Along = value_40;
-	(*carry_2).Angular = value_41;
-	(*carry_2).Inverse = value_42;
+	float_array2 result_8;
+	geom_Vec3_array3 result_10;
+	geom_Vec3_array3 result_12;
+	geom_Vec3_array3 result_14;
+	geom_Vec3_array3 result_18;
+	geom_Vec3_array3 result_20;
+	geom_Vec3_array3 result_21;
+	geom_Vec3_array3 result_22;
+	geom_Vec3_array3 result_23;
+	geom_Vec3_array3 result_24;
+	float_array2 inverseMass_9 = (impulse_Block_aim_global0(&(*k_1), bodies_3, frames_4, motions_5, shifts_6, &(*rules_7), &result_8), result_8);
+	geom_Vec3_array3 pivot_11 = (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(0)], &(*(&(*k_1).Angular.at[(0)])), &result_10), result_10);
+	geom_Vec3_array3_add(&pivot_11, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(1)], &(*(&(*k_1).Angular.at[(1)])), &result_12), result_12), (1e+00f));
+	geom_Vec3_array3_add(&pivot_11, (*k_1).Along, (inverseMass_9.at[(0)] + inverseMass_9.at[(1)]));
+	float value_13 = geom_Vec3_array3_trace(&pivot_11);
+	geom_Vec3_array3 value_15 = (impulse_diagonal((1e+00f), &result_14), result_14);
+	float size_16 = value_13;
+	geom_Vec3_array3 free_17 = value_15;
+	geom_Vec3_array3_add(&free_17, (*k_1).Along, (-1e+00f));
+	geom_Vec3_array3_add(&pivot_11, free_17, size_16);
+	geom_Vec3_array3_add(&pivot_11, (impulse_diagonal((1e+00f), &result_18), result_18), ((1e-05f) * size_16));
+	geom_Vec3_array3 coupling_19 = {0};
+	geom_Vec3_array3_add(&coupling_19, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Along, &(*(&(*carry_2).Along)), &result_20), result_20), ((-inverseMass_9.at[(0)]) * (*k_1).Follows));
+	geom_Vec3_array3_add(&coupling_19, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Angular.at[(0)], &(*(&(*carry_2).Angular)), &result_21), result_21), (*k_1).Follows);
+	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_19, &(*(&(*carry_2).Inverse)), &result_22), result_22);
+	geom_Vec3_array3_add(&pivot_11, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Lower, &(*(&coupling_19)), &result_23), result_23), (-1e+00f));
+	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_11, &result_24), result_24);
+	geom_Vec3_array3 value_25 = (*k_1).Along;
+	geom_Vec3_array3 value_26 = (*k_1).Angular.at[(1)];
+	geom_Vec3_array3 value_27 = (*k_1).Inverse;
+	(*carry_2).Along = value_25;
+	(*carry_2).Angular = value_26;
+	(*carry_2).Inverse = value_27;
 }
 
 void impulse_State_FactorChain(impulse_State *s_1, int chain_2) {
@@ -853,9 +885,54 @@ __kernel void SolveChain(const int n, const impulse_Round Round, RESTRICT(impuls
 	}
 }
 
-void impulse_Hinge_torque_global0(__global impulse_Hinge *h_1, geom_Vec3 axis_2, geom_Vec3 *result) {
+float lane_Sign(float x_1) {
+	return as_float(((as_uint(x_1) & 2147483648u) | 1065353216u));
+}
+
+void impulse_Hinge_measure_global0(__global impulse_Hinge *h_1, geom_Quat a_2, geom_Quat b_3, geom_Vec3 *result) {
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	geom_Vec3 result_9;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	__global impulse_Swivel *w_4 = (&(*h_1).Last);
+	(*w_4).Axis = (geom_Quat_Rotate(a_2, (*h_1).Axes.at[(0)], &result_5), result_5);
+	(*w_4).Hold = (geom_Vec3_AddScaled((*w_4).Hold, (*w_4).Axis, (-geom_Vec3_Dot((*w_4).Hold, (*w_4).Axis)), &result_6), result_6);
+	if ((*h_1).Lower < (*h_1).Upper) {
+		geom_Vec3 value_8 = (geom_Quat_Rotate(a_2, (*h_1).Marks.at[(0)], &result_7), result_7);
+		geom_Vec3 value_10 = (geom_Quat_Rotate(b_3, (*h_1).Marks.at[(1)], &result_9), result_9);
+		geom_Vec3 markA_11 = value_8;
+		geom_Vec3 markB_12 = value_10;
+		float angle_14 = (((float)atan2(((float)geom_Vec3_Dot((geom_Vec3_Cross(markA_11, markB_12, &result_13), result_13), (*w_4).Axis)), ((float)geom_Vec3_Dot(markA_11, markB_12)))) - (((*h_1).Lower + (*h_1).Upper) / (2e+00f)));
+		if (fabs(angle_14) > (3.1415927e+00f)) {
+			angle_14 -= ((6.2831855e+00f) * lane_Sign(angle_14));
+		}
+		if ((fabs(angle_14) > (2.6415927e+00f)) && (fabs((angle_14 - (*w_4).Angle)) > (5.2831855e+00f))) {
+			angle_14 -= ((6.2831855e+00f) * lane_Sign(angle_14));
+		}
+		(*w_4).Angle = angle_14;
+	}
+	*result = (geom_Vec3_Cross((*w_4).Axis, (geom_Quat_Rotate(b_3, (*h_1).Axes.at[(1)], &result_15), result_15), &result_16), result_16);
+	return;
+}
+
+int impulse_Swivel_holds_global0(__global impulse_Swivel *w_1) {
+	return (((*w_1).Mode != (1)) && ((*w_1).Mode != (-1)));
+}
+
+void impulse_Swivel_keep_global0(__global impulse_Swivel *w_1, float share_2) {
 	geom_Vec3 result_3;
-	*result = (geom_Vec3_AddScaled((*h_1).Hold, axis_2, ((*h_1).Motor + (*h_1).Limit), &result_3), result_3);
+	(*w_1).Hold = (geom_Vec3_Scale((*w_1).Hold, share_2, &result_3), result_3);
+	if (impulse_Swivel_holds_global0(&(*w_1))) {
+		(*w_1).Drive *= share_2;
+	}
+}
+
+void impulse_Swivel_torque_global0(__global impulse_Swivel *w_1, geom_Vec3 *result) {
+	geom_Vec3 result_2;
+	*result = (geom_Vec3_AddScaled((*w_1).Hold, (*w_1).Axis, (*w_1).Drive, &result_2), result_2);
 	return;
 }
 
@@ -863,137 +940,114 @@ float impulse_sign(int end_1) {
 	return ((float)(((2) * end_1) - (1)));
 }
 
-void impulse_State_twist_global1(impulse_State *s_1, __global impulse_Link *l_2, geom_Vec3 impulse_3) {
+void impulse_State_twist_global1(impulse_State *s_1, __global impulse_Link *l_2, geom_Vec3 torque_3) {
 	geom_Vec3 result_7;
 	geom_Vec3 result_8;
 	for (int i_4 = 0, end_5 = (2); i_4 < end_5; i_4++) {
 		__global impulse_Motion *m_6 = (&(*s_1).Motions[(*l_2).Tie.Bodies.at[i_4]]);
 		if ((*m_6).InverseMass > (0e+00f)) {
-			(*m_6).Angular = (geom_Vec3_AddScaled((*m_6).Angular, (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[i_4]].Axes, impulse_3, &result_7), result_7), impulse_sign(i_4), &result_8), result_8);
+			(*m_6).Angular = (geom_Vec3_AddScaled((*m_6).Angular, (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[i_4]].Axes, torque_3, &result_7), result_7), (impulse_sign(i_4) * (*s_1).Rules.Time), &result_8), result_8);
 		}
 	}
 }
 
-void impulse_State_warmHinge_global1(impulse_State *s_1, __global impulse_Link *l_2) {
-	geom_Quat result_4;
-	geom_Vec3 result_5;
-	geom_Vec3 result_6;
-	geom_Vec3 result_7;
-	__global impulse_Swivel *w_3 = (&(*l_2).Hinge.Swivel);
-	(*w_3).Axis = (geom_Quat_Rotate((impulse_State_rotation(&(*s_1), (*l_2).Tie.Bodies.at[(0)], &result_4), result_4), (*l_2).Hinge.Axes.at[(0)], &result_5), result_5);
-	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((impulse_Hinge_torque_global0(&(*l_2).Hinge, (*w_3).Axis, &result_6), result_6), (*s_1).Rules.Time, &result_7), result_7));
-}
-
-void impulse_State_WarmHinges(impulse_State *s_1, int chain_2) {
+void impulse_State_WarmTree(impulse_State *s_1, int index_2) {
 	results_int_int result_3;
-	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), index_2, &result_3), result_3);
 	int i_5 = value_4.r0;
 	int end_6 = value_4.r1;
 	for (; i_5 < end_6; i_5++) {
-		if ((*s_1).Links[i_5].Tie.Kind == (2)) {
-			impulse_State_warmHinge_global1(&(*s_1), &(*(&(*s_1).Links[i_5])));
+		__global impulse_Link *value_7 = (&(*s_1).Links[i_5]);
+		__global impulse_Branch *value_8 = (&(*s_1).Branches[i_5]);
+		__global impulse_Link *l_9 = value_7;
+		__global impulse_Branch *w_10 = value_8;
+		(*w_10).Block.Link = i_5;
+		impulse_Block_Warm_global0(&(*w_10).Block, (*s_1).Links, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, &(*(&(*s_1).Batch)));
+		if ((*l_9).Tie.Kind == (2)) {
+			(*w_10).Plan = (impulse_Hinge_measure_global0(&(*l_9).Hinge, (*s_1).Bodies[(*l_9).Tie.Bodies.at[(0)]].Pose.Rotation, (*s_1).Bodies[(*l_9).Tie.Bodies.at[(1)]].Pose.Rotation, &result_11), result_11);
+			impulse_Swivel_keep_global0(&(*l_9).Hinge.Last, fmin(((*l_9).Hinge.Last.Time * (*s_1).Rules.Rate), (1e+00f)));
+			(*l_9).Hinge.Last.Time = (*s_1).Rules.Time;
+			impulse_State_twist_global1(&(*s_1), &(*l_9), (impulse_Swivel_torque_global0(&(*l_9).Hinge.Last, &result_12), result_12));
 		}
 	}
 }
 
-__kernel void WarmHinges(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(int, Chains)) {
+__kernel void WarmTree(const int n, const impulse_Rules Rules, const impulse_Round Round, const impulse_Batch Batch, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(int, Chains)) {
 	impulse_State s;
 	s.Rules = Rules;
 	s.Round = Round;
+	s.Batch = Batch;
 	s.Bodies = Bodies + Bodies_offset;
 	s.Frames = Frames + Frames_offset;
 	s.Motions = Motions + Motions_offset;
-	s.Shifts = Shifts + Shifts_offset;
 	s.Links = Links + Links_offset;
+	s.Branches = Branches + Branches_offset;
 	s.Chains = Chains + Chains_offset;
 	if ((int)get_global_id(0) < n) {
-		impulse_State_WarmHinges(&s, get_global_id(0));
+		impulse_State_WarmTree(&s, get_global_id(0));
 	}
 }
 
-float lane_Sign(float x_1) {
-	return as_float(((as_uint(x_1) & 2147483648u) | 1065353216u));
+typedef struct { int first; int end; int offset; } impulse_tree;
+
+void impulse_State_tree(impulse_State *s_1, int index_2, impulse_tree *result) {
+	results_int_int result_3;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), index_2, &result_3), result_3);
+	int first_5 = value_4.r0;
+	int end_6 = value_4.r1;
+	*result = ((impulse_tree){.first = first_5, .end = end_6, .offset = ((*s_1).Round.First + index_2)});
+	return;
 }
 
-void impulse_State_aimHinge_global1(impulse_State *s_1, __global impulse_Link *l_2) {
-	geom_Quat result_5;
-	geom_Quat result_7;
-	geom_Vec3 result_12;
-	geom_Vec3 result_14;
-	geom_Vec3 result_16;
+void float_array6_set_global0(__global float_array6 *x_1, geom_Vec3 linear_2, geom_Vec3 angular_3) {
+	float value_4 = linear_2.X;
+	float value_5 = linear_2.Y;
+	float value_6 = linear_2.Z;
+	float value_7 = angular_3.X;
+	float value_8 = angular_3.Y;
+	float value_9 = angular_3.Z;
+	(*x_1).at[(0)] = value_4;
+	(*x_1).at[(1)] = value_5;
+	(*x_1).at[(2)] = value_6;
+	(*x_1).at[(3)] = value_7;
+	(*x_1).at[(4)] = value_8;
+	(*x_1).at[(5)] = value_9;
+}
+
+void impulse_Branch_setAnchors_global0(__global impulse_Branch *w_1) {
+	geom_Vec3_array3 result_3;
+	geom_Vec3 result_10;
+	geom_Vec3 result_19;
+	geom_Vec3 result_20;
 	geom_Vec3 result_21;
-	geom_Vec3 result_22;
-	geom_Vec3 result_23;
-	geom_Vec3 result_24;
-	geom_Vec3 result_25;
-	geom_Vec3 result_26;
-	geom_Vec3 result_27;
-	geom_Vec3 result_28;
-	__global impulse_Swivel *w_3 = (&(*l_2).Hinge.Swivel);
-	__global impulse_Hinge *value_4 = (&(*l_2).Hinge);
-	geom_Quat value_6 = (impulse_State_rotation(&(*s_1), (*l_2).Tie.Bodies.at[(0)], &result_5), result_5);
-	geom_Quat value_8 = (impulse_State_rotation(&(*s_1), (*l_2).Tie.Bodies.at[(1)], &result_7), result_7);
-	__global impulse_Hinge *h_9 = value_4;
-	geom_Quat a_10 = value_6;
-	geom_Quat b_11 = value_8;
-	geom_Vec3 value_13 = (impulse_Hinge_torque_global0(&(*h_9), (*w_3).Axis, &result_12), result_12);
-	geom_Vec3 value_15 = (geom_Quat_Rotate(a_10, (*h_9).Marks.at[(0)], &result_14), result_14);
-	geom_Vec3 value_17 = (geom_Quat_Rotate(b_11, (*h_9).Marks.at[(1)], &result_16), result_16);
-	geom_Vec3 before_18 = value_13;
-	geom_Vec3 markA_19 = value_15;
-	geom_Vec3 markB_20 = value_17;
-	(*w_3).Axis = (geom_Quat_Rotate(a_10, (*h_9).Axes.at[(0)], &result_21), result_21);
-	(*w_3).Tilt = (geom_Vec3_Cross((*w_3).Axis, (geom_Quat_Rotate(b_11, (*h_9).Axes.at[(1)], &result_22), result_22), &result_23), result_23);
-	(*w_3).Angle = (((float)atan2(((float)geom_Vec3_Dot((geom_Vec3_Cross(markA_19, markB_20, &result_24), result_24), (*w_3).Axis)), ((float)geom_Vec3_Dot(markA_19, markB_20)))) - (((*h_9).Lower + (*h_9).Upper) / (2e+00f)));
-	if (fabs((*w_3).Angle) > (3.1415927e+00f)) {
-		(*w_3).Angle -= ((6.2831855e+00f) * lane_Sign((*w_3).Angle));
-	}
-	(*h_9).Hold = (geom_Vec3_AddScaled((*h_9).Hold, (*w_3).Axis, (-geom_Vec3_Dot((*h_9).Hold, (*w_3).Axis)), &result_25), result_25);
-	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((geom_Vec3_Sub((impulse_Hinge_torque_global0(&(*h_9), (*w_3).Axis, &result_26), result_26), before_18, &result_27), result_27), (*s_1).Rules.Time, &result_28), result_28));
-}
-
-void impulse_State_AimHinges(impulse_State *s_1, int chain_2) {
-	results_int_int result_3;
-	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
-	int i_5 = value_4.r0;
-	int end_6 = value_4.r1;
-	for (; i_5 < end_6; i_5++) {
-		if ((*s_1).Links[i_5].Tie.Kind == (2)) {
-			impulse_State_aimHinge_global1(&(*s_1), &(*(&(*s_1).Links[i_5])));
+	__global impulse_Block *value_2 = (&(*w_1).Block);
+	geom_Vec3_array3 value_4 = (impulse_diagonal((1e+00f), &result_3), result_3);
+	__global impulse_Block *k_5 = value_2;
+	geom_Vec3_array3 directions_6 = value_4;
+	(*w_1).Count = (3);
+	if ((*k_5).Kind == (1)) {
+		for (int i_7 = 0, end_8 = (3); i_7 < end_8; i_7++) {
+			float square_9 = geom_Vec3_Dot((*k_5).Along.at[i_7], (*k_5).Along.at[i_7]);
+			if (square_9 > (3e-01f)) {
+				directions_6.at[(0)] = (geom_Vec3_Scale((*k_5).Along.at[i_7], impulse_inverseRoot(square_9), &result_10), result_10);
+			}
 		}
+		(*w_1).Count = (1);
 	}
-}
-
-__kernel void AimHinges(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(int, Chains)) {
-	impulse_State s;
-	s.Rules = Rules;
-	s.Round = Round;
-	s.Bodies = Bodies + Bodies_offset;
-	s.Frames = Frames + Frames_offset;
-	s.Motions = Motions + Motions_offset;
-	s.Shifts = Shifts + Shifts_offset;
-	s.Links = Links + Links_offset;
-	s.Chains = Chains + Chains_offset;
-	if ((int)get_global_id(0) < n) {
-		impulse_State_AimHinges(&s, get_global_id(0));
+	for (int i_11 = 0, end_12 = (*w_1).Count; i_11 < end_12; i_11++) {
+		geom_Vec3 value_13 = directions_6.at[i_11];
+		__global impulse_BranchRow *value_14 = (&(*w_1).Rows.at[i_11]);
+		geom_Vec3 d_15 = value_13;
+		__global impulse_BranchRow *row_16 = value_14;
+		float value_17 = geom_Vec3_Dot((*k_5).Closing, d_15);
+		float value_18 = geom_Vec3_Dot((*k_5).Bias, d_15);
+		(*row_16).Closing = value_17;
+		(*row_16).Bias = value_18;
+		float_array6_set_global0(&(*row_16).Jacobians.at[(0)], (geom_Vec3_Neg(d_15, &result_19), result_19), (geom_Vec3_array3_combine_global0(&(*k_5).Angular.at[(0)], d_15, &result_20), result_20));
+		float_array6_set_global0(&(*row_16).Jacobians.at[(1)], d_15, (geom_Vec3_array3_combine_global0(&(*k_5).Angular.at[(1)], d_15, &result_21), result_21));
 	}
-}
-
-float impulse_State_torqueFor_global1(impulse_State *s_1, __global impulse_Link *l_2, geom_Vec3 d_3, float target_4) {
-	geom_Vec3 result_5;
-	geom_Vec3 result_7;
-	geom_Vec3 result_12;
-	geom_Vec3 result_13;
-	geom_Vec3 result_14;
-	geom_Vec3 value_6 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[(0)]].Axes, d_3, &result_5), result_5);
-	geom_Vec3 value_8 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[(1)]].Axes, d_3, &result_7), result_7);
-	geom_Vec3 a_9 = value_6;
-	geom_Vec3 b_10 = value_8;
-	float yield_11 = (geom_Vec3_Dot(a_9, a_9) + geom_Vec3_Dot(b_10, b_10));
-	if (yield_11 > (1e-30f)) {
-		return (((target_4 - geom_Vec3_Dot((geom_Vec3_Sub((impulse_State_spin(&(*s_1), (*l_2).Tie.Bodies.at[(1)], &result_12), result_12), (impulse_State_spin(&(*s_1), (*l_2).Tie.Bodies.at[(0)], &result_13), result_13), &result_14), result_14), d_3)) * (*s_1).Rules.Rate) / yield_11);
-	}
-	return (0e+00f);
 }
 
 typedef struct { geom_Vec3 r0; geom_Vec3 r1; } results_geom_Vec3_geom_Vec3;
@@ -1008,78 +1062,482 @@ void geom_Vec3_Basis(geom_Vec3 v_1, results_geom_Vec3_geom_Vec3 *result) {
 	return;
 }
 
-void impulse_State_solveHinge_global1(impulse_State *s_1, __global impulse_Link *l_2) {
+void impulse_State_setAxes_global1_global2(impulse_State *s_1, __global impulse_Branch *w_2, __global impulse_Link *l_3) {
 	geom_Vec3 result_12;
+	geom_Quat result_14;
+	geom_Quat result_15;
+	geom_Vec3 result_16;
 	geom_Vec3 result_18;
-	geom_Vec3 result_20;
-	results_geom_Vec3_geom_Vec3 result_22;
-	geom_Vec3 result_26;
-	geom_Vec3 result_28;
-	geom_Vec3 result_29;
-	__global impulse_Hinge *value_3 = (&(*l_2).Hinge);
-	__global impulse_Swivel *value_4 = (&(*l_2).Hinge.Swivel);
-	float value_5 = (*s_1).Rules.Time;
-	float value_6 = ((*s_1).Round.Recovery * (*s_1).Rules.Recovery);
-	__global impulse_Hinge *h_7 = value_3;
-	__global impulse_Swivel *w_8 = value_4;
-	float time_9 = value_5;
-	float recovery_10 = value_6;
-	float motor_11 = fmax((-(*h_7).MaxTorque), fmin(((*h_7).Motor + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (*w_8).Axis, (*h_7).MotorSpeed)), (*h_7).MaxTorque));
-	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_8).Axis, ((motor_11 - (*h_7).Motor) * time_9), &result_12), result_12));
-	(*h_7).Motor = motor_11;
-	if ((*h_7).Lower < (*h_7).Upper) {
-		float value_13 = (-lane_Sign((*w_8).Angle));
-		float value_14 = ((((*h_7).Upper - (*h_7).Lower) / (2e+00f)) - fabs((*w_8).Angle));
-		float inward_15 = value_13;
-		float gap_16 = value_14;
-		float target_17 = (((-fmax(gap_16, (0e+00f))) * (*s_1).Rules.Rate) - (fmin(gap_16, (0e+00f)) * recovery_10));
-		float limit_19 = (inward_15 * fmax(((inward_15 * (*h_7).Limit) + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_8).Axis, inward_15, &result_18), result_18), target_17)), (0e+00f)));
-		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_8).Axis, ((limit_19 - (*h_7).Limit) * time_9), &result_20), result_20));
-		(*h_7).Limit = limit_19;
-	}
-	geom_Vec3_array2 across_21 = {0};
-	results_geom_Vec3_geom_Vec3 value_23 = (geom_Vec3_Basis((*w_8).Axis, &result_22), result_22);
-	across_21.at[(0)] = value_23.r0;
-	across_21.at[(1)] = value_23.r1;
-	for (int i_24 = 0, end_25 = (2); i_24 < end_25; i_24++) {
-		geom_Vec3 torque_27 = (geom_Vec3_Scale(across_21.at[i_24], impulse_State_torqueFor_global1(&(*s_1), &(*l_2), across_21.at[i_24], ((-recovery_10) * geom_Vec3_Dot((*w_8).Tilt, across_21.at[i_24]))), &result_26), result_26);
-		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale(torque_27, time_9, &result_28), result_28));
-		(*h_7).Hold = (geom_Vec3_Add((*h_7).Hold, torque_27, &result_29), result_29);
+	geom_Vec3 result_19;
+	results_geom_Vec3_geom_Vec3 result_20;
+	geom_Vec3 result_23;
+	geom_Vec3 result_33;
+	geom_Vec3 result_36;
+	geom_Vec3 result_37;
+	geom_Vec3 result_38;
+	geom_Vec3 result_39;
+	__global impulse_Swivel *value_4 = (&(*l_3).Hinge.Last);
+	__global impulse_Frame *value_5 = (&(*s_1).Frames[(*w_2).Block.Bodies.A]);
+	__global impulse_Frame *value_6 = (&(*s_1).Frames[(*w_2).Block.Bodies.B]);
+	float value_7 = (*w_2).Block.Way;
+	__global impulse_Swivel *last_8 = value_4;
+	__global impulse_Frame *a_9 = value_5;
+	__global impulse_Frame *b_10 = value_6;
+	float way_11 = value_7;
+	geom_Vec3 before_13 = (impulse_Swivel_torque_global0(&(*last_8), &result_12), result_12);
+	geom_Vec3 tilt_17 = (impulse_Hinge_measure_global0(&(*l_3).Hinge, (impulse_State_rotation(&(*s_1), (*l_3).Tie.Bodies.at[(0)], &result_14), result_14), (impulse_State_rotation(&(*s_1), (*l_3).Tie.Bodies.at[(1)], &result_15), result_15), &result_16), result_16);
+	impulse_Swivel_keep_global0(&(*last_8), (*l_3).Tie.Keep);
+	impulse_State_twist_global1(&(*s_1), &(*l_3), (geom_Vec3_Sub((impulse_Swivel_torque_global0(&(*last_8), &result_18), result_18), before_13, &result_19), result_19));
+	results_geom_Vec3_geom_Vec3 value_21 = (geom_Vec3_Basis((*last_8).Axis, &result_20), result_20);
+	(*w_2).Across.at[(0)] = value_21.r0;
+	(*w_2).Across.at[(1)] = value_21.r1;
+	(*w_2).Count = (6);
+	geom_Vec3_array3 value_22 = ((geom_Vec3_array3){{(*w_2).Across.at[(0)], (*w_2).Across.at[(1)], (*last_8).Axis}});
+	geom_Vec3 value_24 = (impulse_correction_global0(&(*(&(*w_2).Plan)), tilt_17, &(*(&(*s_1).Rules)), &result_23), result_23);
+	geom_Vec3_array3 directions_25 = value_22;
+	geom_Vec3 bias_26 = value_24;
+	for (int i_27 = 0, end_28 = (3); i_27 < end_28; i_27++) {
+		geom_Vec3 value_29 = directions_25.at[i_27];
+		__global impulse_BranchRow *value_30 = (&(*w_2).Rows.at[((3) + i_27)]);
+		geom_Vec3 d_31 = value_29;
+		__global impulse_BranchRow *row_32 = value_30;
+		float value_34 = (way_11 * geom_Vec3_Dot((geom_Vec3_Sub((*a_9).Spin, (*b_10).Spin, &result_33), result_33), d_31));
+		float value_35 = geom_Vec3_Dot(bias_26, d_31);
+		(*row_32).Closing = value_34;
+		(*row_32).Bias = value_35;
+		float_array6_set_global0(&(*row_32).Jacobians.at[(0)], ((geom_Vec3){0}), (geom_Vec3_array3_times_global0(&(*a_9).Axes, (geom_Vec3_Scale(d_31, (-way_11), &result_36), result_36), &result_37), result_37));
+		float_array6_set_global0(&(*row_32).Jacobians.at[(1)], ((geom_Vec3){0}), (geom_Vec3_array3_times_global0(&(*b_10).Axes, (geom_Vec3_Scale(d_31, way_11, &result_38), result_38), &result_39), result_39));
 	}
 }
 
-void impulse_State_SolveHinges(impulse_State *s_1, int chain_2) {
-	results_int_int result_3;
-	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
-	int i_5 = value_4.r0;
-	int end_6 = value_4.r1;
-	for (; i_5 < end_6; i_5++) {
-		if ((*s_1).Links[i_5].Tie.Kind == (2)) {
-			impulse_State_solveHinge_global1(&(*s_1), &(*(&(*s_1).Links[i_5])));
+int impulse_State_slot(impulse_State *s_1, impulse_tree t_2, int i_3) {
+	if (i_3 == t_2.end) {
+		return (*s_1).Branches[(i_3 - (1))].Block.Pair.A;
+	}
+	return (*s_1).Branches[i_3].Block.Pair.B;
+}
+
+float float_array6_dot_global0_global1(__global float_array6 *x_1, __global float_array6 *y_2) {
+	return (((((*x_1).at[(0)] * (*y_2).at[(0)]) + ((*x_1).at[(1)] * (*y_2).at[(1)])) + ((*x_1).at[(2)] * (*y_2).at[(2)])) + ((((*x_1).at[(3)] * (*y_2).at[(3)]) + ((*x_1).at[(4)] * (*y_2).at[(4)])) + ((*x_1).at[(5)] * (*y_2).at[(5)])));
+}
+
+float float_array6_dot_global0(__global float_array6 *x_1, float_array6 *y_2) {
+	return (((((*x_1).at[(0)] * (*y_2).at[(0)]) + ((*x_1).at[(1)] * (*y_2).at[(1)])) + ((*x_1).at[(2)] * (*y_2).at[(2)])) + ((((*x_1).at[(3)] * (*y_2).at[(3)]) + ((*x_1).at[(4)] * (*y_2).at[(4)])) + ((*x_1).at[(5)] * (*y_2).at[(5)])));
+}
+
+void float_array6_add_global1(float_array6 *x_1, __global float_array6 *y_2, float scale_3) {
+	(*x_1).at[(0)] += (scale_3 * (*y_2).at[(0)]);
+	(*x_1).at[(1)] += (scale_3 * (*y_2).at[(1)]);
+	(*x_1).at[(2)] += (scale_3 * (*y_2).at[(2)]);
+	(*x_1).at[(3)] += (scale_3 * (*y_2).at[(3)]);
+	(*x_1).at[(4)] += (scale_3 * (*y_2).at[(4)]);
+	(*x_1).at[(5)] += (scale_3 * (*y_2).at[(5)]);
+}
+
+void float_array6_add(float_array6 *x_1, float_array6 *y_2, float scale_3) {
+	(*x_1).at[(0)] += (scale_3 * (*y_2).at[(0)]);
+	(*x_1).at[(1)] += (scale_3 * (*y_2).at[(1)]);
+	(*x_1).at[(2)] += (scale_3 * (*y_2).at[(2)]);
+	(*x_1).at[(3)] += (scale_3 * (*y_2).at[(3)]);
+	(*x_1).at[(4)] += (scale_3 * (*y_2).at[(4)]);
+	(*x_1).at[(5)] += (scale_3 * (*y_2).at[(5)]);
+}
+
+void float_array6_linear_global0(__global float_array6 *x_1, geom_Vec3 *result) {
+	geom_Vec3 result_2;
+	*result = (geom_V((*x_1).at[(0)], (*x_1).at[(1)], (*x_1).at[(2)], &result_2), result_2);
+	return;
+}
+
+void float_array6_angular_global0(__global float_array6 *x_1, geom_Vec3 *result) {
+	geom_Vec3 result_2;
+	*result = (geom_V((*x_1).at[(3)], (*x_1).at[(4)], (*x_1).at[(5)], &result_2), result_2);
+	return;
+}
+
+void float_array6_add_global0(__global float_array6 *x_1, float_array6 *y_2, float scale_3) {
+	(*x_1).at[(0)] += (scale_3 * (*y_2).at[(0)]);
+	(*x_1).at[(1)] += (scale_3 * (*y_2).at[(1)]);
+	(*x_1).at[(2)] += (scale_3 * (*y_2).at[(2)]);
+	(*x_1).at[(3)] += (scale_3 * (*y_2).at[(3)]);
+	(*x_1).at[(4)] += (scale_3 * (*y_2).at[(4)]);
+	(*x_1).at[(5)] += (scale_3 * (*y_2).at[(5)]);
+}
+
+void float_array6_add_global0_global1(__global float_array6 *x_1, __global float_array6 *y_2, float scale_3) {
+	(*x_1).at[(0)] += (scale_3 * (*y_2).at[(0)]);
+	(*x_1).at[(1)] += (scale_3 * (*y_2).at[(1)]);
+	(*x_1).at[(2)] += (scale_3 * (*y_2).at[(2)]);
+	(*x_1).at[(3)] += (scale_3 * (*y_2).at[(3)]);
+	(*x_1).at[(4)] += (scale_3 * (*y_2).at[(4)]);
+	(*x_1).at[(5)] += (scale_3 * (*y_2).at[(5)]);
+}
+
+void impulse_Branch_factor_global0_global2_global3(__global impulse_Branch *w_1, int rows_2, __global impulse_Node *a_3, __global impulse_Node *b_4) {
+	geom_Vec3 result_25;
+	geom_Vec3 result_26;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	geom_Vec3 result_29;
+	geom_Vec3 result_30;
+	float_array6_array6 onB_5 = {0};
+	for (int i_6 = 0, end_7 = rows_2; i_6 < end_7; i_6++) {
+		__global impulse_BranchRow *row_8 = (&(*w_1).Rows.at[i_6]);
+		__global float_array6 *value_9 = (&(*row_8).Jacobians.at[(0)]);
+		__global float_array6 *value_10 = (&(*row_8).Jacobians.at[(1)]);
+		__global float_array6 *first_11 = value_9;
+		__global float_array6 *second_12 = value_10;
+		float_array6 yieldA_13 = {0};
+		float_array6 yieldB_14 = {0};
+		for (int i_15 = 0, end_16 = (6); i_15 < end_16; i_15++) {
+			float value_17 = float_array6_dot_global0_global1(&(*a_3).Mobility.at[i_15], &(*first_11));
+			float value_18 = float_array6_dot_global0_global1(&(*b_4).Mobility.at[i_15], &(*second_12));
+			yieldA_13.at[i_15] = value_17;
+			yieldB_14.at[i_15] = value_18;
+		}
+		float_array6 value_19 = ((float_array6){0});
+		float_array6 value_20 = ((float_array6){0});
+		float value_21 = (0e+00f);
+		(*row_8).Own = value_19;
+		(*row_8).Column = value_20;
+		(*row_8).Inverse = value_21;
+		for (int i_22 = 0, end_23 = i_6; i_22 < end_23; i_22++) {
+			float own_24 = (float_array6_dot_global0_global1(&(*first_11), &(*(&(*w_1).Rows.at[i_22].Column))) + float_array6_dot_global0(&(*second_12), &(*(&onB_5.at[i_22]))));
+			float_array6_add_global1(&yieldA_13, &(*(&(*w_1).Rows.at[i_22].Column)), (-own_24));
+			float_array6_add(&yieldB_14, &(*(&onB_5.at[i_22])), (-own_24));
+			(*row_8).Own.at[i_22] = own_24;
+		}
+		float size_31 = ((((*w_1).InverseMass * geom_Vec3_Dot((float_array6_linear_global0(&(*first_11), &result_25), result_25), (float_array6_linear_global0(&(*first_11), &result_26), result_26))) + geom_Vec3_Dot((float_array6_angular_global0(&(*first_11), &result_27), result_27), (float_array6_angular_global0(&(*first_11), &result_28), result_28))) + geom_Vec3_Dot((float_array6_angular_global0(&(*second_12), &result_29), result_29), (float_array6_angular_global0(&(*second_12), &result_30), result_30)));
+		float pivot_32 = (float_array6_dot_global0(&(*first_11), &(*(&yieldA_13))) + float_array6_dot_global0(&(*second_12), &(*(&yieldB_14))));
+		if (pivot_32 > (((1e-06f) * size_31) + (1e-37f))) {
+			(*row_8).Inverse = impulse_inverseRoot((pivot_32 + ((1e-06f) * size_31)));
+			float_array6_add_global0(&(*row_8).Column, &(*(&yieldA_13)), (*row_8).Inverse);
+			float_array6_add(&onB_5.at[i_6], &(*(&yieldB_14)), (*row_8).Inverse);
+		}
+	}
+	for (int i_33 = 0, end_34 = rows_2; i_33 < end_34; i_33++) {
+		__global float_array6 *column_35 = (&(*w_1).Rows.at[i_33].Column);
+		for (int i_36 = 0, end_37 = (6); i_36 < end_37; i_36++) {
+			float_array6_add_global0_global1(&(*a_3).Mobility.at[i_36], &(*column_35), (-(*column_35).at[i_36]));
 		}
 	}
 }
 
-__kernel void SolveHinges(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(int, Chains)) {
+void impulse_State_factor(impulse_State *s_1, impulse_tree t_2) {
+	int i_3 = t_2.first;
+	for (; i_3 <= t_2.end; i_3++) {
+		__global impulse_Node *value_4 = (&(*s_1).Nodes[(t_2.offset + i_3)]);
+		float value_5 = (*s_1).Motions[impulse_State_slot(&(*s_1), t_2, i_3)].InverseMass;
+		__global impulse_Node *n_6 = value_4;
+		float inverseMass_7 = value_5;
+		for (int i_8 = 0, end_9 = (3); i_8 < end_9; i_8++) {
+			float_array6 value_10 = ((float_array6){0});
+			float_array6 value_11 = ((float_array6){0});
+			(*n_6).Mobility.at[i_8] = value_10;
+			(*n_6).Mobility.at[((3) + i_8)] = value_11;
+			float value_12 = inverseMass_7;
+			float value_13 = (1e+00f);
+			(*n_6).Mobility.at[i_8].at[i_8] = value_12;
+			(*n_6).Mobility.at[((3) + i_8)].at[((3) + i_8)] = value_13;
+		}
+	}
+	int i_14 = t_2.first;
+	for (; i_14 < t_2.end; i_14++) {
+		__global impulse_Link *value_15 = (&(*s_1).Links[i_14]);
+		__global impulse_Branch *value_16 = (&(*s_1).Branches[i_14]);
+		__global impulse_Link *l_17 = value_15;
+		__global impulse_Branch *w_18 = value_16;
+		int rows_19 = (*w_18).Count;
+		if ((rows_19 > (5)) && (!impulse_Swivel_holds_global0(&(*l_17).Hinge.Last))) {
+			int value_20 = (5);
+			float value_21 = (0e+00f);
+			float_array6 value_22 = ((float_array6){0});
+			float_array6 value_23 = ((float_array6){0});
+			rows_19 = value_20;
+			(*w_18).Rows.at[(5)].Inverse = value_21;
+			(*w_18).Rows.at[(5)].Own = value_22;
+			(*w_18).Rows.at[(5)].Column = value_23;
+		}
+		impulse_Branch_factor_global0_global2_global3(&(*w_18), rows_19, &(*(&(*s_1).Nodes[((t_2.offset + i_14) + (*l_17).Tie.Up)])), &(*(&(*s_1).Nodes[(t_2.offset + i_14)])));
+	}
+}
+
+void impulse_State_FactorTree(impulse_State *s_1, int index_2) {
+	impulse_tree result_3;
+	float_array2 result_7;
+	impulse_tree t_4 = (impulse_State_tree(&(*s_1), index_2, &result_3), result_3);
+	int i_5 = t_4.first;
+	for (; i_5 < t_4.end; i_5++) {
+		__global impulse_Branch *w_6 = (&(*s_1).Branches[i_5]);
+		float_array2 inverseMass_8 = (impulse_Block_aim_global0(&(*w_6).Block, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, (*s_1).Shifts, &(*(&(*s_1).Rules)), &result_7), result_7);
+		(*w_6).InverseMass = (inverseMass_8.at[(0)] + inverseMass_8.at[(1)]);
+		impulse_Branch_setAnchors_global0(&(*w_6));
+		if ((*w_6).Block.Kind == (2)) {
+			impulse_State_setAxes_global1_global2(&(*s_1), &(*w_6), &(*(&(*s_1).Links[i_5])));
+		}
+	}
+	impulse_State_factor(&(*s_1), t_4);
+}
+
+__kernel void FactorTree(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(impulse_Node, Nodes), RESTRICT(int, Chains)) {
+	impulse_State s;
+	s.Rules = Rules;
+	s.Round = Round;
+	s.Bodies = Bodies + Bodies_offset;
+	s.Frames = Frames + Frames_offset;
+	s.Motions = Motions + Motions_offset;
+	s.Shifts = Shifts + Shifts_offset;
+	s.Links = Links + Links_offset;
+	s.Branches = Branches + Branches_offset;
+	s.Nodes = Nodes + Nodes_offset;
+	s.Chains = Chains + Chains_offset;
+	if ((int)get_global_id(0) < n) {
+		impulse_State_FactorTree(&s, get_global_id(0));
+	}
+}
+
+typedef struct { float least; float most; float motor; } impulse_speeds;
+
+void impulse_State_speeds_global1(impulse_State *s_1, __global impulse_Hinge *h_2, impulse_speeds *result) {
+	float value_3 = (-3.4028235e+38f);
+	float value_4 = (3.4028235e+38f);
+	float least_5 = value_3;
+	float most_6 = value_4;
+	if ((*h_2).Lower < (*h_2).Upper) {
+		float value_7 = (((*h_2).Upper - (*h_2).Lower) / (2e+00f));
+		float value_8 = ((*s_1).Round.Recovery * (*s_1).Rules.Recovery);
+		float half_9 = value_7;
+		float recovery_10 = value_8;
+		float value_11 = (half_9 + (*h_2).Last.Angle);
+		float value_12 = (half_9 - (*h_2).Last.Angle);
+		float below_13 = value_11;
+		float above_14 = value_12;
+		float value_15 = (((-fmax(below_13, (0e+00f))) * (*s_1).Rules.Rate) - (fmin(below_13, (0e+00f)) * recovery_10));
+		float value_16 = ((fmax(above_14, (0e+00f)) * (*s_1).Rules.Rate) + (fmin(above_14, (0e+00f)) * recovery_10));
+		least_5 = value_15;
+		most_6 = value_16;
+	}
+	*result = ((impulse_speeds){.least = least_5, .most = most_6, .motor = fmax(least_5, fmin((*h_2).MotorSpeed, most_6))});
+	return;
+}
+
+float impulse_speeds_target(impulse_speeds *v_1, int mode_2) {
+	if (mode_2 == (2)) {
+		return (*v_1).most;
+	}
+	else if (mode_2 == (-2)) {
+		return (*v_1).least;
+	}
+	return (*v_1).motor;
+}
+
+void impulse_State_substitute(impulse_State *s_1, impulse_tree t_2) {
+	impulse_speeds result_21;
+	int i_3 = t_2.first;
+	for (; i_3 <= t_2.end; i_3++) {
+		__global impulse_Node *value_4 = (&(*s_1).Nodes[(t_2.offset + i_3)]);
+		__global impulse_Motion *value_5 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_2, i_3)]);
+		__global impulse_Node *n_6 = value_4;
+		__global impulse_Motion *m_7 = value_5;
+		float_array6_set_global0(&(*n_6).Velocity, (*m_7).Linear, (*m_7).Angular);
+		(*n_6).Impulse = ((float_array6){0});
+	}
+	int i_8 = t_2.first;
+	for (; i_8 < t_2.end; i_8++) {
+		__global impulse_Link *value_9 = (&(*s_1).Links[i_8]);
+		__global impulse_Branch *value_10 = (&(*s_1).Branches[i_8]);
+		__global impulse_Link *l_11 = value_9;
+		__global impulse_Branch *w_12 = value_10;
+		__global float_array6 *value_13 = (&(*s_1).Nodes[((t_2.offset + i_8) + (*l_11).Tie.Up)].Velocity);
+		__global float_array6 *value_14 = (&(*s_1).Nodes[(t_2.offset + i_8)].Velocity);
+		__global float_array6 *a_15 = value_13;
+		__global float_array6 *b_16 = value_14;
+		(*w_12).Change = ((float_array6){0});
+		for (int i_17 = 0, end_18 = (*w_12).Count; i_17 < end_18; i_17++) {
+			__global impulse_BranchRow *row_19 = (&(*w_12).Rows.at[i_17]);
+			float target_20 = ((*row_19).Bias * (*s_1).Round.Recovery);
+			if (i_17 == (5)) {
+				impulse_speeds v_22 = (impulse_State_speeds_global1(&(*s_1), &(*(&(*l_11).Hinge)), &result_21), result_21);
+				target_20 = impulse_speeds_target(&v_22, (*l_11).Hinge.Last.Mode);
+			}
+			if ((*row_19).Inverse != (0e+00f)) {
+				(*w_12).Change.at[i_17] = (((((target_20 + (*row_19).Closing) - float_array6_dot_global0_global1(&(*row_19).Jacobians.at[(0)], &(*a_15))) - float_array6_dot_global0_global1(&(*row_19).Jacobians.at[(1)], &(*b_16))) - float_array6_dot_global0_global1(&(*row_19).Own, &(*(&(*w_12).Change)))) * (*row_19).Inverse);
+			}
+		}
+		for (int i_23 = 0, end_24 = (*w_12).Count; i_23 < end_24; i_23++) {
+			float_array6_add_global0_global1(&(*a_15), &(*(&(*w_12).Rows.at[i_23].Column)), (*w_12).Change.at[i_23]);
+		}
+	}
+	int i_25 = (t_2.end - (1));
+	for (; i_25 >= t_2.first; i_25--) {
+		__global impulse_Branch *value_26 = (&(*s_1).Branches[i_25]);
+		__global float_array6 *value_27 = (&(*s_1).Nodes[((t_2.offset + i_25) + (*s_1).Links[i_25].Tie.Up)].Impulse);
+		__global float_array6 *value_28 = (&(*s_1).Nodes[(t_2.offset + i_25)].Impulse);
+		__global impulse_Branch *w_29 = value_26;
+		__global float_array6 *a_30 = value_27;
+		__global float_array6 *b_31 = value_28;
+		float_array6 later_32 = (*a_30);
+		int r_33 = ((*w_29).Count - (1));
+		for (; r_33 >= (0); r_33--) {
+			__global impulse_BranchRow *row_34 = (&(*w_29).Rows.at[r_33]);
+			float change_35 = (((*w_29).Change.at[r_33] - float_array6_dot_global0(&(*row_34).Column, &(*(&later_32)))) * (*row_34).Inverse);
+			float_array6_add_global0_global1(&(*w_29).Change, &(*(&(*row_34).Own)), (-change_35));
+			float_array6_add_global0_global1(&(*a_30), &(*(&(*row_34).Jacobians.at[(0)])), change_35);
+			float_array6_add_global0_global1(&(*b_31), &(*(&(*row_34).Jacobians.at[(1)])), change_35);
+			(*w_29).Change.at[r_33] = change_35;
+		}
+	}
+}
+
+int impulse_Hinge_released_global0(__global impulse_Hinge *h_1, float torque_2) {
+	int mode_3 = (*h_1).Last.Mode;
+	if (((mode_3 == (0)) && (torque_2 < (-(*h_1).MaxTorque))) || ((mode_3 == (2)) && (torque_2 > (-(*h_1).MaxTorque)))) {
+		return (1);
+	}
+	else if (((mode_3 == (0)) && (torque_2 > (*h_1).MaxTorque)) || ((mode_3 == (-2)) && (torque_2 < (*h_1).MaxTorque))) {
+		return (-1);
+	}
+	return mode_3;
+}
+
+int impulse_Hinge_caught_global0(__global impulse_Hinge *h_1, float speed_2, impulse_speeds v_3) {
+	if (((*h_1).MaxTorque > (0e+00f)) && ((((float)(*h_1).Last.Mode) * (speed_2 - v_3.motor)) < (0e+00f))) {
+		return (0);
+	}
+	else if (speed_2 > v_3.most) {
+		return (2);
+	}
+	else if (speed_2 < v_3.least) {
+		return (-2);
+	}
+	return (*h_1).Last.Mode;
+}
+
+int impulse_State_pivot(impulse_State *s_1, impulse_tree t_2, int mayCatch_3) {
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_19;
+	geom_Vec3 result_20;
+	geom_Vec3 result_22;
+	geom_Vec3 result_23;
+	impulse_speeds result_24;
+	geom_Vec3 result_30;
+	int changed_4 = false;
+	int i_5 = t_2.first;
+	for (; i_5 < t_2.end; i_5++) {
+		__global impulse_Link *value_6 = (&(*s_1).Links[i_5]);
+		__global impulse_Branch *value_7 = (&(*s_1).Branches[i_5]);
+		__global impulse_Link *l_8 = value_6;
+		__global impulse_Branch *w_9 = value_7;
+		if ((*l_8).Tie.Kind != (2)) {
+			continue;
+		}
+		__global impulse_Hinge *value_10 = (&(*l_8).Hinge);
+		__global impulse_BranchRow *value_11 = (&(*w_9).Rows.at[(5)]);
+		int value_12 = (*l_8).Hinge.Last.Mode;
+		__global impulse_Hinge *h_13 = value_10;
+		__global impulse_BranchRow *row_14 = value_11;
+		int mode_15 = value_12;
+		if (impulse_Swivel_holds_global0(&(*h_13).Last)) {
+			mode_15 = impulse_Hinge_released_global0(&(*h_13), ((*h_13).Last.Drive + ((*w_9).Change.at[(5)] * (*s_1).Rules.Rate)));
+		}
+		else {
+			if (mayCatch_3) {
+				geom_Vec3 a_18 = (geom_Vec3_Add((*s_1).Motions[(*w_9).Block.Pair.A].Angular, (float_array6_angular_global0(&(*s_1).Nodes[((t_2.offset + i_5) + (*l_8).Tie.Up)].Impulse, &result_16), result_16), &result_17), result_17);
+				geom_Vec3 b_21 = (geom_Vec3_Add((*s_1).Motions[(*w_9).Block.Pair.B].Angular, (float_array6_angular_global0(&(*s_1).Nodes[(t_2.offset + i_5)].Impulse, &result_19), result_19), &result_20), result_20);
+				mode_15 = impulse_Hinge_caught_global0(&(*h_13), ((geom_Vec3_Dot((float_array6_angular_global0(&(*row_14).Jacobians.at[(0)], &result_22), result_22), a_18) + geom_Vec3_Dot((float_array6_angular_global0(&(*row_14).Jacobians.at[(1)], &result_23), result_23), b_21)) - (*row_14).Closing), (impulse_State_speeds_global1(&(*s_1), &(*h_13), &result_24), result_24));
+			}
+		}
+		int value_25 = mode_15;
+		int value_26 = (changed_4 || (mode_15 != (*h_13).Last.Mode));
+		(*h_13).Last.Mode = value_25;
+		changed_4 = value_26;
+	}
+	int i_27 = t_2.first;
+	for (; (i_27 < t_2.end) && changed_4; i_27++) {
+		__global impulse_Link *l_28 = (&(*s_1).Links[i_27]);
+		if (((*l_28).Tie.Kind == (2)) && (!impulse_Swivel_holds_global0(&(*l_28).Hinge.Last))) {
+			float drive_29 = ((-((float)(*l_28).Hinge.Last.Mode)) * (*l_28).Hinge.MaxTorque);
+			impulse_State_twist_global1(&(*s_1), &(*l_28), (geom_Vec3_Scale((*l_28).Hinge.Last.Axis, (drive_29 - (*l_28).Hinge.Last.Drive), &result_30), result_30));
+			(*l_28).Hinge.Last.Drive = drive_29;
+		}
+	}
+	return changed_4;
+}
+
+void impulse_State_SolveTree(impulse_State *s_1, int index_2) {
+	impulse_tree result_3;
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	geom_Vec3 result_14;
+	geom_Vec3 result_15;
+	geom_Vec3 result_26;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	geom_Vec3 result_29;
+	geom_Vec3 result_30;
+	impulse_tree t_4 = (impulse_State_tree(&(*s_1), index_2, &result_3), result_3);
+	impulse_State_substitute(&(*s_1), t_4);
+	int round_5 = (0);
+	for (; impulse_State_pivot(&(*s_1), t_4, (round_5 < (6))); round_5++) {
+		impulse_State_factor(&(*s_1), t_4);
+		impulse_State_substitute(&(*s_1), t_4);
+	}
+	int i_6 = t_4.first;
+	for (; i_6 <= t_4.end; i_6++) {
+		__global impulse_Motion *value_7 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_4, i_6)]);
+		__global float_array6 *value_8 = (&(*s_1).Nodes[(t_4.offset + i_6)].Impulse);
+		__global impulse_Motion *m_9 = value_7;
+		__global float_array6 *impulse_10 = value_8;
+		if ((*m_9).InverseMass > (0e+00f)) {
+			geom_Vec3 value_13 = (geom_Vec3_AddScaled((*m_9).Linear, (float_array6_linear_global0(&(*impulse_10), &result_11), result_11), (*m_9).InverseMass, &result_12), result_12);
+			geom_Vec3 value_16 = (geom_Vec3_Add((*m_9).Angular, (float_array6_angular_global0(&(*impulse_10), &result_14), result_14), &result_15), result_15);
+			(*m_9).Linear = value_13;
+			(*m_9).Angular = value_16;
+		}
+	}
+	int i_17 = t_4.first;
+	for (; i_17 < t_4.end; i_17++) {
+		__global impulse_Branch *value_18 = (&(*s_1).Branches[i_17]);
+		__global impulse_Block *value_19 = (&(*s_1).Branches[i_17].Block);
+		__global impulse_Swivel *value_20 = (&(*s_1).Links[i_17].Hinge.Last);
+		__global impulse_Branch *w_21 = value_18;
+		__global impulse_Block *k_22 = value_19;
+		__global impulse_Swivel *last_23 = value_20;
+		for (int i_24 = 0, end_25 = min((*w_21).Count, (3)); i_24 < end_25; i_24++) {
+			(*k_22).Impulse = (geom_Vec3_AddScaled((*k_22).Impulse, (float_array6_linear_global0(&(*w_21).Rows.at[i_24].Jacobians.at[(1)], &result_26), result_26), (*w_21).Change.at[i_24], &result_27), result_27);
+		}
+		(*k_22).Total = (geom_Vec3_AddScaled((*k_22).Total, (*k_22).Impulse, ((*s_1).Round.Ends * (*k_22).Way), &result_28), result_28);
+		(*s_1).Links[i_17].Tie.Impulse = (*k_22).Total;
+		if ((*k_22).Kind == (2)) {
+			(*last_23).Hold = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*last_23).Hold, (*w_21).Across.at[(0)], ((*w_21).Change.at[(3)] * (*s_1).Rules.Rate), &result_29), result_29), (*w_21).Across.at[(1)], ((*w_21).Change.at[(4)] * (*s_1).Rules.Rate), &result_30), result_30);
+			(*last_23).Drive += ((*w_21).Change.at[(5)] * (*s_1).Rules.Rate);
+		}
+	}
+}
+
+__kernel void SolveTree(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(impulse_Node, Nodes), RESTRICT(int, Chains)) {
 	impulse_State s;
 	s.Rules = Rules;
 	s.Round = Round;
 	s.Frames = Frames + Frames_offset;
 	s.Motions = Motions + Motions_offset;
 	s.Links = Links + Links_offset;
+	s.Branches = Branches + Branches_offset;
+	s.Nodes = Nodes + Nodes_offset;
 	s.Chains = Chains + Chains_offset;
 	if ((int)get_global_id(0) < n) {
-		impulse_State_SolveHinges(&s, get_global_id(0));
+		impulse_State_SolveTree(&s, get_global_id(0));
 	}
 }
 
 typedef struct { geom_Vec3 AngularA; geom_Vec3 AngularB; float Mass; float Closing; float Impulse; } impulse_Row;
 
-typedef struct { impulse_Row Row; float Start; float Gap; float Reach; float Rebound; } impulse_Stop;
+typedef struct { impulse_Row Row; float Start; float Reach; float Rebound; float Least; float Recovery; } impulse_Stop;
 
 typedef struct { impulse_Row at[2]; } impulse_Row_array2;
 
-typedef struct { geom_Vec3_array2 Tangents; impulse_Row_array2 Rows; } impulse_Grip;
+typedef struct { geom_Vec3 Tangent; impulse_Row_array2 Rows; } impulse_Grip;
 
 typedef struct { int ID; impulse_Pair Pair; geom_Vec3 Normal; impulse_Stop Stop; impulse_Grip Grip; float Friction; geom_Vec3 Total; } impulse_Point;
 
@@ -1087,7 +1545,7 @@ typedef struct { int ID; impulse_Pair Pair; geom_Vec3 Normal; impulse_Stop Stop;
 
 impulse_Point load_Point(__global const int *at, uint i) {
 	impulse_Point r;
-	at += (idx)(i / BUNDLE_WIDTH) * 47 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 45 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	r.ID = as_int(at[0 * BUNDLE_WIDTH]);
 	r.Pair.A = as_int(at[1 * BUNDLE_WIDTH]);
 	r.Pair.B = as_int(at[2 * BUNDLE_WIDTH]);
@@ -1104,42 +1562,40 @@ impulse_Point load_Point(__global const int *at, uint i) {
 	r.Stop.Row.Closing = as_float(at[13 * BUNDLE_WIDTH]);
 	r.Stop.Row.Impulse = as_float(at[14 * BUNDLE_WIDTH]);
 	r.Stop.Start = as_float(at[15 * BUNDLE_WIDTH]);
-	r.Stop.Gap = as_float(at[16 * BUNDLE_WIDTH]);
-	r.Stop.Reach = as_float(at[17 * BUNDLE_WIDTH]);
-	r.Stop.Rebound = as_float(at[18 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].X = as_float(at[19 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].Y = as_float(at[20 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].Z = as_float(at[21 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].X = as_float(at[22 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].Y = as_float(at[23 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].Z = as_float(at[24 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.X = as_float(at[25 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.Y = as_float(at[26 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.Z = as_float(at[27 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.X = as_float(at[28 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.Y = as_float(at[29 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.Z = as_float(at[30 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Mass = as_float(at[31 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Closing = as_float(at[32 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Impulse = as_float(at[33 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.X = as_float(at[34 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.Y = as_float(at[35 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.Z = as_float(at[36 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.X = as_float(at[37 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.Y = as_float(at[38 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.Z = as_float(at[39 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Mass = as_float(at[40 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Closing = as_float(at[41 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Impulse = as_float(at[42 * BUNDLE_WIDTH]);
-	r.Friction = as_float(at[43 * BUNDLE_WIDTH]);
-	r.Total.X = as_float(at[44 * BUNDLE_WIDTH]);
-	r.Total.Y = as_float(at[45 * BUNDLE_WIDTH]);
-	r.Total.Z = as_float(at[46 * BUNDLE_WIDTH]);
+	r.Stop.Reach = as_float(at[16 * BUNDLE_WIDTH]);
+	r.Stop.Rebound = as_float(at[17 * BUNDLE_WIDTH]);
+	r.Stop.Least = as_float(at[18 * BUNDLE_WIDTH]);
+	r.Stop.Recovery = as_float(at[19 * BUNDLE_WIDTH]);
+	r.Grip.Tangent.X = as_float(at[20 * BUNDLE_WIDTH]);
+	r.Grip.Tangent.Y = as_float(at[21 * BUNDLE_WIDTH]);
+	r.Grip.Tangent.Z = as_float(at[22 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.X = as_float(at[23 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.Y = as_float(at[24 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.Z = as_float(at[25 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.X = as_float(at[26 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.Y = as_float(at[27 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.Z = as_float(at[28 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Mass = as_float(at[29 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Closing = as_float(at[30 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Impulse = as_float(at[31 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.X = as_float(at[32 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.Y = as_float(at[33 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.Z = as_float(at[34 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.X = as_float(at[35 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.Y = as_float(at[36 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.Z = as_float(at[37 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Mass = as_float(at[38 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Closing = as_float(at[39 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Impulse = as_float(at[40 * BUNDLE_WIDTH]);
+	r.Friction = as_float(at[41 * BUNDLE_WIDTH]);
+	r.Total.X = as_float(at[42 * BUNDLE_WIDTH]);
+	r.Total.Y = as_float(at[43 * BUNDLE_WIDTH]);
+	r.Total.Z = as_float(at[44 * BUNDLE_WIDTH]);
 	return r;
 }
 
 void store_Point(__global int *at, uint i, impulse_Point r) {
-	at += (idx)(i / BUNDLE_WIDTH) * 47 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 45 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	at[0 * BUNDLE_WIDTH] = as_int(r.ID);
 	at[1 * BUNDLE_WIDTH] = as_int(r.Pair.A);
 	at[2 * BUNDLE_WIDTH] = as_int(r.Pair.B);
@@ -1156,41 +1612,39 @@ void store_Point(__global int *at, uint i, impulse_Point r) {
 	at[13 * BUNDLE_WIDTH] = as_int(r.Stop.Row.Closing);
 	at[14 * BUNDLE_WIDTH] = as_int(r.Stop.Row.Impulse);
 	at[15 * BUNDLE_WIDTH] = as_int(r.Stop.Start);
-	at[16 * BUNDLE_WIDTH] = as_int(r.Stop.Gap);
-	at[17 * BUNDLE_WIDTH] = as_int(r.Stop.Reach);
-	at[18 * BUNDLE_WIDTH] = as_int(r.Stop.Rebound);
-	at[19 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
-	at[20 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
-	at[21 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
-	at[22 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
-	at[23 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
-	at[24 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
-	at[25 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
-	at[26 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
-	at[27 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
-	at[28 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
-	at[29 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
-	at[30 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
-	at[31 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
-	at[32 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
-	at[33 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
-	at[34 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
-	at[35 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
-	at[36 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
-	at[37 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
-	at[38 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
-	at[39 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
-	at[40 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
-	at[41 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
-	at[42 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
-	at[43 * BUNDLE_WIDTH] = as_int(r.Friction);
-	at[44 * BUNDLE_WIDTH] = as_int(r.Total.X);
-	at[45 * BUNDLE_WIDTH] = as_int(r.Total.Y);
-	at[46 * BUNDLE_WIDTH] = as_int(r.Total.Z);
+	at[16 * BUNDLE_WIDTH] = as_int(r.Stop.Reach);
+	at[17 * BUNDLE_WIDTH] = as_int(r.Stop.Rebound);
+	at[18 * BUNDLE_WIDTH] = as_int(r.Stop.Least);
+	at[19 * BUNDLE_WIDTH] = as_int(r.Stop.Recovery);
+	at[20 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.X);
+	at[21 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Y);
+	at[22 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Z);
+	at[23 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
+	at[24 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
+	at[25 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
+	at[26 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
+	at[27 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
+	at[28 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
+	at[29 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
+	at[30 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
+	at[31 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
+	at[32 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
+	at[33 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
+	at[34 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
+	at[35 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
+	at[36 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
+	at[37 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
+	at[38 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
+	at[39 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
+	at[40 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
+	at[41 * BUNDLE_WIDTH] = as_int(r.Friction);
+	at[42 * BUNDLE_WIDTH] = as_int(r.Total.X);
+	at[43 * BUNDLE_WIDTH] = as_int(r.Total.Y);
+	at[44 * BUNDLE_WIDTH] = as_int(r.Total.Z);
 }
 
 void update_Point(__global int *at, uint i, impulse_Point old, impulse_Point r) {
-	at += (idx)(i / BUNDLE_WIDTH) * 47 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 45 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	if (as_int(r.ID) != as_int(old.ID)) at[0 * BUNDLE_WIDTH] = as_int(r.ID);
 	if (as_int(r.Pair.A) != as_int(old.Pair.A)) at[1 * BUNDLE_WIDTH] = as_int(r.Pair.A);
 	if (as_int(r.Pair.B) != as_int(old.Pair.B)) at[2 * BUNDLE_WIDTH] = as_int(r.Pair.B);
@@ -1207,37 +1661,35 @@ void update_Point(__global int *at, uint i, impulse_Point old, impulse_Point r) 
 	if (as_int(r.Stop.Row.Closing) != as_int(old.Stop.Row.Closing)) at[13 * BUNDLE_WIDTH] = as_int(r.Stop.Row.Closing);
 	if (as_int(r.Stop.Row.Impulse) != as_int(old.Stop.Row.Impulse)) at[14 * BUNDLE_WIDTH] = as_int(r.Stop.Row.Impulse);
 	if (as_int(r.Stop.Start) != as_int(old.Stop.Start)) at[15 * BUNDLE_WIDTH] = as_int(r.Stop.Start);
-	if (as_int(r.Stop.Gap) != as_int(old.Stop.Gap)) at[16 * BUNDLE_WIDTH] = as_int(r.Stop.Gap);
-	if (as_int(r.Stop.Reach) != as_int(old.Stop.Reach)) at[17 * BUNDLE_WIDTH] = as_int(r.Stop.Reach);
-	if (as_int(r.Stop.Rebound) != as_int(old.Stop.Rebound)) at[18 * BUNDLE_WIDTH] = as_int(r.Stop.Rebound);
-	if (as_int(r.Grip.Tangents.at[0].X) != as_int(old.Grip.Tangents.at[0].X)) at[19 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
-	if (as_int(r.Grip.Tangents.at[0].Y) != as_int(old.Grip.Tangents.at[0].Y)) at[20 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
-	if (as_int(r.Grip.Tangents.at[0].Z) != as_int(old.Grip.Tangents.at[0].Z)) at[21 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
-	if (as_int(r.Grip.Tangents.at[1].X) != as_int(old.Grip.Tangents.at[1].X)) at[22 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
-	if (as_int(r.Grip.Tangents.at[1].Y) != as_int(old.Grip.Tangents.at[1].Y)) at[23 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
-	if (as_int(r.Grip.Tangents.at[1].Z) != as_int(old.Grip.Tangents.at[1].Z)) at[24 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
-	if (as_int(r.Grip.Rows.at[0].AngularA.X) != as_int(old.Grip.Rows.at[0].AngularA.X)) at[25 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
-	if (as_int(r.Grip.Rows.at[0].AngularA.Y) != as_int(old.Grip.Rows.at[0].AngularA.Y)) at[26 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
-	if (as_int(r.Grip.Rows.at[0].AngularA.Z) != as_int(old.Grip.Rows.at[0].AngularA.Z)) at[27 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
-	if (as_int(r.Grip.Rows.at[0].AngularB.X) != as_int(old.Grip.Rows.at[0].AngularB.X)) at[28 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
-	if (as_int(r.Grip.Rows.at[0].AngularB.Y) != as_int(old.Grip.Rows.at[0].AngularB.Y)) at[29 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
-	if (as_int(r.Grip.Rows.at[0].AngularB.Z) != as_int(old.Grip.Rows.at[0].AngularB.Z)) at[30 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
-	if (as_int(r.Grip.Rows.at[0].Mass) != as_int(old.Grip.Rows.at[0].Mass)) at[31 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
-	if (as_int(r.Grip.Rows.at[0].Closing) != as_int(old.Grip.Rows.at[0].Closing)) at[32 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
-	if (as_int(r.Grip.Rows.at[0].Impulse) != as_int(old.Grip.Rows.at[0].Impulse)) at[33 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
-	if (as_int(r.Grip.Rows.at[1].AngularA.X) != as_int(old.Grip.Rows.at[1].AngularA.X)) at[34 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
-	if (as_int(r.Grip.Rows.at[1].AngularA.Y) != as_int(old.Grip.Rows.at[1].AngularA.Y)) at[35 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
-	if (as_int(r.Grip.Rows.at[1].AngularA.Z) != as_int(old.Grip.Rows.at[1].AngularA.Z)) at[36 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
-	if (as_int(r.Grip.Rows.at[1].AngularB.X) != as_int(old.Grip.Rows.at[1].AngularB.X)) at[37 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
-	if (as_int(r.Grip.Rows.at[1].AngularB.Y) != as_int(old.Grip.Rows.at[1].AngularB.Y)) at[38 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
-	if (as_int(r.Grip.Rows.at[1].AngularB.Z) != as_int(old.Grip.Rows.at[1].AngularB.Z)) at[39 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
-	if (as_int(r.Grip.Rows.at[1].Mass) != as_int(old.Grip.Rows.at[1].Mass)) at[40 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
-	if (as_int(r.Grip.Rows.at[1].Closing) != as_int(old.Grip.Rows.at[1].Closing)) at[41 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
-	if (as_int(r.Grip.Rows.at[1].Impulse) != as_int(old.Grip.Rows.at[1].Impulse)) at[42 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
-	if (as_int(r.Friction) != as_int(old.Friction)) at[43 * BUNDLE_WIDTH] = as_int(r.Friction);
-	if (as_int(r.Total.X) != as_int(old.Total.X)) at[44 * BUNDLE_WIDTH] = as_int(r.Total.X);
-	if (as_int(r.Total.Y) != as_int(old.Total.Y)) at[45 * BUNDLE_WIDTH] = as_int(r.Total.Y);
-	if (as_int(r.Total.Z) != as_int(old.Total.Z)) at[46 * BUNDLE_WIDTH] = as_int(r.Total.Z);
+	if (as_int(r.Stop.Reach) != as_int(old.Stop.Reach)) at[16 * BUNDLE_WIDTH] = as_int(r.Stop.Reach);
+	if (as_int(r.Stop.Rebound) != as_int(old.Stop.Rebound)) at[17 * BUNDLE_WIDTH] = as_int(r.Stop.Rebound);
+	if (as_int(r.Stop.Least) != as_int(old.Stop.Least)) at[18 * BUNDLE_WIDTH] = as_int(r.Stop.Least);
+	if (as_int(r.Stop.Recovery) != as_int(old.Stop.Recovery)) at[19 * BUNDLE_WIDTH] = as_int(r.Stop.Recovery);
+	if (as_int(r.Grip.Tangent.X) != as_int(old.Grip.Tangent.X)) at[20 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.X);
+	if (as_int(r.Grip.Tangent.Y) != as_int(old.Grip.Tangent.Y)) at[21 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Y);
+	if (as_int(r.Grip.Tangent.Z) != as_int(old.Grip.Tangent.Z)) at[22 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Z);
+	if (as_int(r.Grip.Rows.at[0].AngularA.X) != as_int(old.Grip.Rows.at[0].AngularA.X)) at[23 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
+	if (as_int(r.Grip.Rows.at[0].AngularA.Y) != as_int(old.Grip.Rows.at[0].AngularA.Y)) at[24 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
+	if (as_int(r.Grip.Rows.at[0].AngularA.Z) != as_int(old.Grip.Rows.at[0].AngularA.Z)) at[25 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
+	if (as_int(r.Grip.Rows.at[0].AngularB.X) != as_int(old.Grip.Rows.at[0].AngularB.X)) at[26 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
+	if (as_int(r.Grip.Rows.at[0].AngularB.Y) != as_int(old.Grip.Rows.at[0].AngularB.Y)) at[27 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
+	if (as_int(r.Grip.Rows.at[0].AngularB.Z) != as_int(old.Grip.Rows.at[0].AngularB.Z)) at[28 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
+	if (as_int(r.Grip.Rows.at[0].Mass) != as_int(old.Grip.Rows.at[0].Mass)) at[29 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
+	if (as_int(r.Grip.Rows.at[0].Closing) != as_int(old.Grip.Rows.at[0].Closing)) at[30 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
+	if (as_int(r.Grip.Rows.at[0].Impulse) != as_int(old.Grip.Rows.at[0].Impulse)) at[31 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
+	if (as_int(r.Grip.Rows.at[1].AngularA.X) != as_int(old.Grip.Rows.at[1].AngularA.X)) at[32 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
+	if (as_int(r.Grip.Rows.at[1].AngularA.Y) != as_int(old.Grip.Rows.at[1].AngularA.Y)) at[33 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
+	if (as_int(r.Grip.Rows.at[1].AngularA.Z) != as_int(old.Grip.Rows.at[1].AngularA.Z)) at[34 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
+	if (as_int(r.Grip.Rows.at[1].AngularB.X) != as_int(old.Grip.Rows.at[1].AngularB.X)) at[35 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
+	if (as_int(r.Grip.Rows.at[1].AngularB.Y) != as_int(old.Grip.Rows.at[1].AngularB.Y)) at[36 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
+	if (as_int(r.Grip.Rows.at[1].AngularB.Z) != as_int(old.Grip.Rows.at[1].AngularB.Z)) at[37 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
+	if (as_int(r.Grip.Rows.at[1].Mass) != as_int(old.Grip.Rows.at[1].Mass)) at[38 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
+	if (as_int(r.Grip.Rows.at[1].Closing) != as_int(old.Grip.Rows.at[1].Closing)) at[39 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
+	if (as_int(r.Grip.Rows.at[1].Impulse) != as_int(old.Grip.Rows.at[1].Impulse)) at[40 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
+	if (as_int(r.Friction) != as_int(old.Friction)) at[41 * BUNDLE_WIDTH] = as_int(r.Friction);
+	if (as_int(r.Total.X) != as_int(old.Total.X)) at[42 * BUNDLE_WIDTH] = as_int(r.Total.X);
+	if (as_int(r.Total.Y) != as_int(old.Total.Y)) at[43 * BUNDLE_WIDTH] = as_int(r.Total.Y);
+	if (as_int(r.Total.Z) != as_int(old.Total.Z)) at[44 * BUNDLE_WIDTH] = as_int(r.Total.Z);
 }
 
 typedef struct { int A; int B; geom_Vec3 Point; geom_Vec3 Normal; float Depth; float Friction; float Restitution; geom_Vec3 Impulse; } impulse_Contact;
@@ -1295,6 +1747,27 @@ void impulse_Row_set(impulse_Row *r_1, impulse_Frame *a_2, impulse_Frame *b_3, g
 	(*r_1).Impulse = value_25;
 }
 
+void impulse_Stop_aim(impulse_Stop *s_1, float gap_2, impulse_Rules *rules_3) {
+	float value_4 = (fmin(((*rules_3).Skin - gap_2), (0e+00f)) * (*rules_3).Rate);
+	float value_5 = (0e+00f);
+	float least_6 = value_4;
+	float recovery_7 = value_5;
+	if (gap_2 < (*s_1).Reach) {
+		float value_8 = (*s_1).Rebound;
+		float value_9 = (-3.4028235e+38f);
+		least_6 = value_8;
+		(*s_1).Reach = value_9;
+	}
+	float speed_10 = ((-(gap_2 + (*rules_3).Slop)) * (*rules_3).Recovery);
+	if ((speed_10 > (0e+00f)) && (fmin(speed_10, (*rules_3).MaxRecoverySpeed) > least_6)) {
+		recovery_7 = (fmin(speed_10, (*rules_3).MaxRecoverySpeed) / (*rules_3).Firmness);
+	}
+	float value_11 = least_6;
+	float value_12 = recovery_7;
+	(*s_1).Least = value_11;
+	(*s_1).Recovery = value_12;
+}
+
 void impulse_Stop_set(impulse_Stop *s_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 normal_4, geom_Vec3 armA_5, geom_Vec3 armB_6, float gap_7, float restitution_8, float warm_9, impulse_Rules *rules_10) {
 	geom_Vec3 result_11;
 	geom_Vec3 result_12;
@@ -1307,31 +1780,35 @@ void impulse_Stop_set(impulse_Stop *s_1, impulse_Frame *a_2, impulse_Frame *b_3,
 		reach_16 = ((*rules_10).Slop + (impact_15 * (*rules_10).Time));
 	}
 	float value_17 = gap_7;
-	float value_18 = gap_7;
-	float value_19 = reach_16;
-	float value_20 = (restitution_8 * impact_15);
+	float value_18 = reach_16;
+	float value_19 = (restitution_8 * impact_15);
 	(*s_1).Start = value_17;
-	(*s_1).Gap = value_18;
-	(*s_1).Reach = value_19;
-	(*s_1).Rebound = value_20;
+	(*s_1).Reach = value_18;
+	(*s_1).Rebound = value_19;
+	impulse_Stop_aim(&(*s_1), gap_7, &(*rules_10));
 }
 
 void impulse_Grip_set(impulse_Grip *g_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 normal_4, geom_Vec3 armA_5, geom_Vec3 armB_6, geom_Vec3 warm_7) {
-	results_geom_Vec3_geom_Vec3 result_8;
-	geom_Vec3 result_13;
-	geom_Vec3 result_14;
-	results_geom_Vec3_geom_Vec3 value_9 = (geom_Vec3_Basis(normal_4, &result_8), result_8);
-	(*g_1).Tangents.at[(0)] = value_9.r0;
-	(*g_1).Tangents.at[(1)] = value_9.r1;
-	for (int i_10 = 0, end_11 = (2); i_10 < end_11; i_10++) {
-		geom_Vec3 d_12 = (*g_1).Tangents.at[i_10];
-		impulse_Row_set(&(*g_1).Rows.at[i_10], &(*a_2), &(*b_3), d_12, (geom_Vec3_Cross(armA_5, d_12, &result_13), result_13), (geom_Vec3_Cross(armB_6, d_12, &result_14), result_14), geom_Vec3_Dot(warm_7, d_12));
+	results_geom_Vec3_geom_Vec3 result_9;
+	geom_Vec3 result_12;
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
+	geom_Vec3_array2 tangents_8 = {0};
+	results_geom_Vec3_geom_Vec3 value_10 = (geom_Vec3_Basis(normal_4, &result_9), result_9);
+	tangents_8.at[(0)] = value_10.r0;
+	geom_Vec3 value_11 = tangents_8.at[(0)];
+	geom_Vec3 value_13 = (geom_Vec3_Cross(normal_4, tangents_8.at[(0)], &result_12), result_12);
+	(*g_1).Tangent = value_11;
+	tangents_8.at[(1)] = value_13;
+	for (int i_14 = 0, end_15 = (2); i_14 < end_15; i_14++) {
+		geom_Vec3 d_16 = tangents_8.at[i_14];
+		impulse_Row_set(&(*g_1).Rows.at[i_14], &(*a_2), &(*b_3), d_16, (geom_Vec3_Cross(armA_5, d_16, &result_17), result_17), (geom_Vec3_Cross(armB_6, d_16, &result_18), result_18), geom_Vec3_Dot(warm_7, d_16));
 	}
-	float mass_15 = fmin((*g_1).Rows.at[(0)].Mass, (*g_1).Rows.at[(1)].Mass);
-	float value_16 = mass_15;
-	float value_17 = mass_15;
-	(*g_1).Rows.at[(0)].Mass = value_16;
-	(*g_1).Rows.at[(1)].Mass = value_17;
+	float mass_19 = fmin((*g_1).Rows.at[(0)].Mass, (*g_1).Rows.at[(1)].Mass);
+	float value_20 = mass_19;
+	float value_21 = mass_19;
+	(*g_1).Rows.at[(0)].Mass = value_20;
+	(*g_1).Rows.at[(1)].Mass = value_21;
 }
 
 void impulse_Point_Prepare(impulse_Point *p_1, __global impulse_Contact * contacts_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, impulse_Rules *rules_5) {
@@ -1376,10 +1853,36 @@ void impulse_Row_apply(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, imp
 	(*b_4).Angular = value_14;
 }
 
-void impulse_Grip_warm(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3) {
-	for (int i_4 = 0, end_5 = (2); i_4 < end_5; i_4++) {
-		impulse_Row_apply(&(*g_1).Rows.at[i_4], (*g_1).Tangents.at[i_4], &(*a_2), &(*b_3), (*g_1).Rows.at[i_4].Impulse);
-	}
+void impulse_Grip_impulse(impulse_Grip *g_1, geom_Vec3 normal_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangent, (*g_1).Rows.at[(0)].Impulse, &result_3), result_3), (geom_Vec3_Cross(normal_2, (*g_1).Tangent, &result_4), result_4), (*g_1).Rows.at[(1)].Impulse, &result_5), result_5);
+	return;
+}
+
+void impulse_Grip_apply(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 impulse_4, float x_5, float y_6) {
+	geom_Vec3 result_11;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
+	impulse_Row *value_7 = (&(*g_1).Rows.at[(0)]);
+	impulse_Row *value_8 = (&(*g_1).Rows.at[(1)]);
+	impulse_Row *s_9 = value_7;
+	impulse_Row *t_10 = value_8;
+	geom_Vec3 value_12 = (geom_Vec3_AddScaled((*a_2).Linear, impulse_4, (-(*a_2).InverseMass), &result_11), result_11);
+	geom_Vec3 value_14 = (geom_Vec3_AddScaled((*b_3).Linear, impulse_4, (*b_3).InverseMass, &result_13), result_13);
+	(*a_2).Linear = value_12;
+	(*b_3).Linear = value_14;
+	(*a_2).Angular = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*a_2).Angular, (*s_9).AngularA, (-x_5), &result_15), result_15), (*t_10).AngularA, (-y_6), &result_16), result_16);
+	(*b_3).Angular = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*b_3).Angular, (*s_9).AngularB, x_5, &result_17), result_17), (*t_10).AngularB, y_6, &result_18), result_18);
+}
+
+void impulse_Grip_warm(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 normal_4) {
+	geom_Vec3 result_5;
+	impulse_Grip_apply(&(*g_1), &(*a_2), &(*b_3), (impulse_Grip_impulse(&(*g_1), normal_4, &result_5), result_5), (*g_1).Rows.at[(0)].Impulse, (*g_1).Rows.at[(1)].Impulse);
 }
 
 void impulse_Pair_store(impulse_Pair *p_1, __global impulse_Motion * motions_2, impulse_Motion *a_3, impulse_Motion *b_4) {
@@ -1397,7 +1900,7 @@ void impulse_Point_Warm(impulse_Point *p_1, __global impulse_Motion * motions_2)
 	impulse_Motion a_5 = value_3;
 	impulse_Motion b_6 = value_4;
 	impulse_Row_apply(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_5)), &(*(&b_6)), (*p_1).Stop.Row.Impulse);
-	impulse_Grip_warm(&(*p_1).Grip, &(*(&a_5)), &(*(&b_6)));
+	impulse_Grip_warm(&(*p_1).Grip, &(*(&a_5)), &(*(&b_6)), (*p_1).Normal);
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_5)), &(*(&b_6)));
 }
 
@@ -1410,31 +1913,22 @@ float impulse_Row_speed(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, im
 	return (geom_Vec3_Dot(d_2, (geom_Vec3_Sub((*b_4).Linear, (*a_3).Linear, &result_5), result_5)) + impulse_Row_turning(&(*r_1), &(*a_3), &(*b_4)));
 }
 
-float impulse_Stop_least(impulse_Stop *s_1, impulse_Rules *rules_2) {
-	float speed_3 = (fmin(((*rules_2).Slop - (*s_1).Gap), (0e+00f)) * (*rules_2).Rate);
-	if ((*s_1).Gap < (*s_1).Reach) {
-		speed_3 = (*s_1).Rebound;
-	}
-	return speed_3;
-}
-
 float impulse_Row_wanted(impulse_Row *r_1, float speed_2, float target_3) {
 	return ((*r_1).Impulse + ((*r_1).Mass * (((*r_1).Closing + target_3) - speed_2)));
 }
 
 float impulse_Stop_solved(impulse_Stop *s_1, float speed_2, impulse_Rules *rules_3) {
-	float value_4 = impulse_Stop_least(&(*s_1), &(*rules_3));
+	float value_4 = (*s_1).Least;
 	float value_5 = (1e+00f);
 	float target_6 = value_4;
 	float scale_7 = value_5;
-	float recovery_8 = fmin(((-((*s_1).Gap + (*rules_3).Slop)) * (*rules_3).Recovery), (*rules_3).MaxRecoverySpeed);
-	if (recovery_8 > fmax(target_6, (0e+00f))) {
-		float value_9 = (recovery_8 + (recovery_8 * (*rules_3).Softness));
-		float value_10 = (*rules_3).Firmness;
-		target_6 = value_9;
-		scale_7 = value_10;
+	if ((*s_1).Recovery > (0e+00f)) {
+		float value_8 = (*s_1).Recovery;
+		float value_9 = (*rules_3).Firmness;
+		target_6 = value_8;
+		scale_7 = value_9;
 	}
-	return fmax((scale_7 * impulse_Row_wanted(&(*s_1).Row, speed_2, target_6)), (0e+00f));
+	return (scale_7 * impulse_Row_wanted(&(*s_1).Row, speed_2, target_6));
 }
 
 void impulse_Row_change(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4, float impulse_5) {
@@ -1442,21 +1936,45 @@ void impulse_Row_change(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, im
 	(*r_1).Impulse = impulse_5;
 }
 
-void impulse_Grip_solve(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, float limit_4) {
-	float value_5 = impulse_Row_wanted(&(*g_1).Rows.at[(0)], impulse_Row_speed(&(*g_1).Rows.at[(0)], (*g_1).Tangents.at[(0)], &(*a_2), &(*b_3)), (0e+00f));
-	float value_6 = impulse_Row_wanted(&(*g_1).Rows.at[(1)], impulse_Row_speed(&(*g_1).Rows.at[(1)], (*g_1).Tangents.at[(1)], &(*a_2), &(*b_3)), (0e+00f));
-	float x_7 = value_5;
-	float y_8 = value_6;
-	float square_9 = ((x_7 * x_7) + (y_8 * y_8));
-	if (square_9 > (limit_4 * limit_4)) {
-		float scale_10 = (limit_4 / lane_Sqrt(square_9));
-		float value_11 = (x_7 * scale_10);
-		float value_12 = (y_8 * scale_10);
-		x_7 = value_11;
-		y_8 = value_12;
+void impulse_Grip_solve(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 normal_4, float limit_5) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_28;
+	geom_Vec3 result_29;
+	impulse_Row *value_6 = (&(*g_1).Rows.at[(0)]);
+	impulse_Row *value_7 = (&(*g_1).Rows.at[(1)]);
+	geom_Vec3 value_9 = (geom_Vec3_Sub((*b_3).Linear, (*a_2).Linear, &result_8), result_8);
+	geom_Vec3 value_11 = (geom_Vec3_Cross(normal_4, (*g_1).Tangent, &result_10), result_10);
+	impulse_Row *s_12 = value_6;
+	impulse_Row *t_13 = value_7;
+	geom_Vec3 slip_14 = value_9;
+	geom_Vec3 second_15 = value_11;
+	float value_16 = impulse_Row_wanted(&(*s_12), (geom_Vec3_Dot((*g_1).Tangent, slip_14) + impulse_Row_turning(&(*s_12), &(*a_2), &(*b_3))), (0e+00f));
+	float value_17 = impulse_Row_wanted(&(*t_13), (geom_Vec3_Dot(second_15, slip_14) + impulse_Row_turning(&(*t_13), &(*a_2), &(*b_3))), (0e+00f));
+	float x_18 = value_16;
+	float y_19 = value_17;
+	float square_20 = ((x_18 * x_18) + (y_19 * y_19));
+	if (square_20 > (limit_5 * limit_5)) {
+		float scale_21 = (limit_5 / lane_Sqrt(square_20));
+		float value_22 = (x_18 * scale_21);
+		float value_23 = (y_19 * scale_21);
+		x_18 = value_22;
+		y_19 = value_23;
 	}
-	impulse_Row_change(&(*g_1).Rows.at[(0)], (*g_1).Tangents.at[(0)], &(*a_2), &(*b_3), x_7);
-	impulse_Row_change(&(*g_1).Rows.at[(1)], (*g_1).Tangents.at[(1)], &(*a_2), &(*b_3), y_8);
+	float value_24 = (x_18 - (*s_12).Impulse);
+	float value_25 = (y_19 - (*t_13).Impulse);
+	float changeX_26 = value_24;
+	float changeY_27 = value_25;
+	impulse_Grip_apply(&(*g_1), &(*a_2), &(*b_3), (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangent, changeX_26, &result_28), result_28), second_15, changeY_27, &result_29), result_29), changeX_26, changeY_27);
+	float value_30 = x_18;
+	float value_31 = y_19;
+	(*s_12).Impulse = value_30;
+	(*t_13).Impulse = value_31;
+}
+
+void impulse_Point_SolveFor(impulse_Point *p_1, impulse_Motion *a_2, impulse_Motion *b_3, impulse_Rules *rules_4) {
+	impulse_Row_change(&(*p_1).Stop.Row, (*p_1).Normal, &(*a_2), &(*b_3), fmax(impulse_Stop_solved(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*a_2), &(*b_3)), &(*rules_4)), (0e+00f)));
+	impulse_Grip_solve(&(*p_1).Grip, &(*a_2), &(*b_3), (*p_1).Normal, ((*p_1).Friction * (*p_1).Stop.Row.Impulse));
 }
 
 void impulse_Point_Solve(impulse_Point *p_1, __global impulse_Motion * motions_2, impulse_Rules *rules_3) {
@@ -1464,34 +1982,23 @@ void impulse_Point_Solve(impulse_Point *p_1, __global impulse_Motion * motions_2
 	impulse_Motion value_5 = motions_2[(*p_1).Pair.B];
 	impulse_Motion a_6 = value_4;
 	impulse_Motion b_7 = value_5;
-	impulse_Row_change(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_6)), &(*(&b_7)), impulse_Stop_solved(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_6)), &(*(&b_7))), &(*rules_3)));
-	impulse_Grip_solve(&(*p_1).Grip, &(*(&a_6)), &(*(&b_7)), ((*p_1).Friction * (*p_1).Stop.Row.Impulse));
+	impulse_Point_SolveFor(&(*p_1), &(*(&a_6)), &(*(&b_7)), &(*rules_3));
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_6)), &(*(&b_7)));
 }
 
-float impulse_Stop_relaxed(impulse_Stop *s_1, float speed_2, impulse_Rules *rules_3) {
-	return fmax(impulse_Row_wanted(&(*s_1).Row, speed_2, impulse_Stop_least(&(*s_1), &(*rules_3))), (0e+00f));
+float impulse_Stop_relaxed(impulse_Stop *s_1, float speed_2) {
+	return impulse_Row_wanted(&(*s_1).Row, speed_2, (*s_1).Least);
 }
 
 void impulse_Stop_follow(impulse_Stop *s_1, float opened_2, impulse_Rules *rules_3) {
-	if ((*s_1).Gap < (*s_1).Reach) {
-		(*s_1).Reach = (-3.4028235e+38f);
-	}
-	(*s_1).Gap = (((*s_1).Start + opened_2) - ((*s_1).Row.Closing * (*rules_3).Elapsed));
-}
-
-void impulse_Grip_impulse(impulse_Grip *g_1, geom_Vec3 *result) {
-	geom_Vec3 result_2;
-	geom_Vec3 result_3;
-	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangents.at[(0)], (*g_1).Rows.at[(0)].Impulse, &result_2), result_2), (*g_1).Tangents.at[(1)], (*g_1).Rows.at[(1)].Impulse, &result_3), result_3);
-	return;
+	impulse_Stop_aim(&(*s_1), (((*s_1).Start + opened_2) - ((*s_1).Row.Closing * (*rules_3).Elapsed)), &(*rules_3));
 }
 
 void impulse_Point_Finish(impulse_Point *p_1, impulse_Rules *rules_2) {
 	geom_Vec3 result_3;
 	geom_Vec3 result_4;
 	geom_Vec3 result_5;
-	(*p_1).Total = (geom_Vec3_AddScaled((geom_Vec3_Add((*p_1).Total, (impulse_Grip_impulse(&(*p_1).Grip, &result_3), result_3), &result_4), result_4), (*p_1).Normal, (*p_1).Stop.Row.Impulse, &result_5), result_5);
+	(*p_1).Total = (geom_Vec3_AddScaled((geom_Vec3_Add((*p_1).Total, (impulse_Grip_impulse(&(*p_1).Grip, (*p_1).Normal, &result_3), result_3), &result_4), result_4), (*p_1).Normal, (*p_1).Stop.Row.Impulse, &result_5), result_5);
 }
 
 void impulse_Point_Relax(impulse_Point *p_1, __global impulse_Motion * motions_2, __global impulse_Motion * shifts_3, impulse_Rules *rules_4) {
@@ -1499,8 +2006,8 @@ void impulse_Point_Relax(impulse_Point *p_1, __global impulse_Motion * motions_2
 	impulse_Motion value_6 = motions_2[(*p_1).Pair.B];
 	impulse_Motion a_7 = value_5;
 	impulse_Motion b_8 = value_6;
-	impulse_Row_change(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8)), impulse_Stop_relaxed(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8))), &(*rules_4)));
-	impulse_Grip_solve(&(*p_1).Grip, &(*(&a_7)), &(*(&b_8)), ((*p_1).Friction * (*p_1).Stop.Row.Impulse));
+	impulse_Row_change(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8)), fmax(impulse_Stop_relaxed(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8)))), (0e+00f)));
+	impulse_Grip_solve(&(*p_1).Grip, &(*(&a_7)), &(*(&b_8)), (*p_1).Normal, ((*p_1).Friction * (*p_1).Stop.Row.Impulse));
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_7)), &(*(&b_8)));
 	impulse_Motion value_9 = shifts_3[(*p_1).Pair.A];
 	impulse_Motion value_10 = shifts_3[(*p_1).Pair.B];

@@ -119,7 +119,6 @@ var WarmChain = &spmd.Kernel[impulse.State]{
 	},
 	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
 		return []opencl.Arg{
-			opencl.Value(s.Rules),
 			opencl.Value(s.Round),
 			opencl.Value(s.Batch),
 			spmd.Arg(m, &s.Bodies),
@@ -173,12 +172,35 @@ var SolveChain = &spmd.Kernel[impulse.State]{
 	},
 }
 
-// WarmHinges runs the method of that name.
-var WarmHinges = &spmd.Kernel[impulse.State]{
-	Name: "WarmHinges",
+// WarmTree runs the method of that name.
+var WarmTree = &spmd.Kernel[impulse.State]{
+	Name: "WarmTree",
 	Host: func(s *impulse.State, first, end int32) {
 		for i := first; i < end; i++ {
-			s.WarmHinges(i)
+			s.WarmTree(i)
+		}
+	},
+	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
+		return []opencl.Arg{
+			opencl.Value(s.Rules),
+			opencl.Value(s.Round),
+			opencl.Value(s.Batch),
+			spmd.Arg(m, &s.Bodies),
+			spmd.Arg(m, &s.Frames),
+			spmd.Arg(m, &s.Motions),
+			spmd.Arg(m, &s.Links),
+			spmd.Arg(m, &s.Branches),
+			spmd.Arg(m, &s.Chains),
+		}
+	},
+}
+
+// FactorTree runs the method of that name.
+var FactorTree = &spmd.Kernel[impulse.State]{
+	Name: "FactorTree",
+	Host: func(s *impulse.State, first, end int32) {
+		for i := first; i < end; i++ {
+			s.FactorTree(i)
 		}
 	},
 	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
@@ -190,39 +212,19 @@ var WarmHinges = &spmd.Kernel[impulse.State]{
 			spmd.Arg(m, &s.Motions),
 			spmd.Arg(m, &s.Shifts),
 			spmd.Arg(m, &s.Links),
+			spmd.Arg(m, &s.Branches),
+			spmd.Arg(m, &s.Nodes),
 			spmd.Arg(m, &s.Chains),
 		}
 	},
 }
 
-// AimHinges runs the method of that name.
-var AimHinges = &spmd.Kernel[impulse.State]{
-	Name: "AimHinges",
+// SolveTree runs the method of that name.
+var SolveTree = &spmd.Kernel[impulse.State]{
+	Name: "SolveTree",
 	Host: func(s *impulse.State, first, end int32) {
 		for i := first; i < end; i++ {
-			s.AimHinges(i)
-		}
-	},
-	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
-		return []opencl.Arg{
-			opencl.Value(s.Rules),
-			opencl.Value(s.Round),
-			spmd.Arg(m, &s.Bodies),
-			spmd.Arg(m, &s.Frames),
-			spmd.Arg(m, &s.Motions),
-			spmd.Arg(m, &s.Shifts),
-			spmd.Arg(m, &s.Links),
-			spmd.Arg(m, &s.Chains),
-		}
-	},
-}
-
-// SolveHinges runs the method of that name.
-var SolveHinges = &spmd.Kernel[impulse.State]{
-	Name: "SolveHinges",
-	Host: func(s *impulse.State, first, end int32) {
-		for i := first; i < end; i++ {
-			s.SolveHinges(i)
+			s.SolveTree(i)
 		}
 	},
 	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
@@ -232,6 +234,8 @@ var SolveHinges = &spmd.Kernel[impulse.State]{
 			spmd.Arg(m, &s.Frames),
 			spmd.Arg(m, &s.Motions),
 			spmd.Arg(m, &s.Links),
+			spmd.Arg(m, &s.Branches),
+			spmd.Arg(m, &s.Nodes),
 			spmd.Arg(m, &s.Chains),
 		}
 	},
@@ -340,20 +344,19 @@ func relaxPointBackWordsGo(bundles []float32, motions []float32, shifts []float3
 }
 
 // WarmBlock runs Warm on each record of the bundles.
-func WarmBlock(isa machine.ISA, bundles []float32, links []impulse.Link, bodies []impulse.Body, frames []impulse.Frame, motions []impulse.Motion, batch *impulse.Batch, rules *impulse.Rules) {
-	WarmBlockWords(isa, bundles, mem.Cast[float32](links), mem.Cast[float32](bodies), mem.Cast[float32](frames), mem.Cast[float32](motions), (*float32)(unsafe.Pointer(batch)), (*float32)(unsafe.Pointer(rules)))
+func WarmBlock(isa machine.ISA, bundles []float32, links []impulse.Link, bodies []impulse.Body, frames []impulse.Frame, motions []impulse.Motion, batch *impulse.Batch) {
+	WarmBlockWords(isa, bundles, mem.Cast[float32](links), mem.Cast[float32](bodies), mem.Cast[float32](frames), mem.Cast[float32](motions), (*float32)(unsafe.Pointer(batch)))
 }
 
-func warmBlockWordsGo(bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
+func warmBlockWordsGo(bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32) {
 	records := mem.Cast[impulse.Block](bundles)
 	linksTyped := mem.Cast[impulse.Link](links)
 	bodiesTyped := mem.Cast[impulse.Body](bodies)
 	framesTyped := mem.Cast[impulse.Frame](frames)
 	motionsTyped := mem.Cast[impulse.Motion](motions)
 	batchTyped := (*impulse.Batch)(unsafe.Pointer(batch))
-	rulesTyped := (*impulse.Rules)(unsafe.Pointer(rules))
 	for i := range records {
-		records[i].Warm(linksTyped, bodiesTyped, framesTyped, motionsTyped, batchTyped, rulesTyped)
+		records[i].Warm(linksTyped, bodiesTyped, framesTyped, motionsTyped, batchTyped)
 	}
 }
 

@@ -49,8 +49,8 @@ func RelaxPointBackWords(isa machine.ISA, bundles []float32, motions []float32, 
 }
 
 // WarmBlockWords is [WarmBlock] on untyped memory.
-func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
-	warmBlockWordsGo(bundles, links, bodies, frames, motions, batch, rules)
+func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32) {
+	warmBlockWordsGo(bundles, links, bodies, frames, motions, batch)
 }
 
 // FactorBlockWords is [FactorBlock] on untyped memory.
@@ -71,4 +71,14 @@ func BackBlockWords(isa machine.ISA, bundles []float32, carry *float32, motions 
 // Fetch asks for the first and last lines of the records of the given size that order lists, up to last, and does not wait for them.
 func Fetch(isa machine.ISA, order []int32, records []float32, size int, last int) {
 	fetchGo(order, records, size, last)
+}
+
+// MoveMotions is State.MoveBody on the words of many bodies.
+func MoveMotions(isa machine.ISA, shifts []float32, motions []float32, time float32) {
+	moveMotionsGo(shifts, motions, time)
+}
+
+// WarmMotions is State.WarmBody on the words of many bodies. An inverse mass stays as it is, since the previous motion has it too.
+func WarmMotions(isa machine.ISA, motions []float32, previous []float32) {
+	warmMotionsGo(motions, previous)
 }

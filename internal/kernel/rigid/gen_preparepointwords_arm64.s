@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·preparePointWordsF32NEON(SB), $624-48
+TEXT ·preparePointWordsF32NEON(SB), $672-48
 	MOVD $constants<>(SB), R17
 	MOVD contacts+8(FP), R0
 	MOVD frames+16(FP), R1
@@ -14,7 +14,7 @@ TEXT ·preparePointWordsF32NEON(SB), $624-48
 	MOVD R6, R4
 	MOVD bundlesLen+40(FP), R6
 	MOVD R6, R5
-	CMP $+188, R5
+	CMP $+180, R5
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -280,7 +280,7 @@ loop2:
 	WORD $0x4ebbd610 // fsub v16.4s, v16.4s, v27.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4eb7d5a1 // fsub v1.4s, v13.4s, v23.4s
-	ADD $+8, R3, R6
+	ADD $+12, R3, R6
 	VLD1R (R6), [V13.S4]
 	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
@@ -292,8 +292,8 @@ loop2:
 	FMOVQ 304(RSP), F22
 	FMOVQ F22, 80(R4)
 	FMOVQ 288(RSP), F23
-	FSTPQ (F23, F11), 688(R4)
-	FSTPQ (F11, F11), 720(R4)
+	FSTPQ (F23, F11), 656(R4)
+	FSTPQ (F11, F11), 688(R4)
 	FMOVQ 32(RSP), F23
 	WORD $0x6ea0faf7 // fneg v23.4s, v23.4s
 	WORD $0x6e2ddcfb // fmul v27.4s, v7.4s, v13.4s
@@ -404,7 +404,7 @@ loop2:
 	FMOVQ 208(R4), F0
 	FMOVQ 16(RSP), F1
 	WORD $0x6eabe427 // fcmgt v7.4s, v1.4s, v11.4s
-	ADD $+32, R3, R6
+	ADD $+36, R3, R6
 	VLD1R (R6), [V8.S4]
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
@@ -415,8 +415,43 @@ loop2:
 	FMOVQ 96(R17), F10
 	WORD $0x6ee71d48 // bif v8.16b, v10.16b, v7.16b
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	FSTPQ (F23, F23), 240(R4)
-	FSTPQ (F8, F0), 272(R4)
+	FSTPQ (F23, F8), 240(R4)
+	FMOVQ F0, 272(R4)
+	ADD $+32, R3, R6
+	VLD1R (R6), [V0.S4]
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eabf400 // fmin v0.4s, v0.4s, v11.4s
+	ADD $+4, R3, R6
+	VLD1R (R6), [V1.S4]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVQ 256(R4), F1
+	WORD $0x6eb7e421 // fcmgt v1.4s, v1.4s, v23.4s
+	FMOVQ 272(R4), F7
+	WORD $0x6ea11ce0 // bit v0.16b, v7.16b, v1.16b
+	FMOVQ 256(R4), F7
+	WORD $0x6ea11d47 // bit v7.16b, v10.16b, v1.16b
+	FMOVQ F7, 256(R4)
+	ADD $+28, R3, R6
+	VLD1R (R6), [V1.S4]
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	WORD $0x6ea0f821 // fneg v1.4s, v1.4s
+	ADD $+16, R3, R6
+	VLD1R (R6), [V7.S4]
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6eabe427 // fcmgt v7.4s, v1.4s, v11.4s
+	ADD $+24, R3, R6
+	VLD1R (R6), [V8.S4]
+	WORD $0x4ea8f428 // fmin v8.4s, v1.4s, v8.4s
+	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	ADD $+24, R3, R6
+	VLD1R (R6), [V8.S4]
+	WORD $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
+	ADD $+20, R3, R6
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28fc21 // fdiv v1.4s, v1.4s, v8.4s
+	WORD $0x6ee71d61 // bif v1.16b, v11.16b, v7.16b
+	FSTPQ (F0, F1), 288(R4)
 	FMOVQ 112(R17), F0
 	WORD $0x4e201ec0 // and v0.16b, v22.16b, v0.16b
 	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
@@ -429,111 +464,116 @@ loop2:
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	VMOV V6.B16, V10.B16
 	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
-	WORD $0x6e27dc08 // fmul v8.4s, v0.4s, v7.4s
-	WORD $0x6ea0f80e // fneg v14.4s, v0.4s
-	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
+	WORD $0x6e27dc07 // fmul v7.4s, v0.4s, v7.4s
+	WORD $0x6ea0f808 // fneg v8.4s, v0.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	WORD $0x6e33de6e // fmul v14.4s, v19.4s, v19.4s
 	WORD $0x4e21cdc0 // fmla v0.4s, v14.4s, v1.4s
-	WORD $0x6ea0fa61 // fneg v1.4s, v19.4s
-	FSTPQ (F10, F8), 304(R4)
-	FSTPQ (F13, F7), 336(R4)
-	FSTPQ (F0, F1), 368(R4)
-	FLDPQ 304(R4), (F0, F1)
-	FMOVQ 336(R4), F7
-	FMOVQ 464(RSP), F8
-	WORD $0x6e27dd0a // fmul v10.4s, v8.4s, v7.4s
-	FMOVQ 448(RSP), F13
-	WORD $0x4ea1cdaa // fmls v10.4s, v13.4s, v1.4s
-	WORD $0x6e20ddae // fmul v14.4s, v13.4s, v0.4s
-	FMOVQ 384(RSP), F16
-	WORD $0x4ea7ce0e // fmls v14.4s, v16.4s, v7.4s
-	WORD $0x6e21de12 // fmul v18.4s, v16.4s, v1.4s
-	WORD $0x4ea0cd12 // fmls v18.4s, v8.4s, v0.4s
-	FMOVQ 432(RSP), F19
-	WORD $0x6e27de75 // fmul v21.4s, v19.4s, v7.4s
-	FMOVQ 400(RSP), F22
-	WORD $0x4ea1ced5 // fmls v21.4s, v22.4s, v1.4s
-	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
-	FMOVQ 416(RSP), F24
-	WORD $0x4ea7cf17 // fmls v23.4s, v24.4s, v7.4s
-	WORD $0x6e21df1b // fmul v27.4s, v24.4s, v1.4s
-	WORD $0x4ea0ce7b // fmls v27.4s, v19.4s, v0.4s
-	FMOVQ 368(RSP), F24
-	WORD $0x6e20df16 // fmul v22.4s, v24.4s, v0.4s
-	FMOVQ 32(RSP), F24
-	WORD $0x4e21cf16 // fmla v22.4s, v24.4s, v1.4s
-	FMOVQ 288(RSP), F24
-	WORD $0x4e27cf16 // fmla v22.4s, v24.4s, v7.4s
-	FMOVQ 272(RSP), F24
-	WORD $0x6e2adf13 // fmul v19.4s, v24.4s, v10.4s
-	FMOVQ 256(RSP), F24
-	WORD $0x4e2ecf13 // fmla v19.4s, v24.4s, v14.4s
-	FMOVQ 240(RSP), F24
-	WORD $0x4e32cf13 // fmla v19.4s, v24.4s, v18.4s
-	FMOVQ 224(RSP), F24
-	WORD $0x6e2adf10 // fmul v16.4s, v24.4s, v10.4s
-	FMOVQ 208(RSP), F24
-	WORD $0x4e2ecf10 // fmla v16.4s, v24.4s, v14.4s
-	FMOVQ 192(RSP), F24
-	WORD $0x4e32cf10 // fmla v16.4s, v24.4s, v18.4s
-	FMOVQ 176(RSP), F24
-	WORD $0x6e2adf0d // fmul v13.4s, v24.4s, v10.4s
-	FMOVQ 160(RSP), F24
-	WORD $0x4e2ecf0d // fmla v13.4s, v24.4s, v14.4s
-	FMOVQ 144(RSP), F24
-	WORD $0x4e32cf0d // fmla v13.4s, v24.4s, v18.4s
-	WORD $0x6e35dfb8 // fmul v24.4s, v29.4s, v21.4s
-	WORD $0x4e37cc78 // fmla v24.4s, v3.4s, v23.4s
-	FMOVQ F3, 16(RSP)
+	WORD $0x6e28de60 // fmul v0.4s, v19.4s, v8.4s
+	WORD $0x4ea7cec0 // fmls v0.4s, v22.4s, v7.4s
+	WORD $0x6e2adec1 // fmul v1.4s, v22.4s, v10.4s
+	WORD $0x4ea8cda1 // fmls v1.4s, v13.4s, v8.4s
+	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
+	WORD $0x4eaace6d // fmls v13.4s, v19.4s, v10.4s
+	FSTPQ (F10, F7), 320(R4)
+	FMOVQ F8, 352(R4)
+	FMOVQ 464(RSP), F14
+	WORD $0x6e28ddd0 // fmul v16.4s, v14.4s, v8.4s
+	FMOVQ 448(RSP), F18
+	WORD $0x4ea7ce50 // fmls v16.4s, v18.4s, v7.4s
+	WORD $0x6e2ade53 // fmul v19.4s, v18.4s, v10.4s
+	FMOVQ 384(RSP), F21
+	WORD $0x4ea8ceb3 // fmls v19.4s, v21.4s, v8.4s
+	WORD $0x6e27deb6 // fmul v22.4s, v21.4s, v7.4s
+	WORD $0x4eaacdd6 // fmls v22.4s, v14.4s, v10.4s
+	FMOVQ 432(RSP), F23
+	WORD $0x6e28def8 // fmul v24.4s, v23.4s, v8.4s
+	FMOVQ 400(RSP), F27
+	WORD $0x4ea7cf78 // fmls v24.4s, v27.4s, v7.4s
+	WORD $0x6e2adf75 // fmul v21.4s, v27.4s, v10.4s
+	FMOVQ 416(RSP), F27
+	WORD $0x4ea8cf75 // fmls v21.4s, v27.4s, v8.4s
+	FMOVQ F0, 16(RSP)
+	WORD $0x6e27df60 // fmul v0.4s, v27.4s, v7.4s
+	WORD $0x4eaacee0 // fmls v0.4s, v23.4s, v10.4s
+	FMOVQ 368(RSP), F27
+	WORD $0x6e2adf77 // fmul v23.4s, v27.4s, v10.4s
+	FMOVQ 32(RSP), F27
+	WORD $0x4e27cf77 // fmla v23.4s, v27.4s, v7.4s
+	FMOVQ 288(RSP), F27
+	WORD $0x4e28cf77 // fmla v23.4s, v27.4s, v8.4s
+	FMOVQ 272(RSP), F27
+	FMOVQ F1, 304(RSP)
+	WORD $0x6e30df61 // fmul v1.4s, v27.4s, v16.4s
+	FMOVQ 256(RSP), F27
+	WORD $0x4e33cf61 // fmla v1.4s, v27.4s, v19.4s
+	FMOVQ 240(RSP), F27
+	WORD $0x4e36cf61 // fmla v1.4s, v27.4s, v22.4s
+	FMOVQ 224(RSP), F27
+	WORD $0x6e30df72 // fmul v18.4s, v27.4s, v16.4s
+	FMOVQ 208(RSP), F27
+	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
+	FMOVQ 192(RSP), F27
+	WORD $0x4e36cf72 // fmla v18.4s, v27.4s, v22.4s
+	FMOVQ 176(RSP), F27
+	FMOVQ F13, 336(RSP)
+	WORD $0x6e30df6d // fmul v13.4s, v27.4s, v16.4s
+	FMOVQ 160(RSP), F27
+	WORD $0x4e33cf6d // fmla v13.4s, v27.4s, v19.4s
+	FMOVQ 144(RSP), F27
+	WORD $0x4e36cf6d // fmla v13.4s, v27.4s, v22.4s
+	WORD $0x6e38dfbb // fmul v27.4s, v29.4s, v24.4s
+	WORD $0x4e35cc7b // fmla v27.4s, v3.4s, v21.4s
+	FMOVQ F3, 320(RSP)
 	FMOVQ 480(RSP), F3
-	WORD $0x4e3bcc78 // fmla v24.4s, v3.4s, v27.4s
-	WORD $0x6e35de83 // fmul v3.4s, v20.4s, v21.4s
-	WORD $0x4e37cfc3 // fmla v3.4s, v30.4s, v23.4s
-	FMOVQ F30, 304(RSP)
+	WORD $0x4e20cc7b // fmla v27.4s, v3.4s, v0.4s
+	WORD $0x6e38de83 // fmul v3.4s, v20.4s, v24.4s
+	WORD $0x4e35cfc3 // fmla v3.4s, v30.4s, v21.4s
+	FMOVQ F30, 592(RSP)
 	FMOVQ 496(RSP), F30
-	WORD $0x4e3bcfc3 // fmla v3.4s, v30.4s, v27.4s
-	WORD $0x6e35dffe // fmul v30.4s, v31.4s, v21.4s
-	WORD $0x4e37cd9e // fmla v30.4s, v12.4s, v23.4s
-	FMOVQ F12, 336(RSP)
+	WORD $0x4e20cfc3 // fmla v3.4s, v30.4s, v0.4s
+	WORD $0x6e38dffe // fmul v30.4s, v31.4s, v24.4s
+	WORD $0x4e35cd9e // fmla v30.4s, v12.4s, v21.4s
+	FMOVQ F12, 608(RSP)
 	FMOVQ 512(RSP), F12
-	WORD $0x4e3bcd9e // fmla v30.4s, v12.4s, v27.4s
+	WORD $0x4e20cd9e // fmla v30.4s, v12.4s, v0.4s
 	FMOVQ 528(RSP), F12
-	FMOVQ F31, 320(RSP)
+	FMOVQ F31, 624(RSP)
 	FMOVQ 544(RSP), F31
-	FMOVQ F20, 592(RSP)
+	FMOVQ F20, 640(RSP)
 	WORD $0x4e3fd594 // fadd v20.4s, v12.4s, v31.4s
-	FSTPQ (F19, F16), 400(R4)
-	FSTPQ (F13, F24), 432(R4)
-	FSTPQ (F3, F30), 464(R4)
+	FSTPQ (F1, F18), 368(R4)
+	FSTPQ (F13, F27), 400(R4)
+	FSTPQ (F3, F30), 432(R4)
 	FMOVQ 128(RSP), F12
 	FMOVQ 560(RSP), F31
-	FMOVQ F29, 608(RSP)
+	FMOVQ F29, 656(RSP)
 	WORD $0x4ebfd59d // fsub v29.4s, v12.4s, v31.4s
 	FMOVQ 112(RSP), F12
 	FMOVQ 576(RSP), F31
-	WORD $0x4ebfd588 // fsub v8.4s, v12.4s, v31.4s
+	WORD $0x4ebfd58e // fsub v14.4s, v12.4s, v31.4s
 	WORD $0x4ebad52c // fsub v12.4s, v9.4s, v26.4s
-	WORD $0x6e20dfbd // fmul v29.4s, v29.4s, v0.4s
-	WORD $0x4e21cd1d // fmla v29.4s, v8.4s, v1.4s
-	WORD $0x4e27cd9d // fmla v29.4s, v12.4s, v7.4s
-	WORD $0x6e2ade28 // fmul v8.4s, v17.4s, v10.4s
-	WORD $0x4e2ecf88 // fmla v8.4s, v28.4s, v14.4s
-	WORD $0x4e32cc88 // fmla v8.4s, v4.4s, v18.4s
-	WORD $0x4e28d7a8 // fadd v8.4s, v29.4s, v8.4s
-	WORD $0x6e35ddea // fmul v10.4s, v15.4s, v21.4s
-	WORD $0x4e37cf2a // fmla v10.4s, v25.4s, v23.4s
-	WORD $0x4e3bccaa // fmla v10.4s, v5.4s, v27.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 512(R4)
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	WORD $0x6e2adfbd // fmul v29.4s, v29.4s, v10.4s
+	WORD $0x4e27cddd // fmla v29.4s, v14.4s, v7.4s
+	WORD $0x4e28cd9d // fmla v29.4s, v12.4s, v8.4s
+	WORD $0x6e30de2c // fmul v12.4s, v17.4s, v16.4s
+	WORD $0x4e33cf8c // fmla v12.4s, v28.4s, v19.4s
+	WORD $0x4e36cc8c // fmla v12.4s, v4.4s, v22.4s
+	WORD $0x4e2cd7ac // fadd v12.4s, v29.4s, v12.4s
+	WORD $0x6e38ddee // fmul v14.4s, v15.4s, v24.4s
+	WORD $0x4e35cf2e // fmla v14.4s, v25.4s, v21.4s
+	WORD $0x4e20ccae // fmla v14.4s, v5.4s, v0.4s
+	WORD $0x4eaed580 // fsub v0.4s, v12.4s, v14.4s
+	FMOVQ F0, 480(R4)
+	WORD $0x6e2add40 // fmul v0.4s, v10.4s, v10.4s
 	WORD $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
 	WORD $0x6e20de80 // fmul v0.4s, v20.4s, v0.4s
-	WORD $0x6e33de61 // fmul v1.4s, v19.4s, v19.4s
-	WORD $0x4e30ce01 // fmla v1.4s, v16.4s, v16.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e32ce41 // fmla v1.4s, v18.4s, v18.4s
 	WORD $0x4e2dcda1 // fmla v1.4s, v13.4s, v13.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e38df01 // fmul v1.4s, v24.4s, v24.4s
+	WORD $0x6e3bdf61 // fmul v1.4s, v27.4s, v27.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 	WORD $0x4e3ecfc1 // fmla v1.4s, v30.4s, v30.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -541,121 +581,122 @@ loop2:
 	WORD $0x6ea2e421 // fcmgt v1.4s, v1.4s, v2.4s
 	WORD $0x6e20fcc0 // fdiv v0.4s, v6.4s, v0.4s
 	WORD $0x6ee11d60 // bif v0.16b, v11.16b, v1.16b
-	WORD $0x6ee11d76 // bif v22.16b, v11.16b, v1.16b
-	FMOVQ F0, 496(R4)
-	FMOVQ F22, 528(R4)
-	FLDPQ 352(R4), (F0, F1)
-	FMOVQ 384(R4), F3
-	FMOVQ 464(RSP), F7
-	WORD $0x6e23dce8 // fmul v8.4s, v7.4s, v3.4s
-	FMOVQ 448(RSP), F10
-	WORD $0x4ea1cd48 // fmls v8.4s, v10.4s, v1.4s
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6ee11d77 // bif v23.16b, v11.16b, v1.16b
+	FMOVQ F0, 464(R4)
+	FMOVQ F23, 496(R4)
+	FMOVQ 464(RSP), F0
+	FMOVQ 336(RSP), F1
+	WORD $0x6e21dc03 // fmul v3.4s, v0.4s, v1.4s
+	FMOVQ 448(RSP), F7
+	FMOVQ 304(RSP), F8
+	WORD $0x4ea8cce3 // fmls v3.4s, v7.4s, v8.4s
+	FMOVQ 16(RSP), F10
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	FMOVQ 384(RSP), F12
-	WORD $0x4ea3cd8a // fmls v10.4s, v12.4s, v3.4s
-	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
-	WORD $0x4ea0ccec // fmls v12.4s, v7.4s, v0.4s
-	FMOVQ 432(RSP), F7
-	WORD $0x6e23dced // fmul v13.4s, v7.4s, v3.4s
+	WORD $0x4ea1cd87 // fmls v7.4s, v12.4s, v1.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x4eaacc0c // fmls v12.4s, v0.4s, v10.4s
+	FMOVQ 432(RSP), F0
+	WORD $0x6e21dc0d // fmul v13.4s, v0.4s, v1.4s
 	FMOVQ 400(RSP), F14
-	WORD $0x4ea1cdcd // fmls v13.4s, v14.4s, v1.4s
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x4ea8cdcd // fmls v13.4s, v14.4s, v8.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
 	FMOVQ 416(RSP), F16
-	WORD $0x4ea3ce0e // fmls v14.4s, v16.4s, v3.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x4ea0ccf0 // fmls v16.4s, v7.4s, v0.4s
-	FMOVQ 368(RSP), F7
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x4ea1ce0e // fmls v14.4s, v16.4s, v1.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x4eaacc10 // fmls v16.4s, v0.4s, v10.4s
+	FMOVQ 368(RSP), F0
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	FMOVQ 32(RSP), F18
-	WORD $0x4e21ce47 // fmla v7.4s, v18.4s, v1.4s
+	WORD $0x4e28ce40 // fmla v0.4s, v18.4s, v8.4s
 	FMOVQ 288(RSP), F18
-	WORD $0x4e23ce47 // fmla v7.4s, v18.4s, v3.4s
+	WORD $0x4e21ce40 // fmla v0.4s, v18.4s, v1.4s
 	FMOVQ 272(RSP), F18
-	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
 	FMOVQ 256(RSP), F19
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
+	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
 	FMOVQ 240(RSP), F19
 	WORD $0x4e2cce72 // fmla v18.4s, v19.4s, v12.4s
 	FMOVQ 224(RSP), F19
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
 	FMOVQ 208(RSP), F20
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
+	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
 	FMOVQ 192(RSP), F20
 	WORD $0x4e2cce93 // fmla v19.4s, v20.4s, v12.4s
 	FMOVQ 176(RSP), F20
-	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
 	FMOVQ 160(RSP), F21
-	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
+	WORD $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
 	FMOVQ 144(RSP), F21
 	WORD $0x4e2cceb4 // fmla v20.4s, v21.4s, v12.4s
-	FMOVQ 608(RSP), F21
+	FMOVQ 656(RSP), F21
 	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
-	FMOVQ 16(RSP), F22
+	FMOVQ 320(RSP), F22
 	WORD $0x4e2eced5 // fmla v21.4s, v22.4s, v14.4s
 	FMOVQ 480(RSP), F22
 	WORD $0x4e30ced5 // fmla v21.4s, v22.4s, v16.4s
-	FMOVQ 592(RSP), F22
+	FMOVQ 640(RSP), F22
 	WORD $0x6e2dded6 // fmul v22.4s, v22.4s, v13.4s
-	FMOVQ 304(RSP), F23
+	FMOVQ 592(RSP), F23
 	WORD $0x4e2ecef6 // fmla v22.4s, v23.4s, v14.4s
 	FMOVQ 496(RSP), F23
 	WORD $0x4e30cef6 // fmla v22.4s, v23.4s, v16.4s
-	FMOVQ 320(RSP), F23
+	FMOVQ 624(RSP), F23
 	WORD $0x6e2ddef7 // fmul v23.4s, v23.4s, v13.4s
-	FMOVQ 336(RSP), F24
+	FMOVQ 608(RSP), F24
 	WORD $0x4e2ecf17 // fmla v23.4s, v24.4s, v14.4s
 	FMOVQ 512(RSP), F24
 	WORD $0x4e30cf17 // fmla v23.4s, v24.4s, v16.4s
 	FLDPQ 528(RSP), (F24, F27)
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
-	FSTPQ (F18, F19), 544(R4)
-	FSTPQ (F20, F21), 576(R4)
-	FSTPQ (F22, F23), 608(R4)
+	FSTPQ (F18, F19), 512(R4)
+	FSTPQ (F20, F21), 544(R4)
+	FSTPQ (F22, F23), 576(R4)
 	FMOVQ 128(RSP), F27
 	FMOVQ 560(RSP), F29
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
 	FMOVQ 112(RSP), F29
 	WORD $0x4ebfd7bd // fsub v29.4s, v29.4s, v31.4s
 	WORD $0x4ebad529 // fsub v9.4s, v9.4s, v26.4s
-	WORD $0x6e20df7a // fmul v26.4s, v27.4s, v0.4s
-	WORD $0x4e21cfba // fmla v26.4s, v29.4s, v1.4s
-	WORD $0x4e23cd3a // fmla v26.4s, v9.4s, v3.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x4e2acf88 // fmla v8.4s, v28.4s, v10.4s
-	WORD $0x4e2ccc88 // fmla v8.4s, v4.4s, v12.4s
-	WORD $0x4e28d744 // fadd v4.4s, v26.4s, v8.4s
-	WORD $0x6e2ddde8 // fmul v8.4s, v15.4s, v13.4s
-	WORD $0x4e2ecf28 // fmla v8.4s, v25.4s, v14.4s
-	WORD $0x4e30cca8 // fmla v8.4s, v5.4s, v16.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F4, 656(R4)
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	WORD $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
-	WORD $0x6e20df00 // fmul v0.4s, v24.4s, v0.4s
-	WORD $0x6e32de41 // fmul v1.4s, v18.4s, v18.4s
-	WORD $0x4e33ce61 // fmla v1.4s, v19.4s, v19.4s
-	WORD $0x4e34ce81 // fmla v1.4s, v20.4s, v20.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e35dea1 // fmul v1.4s, v21.4s, v21.4s
-	WORD $0x4e36cec1 // fmla v1.4s, v22.4s, v22.4s
-	WORD $0x4e37cee1 // fmla v1.4s, v23.4s, v23.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f701 // fmin v1.4s, v24.4s, v0.4s
-	WORD $0x6ea2e421 // fcmgt v1.4s, v1.4s, v2.4s
-	WORD $0x6e20fcc0 // fdiv v0.4s, v6.4s, v0.4s
-	WORD $0x6ee11d60 // bif v0.16b, v11.16b, v1.16b
-	WORD $0x6ee11d67 // bif v7.16b, v11.16b, v1.16b
+	WORD $0x6e2adf7a // fmul v26.4s, v27.4s, v10.4s
+	WORD $0x4e28cfba // fmla v26.4s, v29.4s, v8.4s
+	WORD $0x4e21cd3a // fmla v26.4s, v9.4s, v1.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x4e27cf83 // fmla v3.4s, v28.4s, v7.4s
+	WORD $0x4e2ccc83 // fmla v3.4s, v4.4s, v12.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x6e2ddde4 // fmul v4.4s, v15.4s, v13.4s
+	WORD $0x4e2ecf24 // fmla v4.4s, v25.4s, v14.4s
+	WORD $0x4e30cca4 // fmla v4.4s, v5.4s, v16.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 624(R4)
+	WORD $0x6e2add43 // fmul v3.4s, v10.4s, v10.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	WORD $0x4e21cc23 // fmla v3.4s, v1.4s, v1.4s
+	WORD $0x6e23df01 // fmul v1.4s, v24.4s, v3.4s
+	WORD $0x6e32de43 // fmul v3.4s, v18.4s, v18.4s
+	WORD $0x4e33ce63 // fmla v3.4s, v19.4s, v19.4s
+	WORD $0x4e34ce83 // fmla v3.4s, v20.4s, v20.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x6e35dea3 // fmul v3.4s, v21.4s, v21.4s
+	WORD $0x4e36cec3 // fmla v3.4s, v22.4s, v22.4s
+	WORD $0x4e37cee3 // fmla v3.4s, v23.4s, v23.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4ea1f703 // fmin v3.4s, v24.4s, v1.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
+	WORD $0x6ee21d61 // bif v1.16b, v11.16b, v2.16b
+	WORD $0x6ee21d60 // bif v0.16b, v11.16b, v2.16b
+	FMOVQ F1, 608(R4)
 	FMOVQ F0, 640(R4)
-	FMOVQ F7, 672(R4)
-	FMOVQ 496(R4), F0
-	FMOVQ 640(R4), F1
+	FMOVQ 464(R4), F0
+	FMOVQ 608(R4), F1
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 496(R4)
-	FMOVQ F0, 640(R4)
-	ADD $+752, R4, R4
-	SUB $+188, R5, R5
-	CMP $+188, R5
+	FMOVQ F0, 464(R4)
+	FMOVQ F0, 608(R4)
+	ADD $+720, R4, R4
+	SUB $+180, R5, R5
+	CMP $+180, R5
 	BGE loop2
 endif1:
 	RET

@@ -13,7 +13,7 @@ TEXT ·relaxPointWordsF32NEON(SB), $0-40
 	MOVD R5, R3
 	MOVD bundlesLen+32(FP), R5
 	MOVD R5, R4
-	CMP $+188, R4
+	CMP $+180, R4
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -119,33 +119,22 @@ loop2:
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
 	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	ADD $+28, R2, R5
-	VLD1R (R5), [V20.S4]
-	FMOVQ 256(R3), F21
-	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
-	FMOVQ 0(R17), F21
-	WORD $0x4eb5f694 // fmin v20.4s, v20.4s, v21.4s
-	ADD $+4, R2, R5
-	VLD1R (R5), [V22.S4]
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	FLDPQ 256(R3), (F22, F23)
-	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
-	FMOVQ 288(R3), F23
-	WORD $0x6eb61ef4 // bit v20.16b, v23.16b, v22.16b
-	FMOVQ 224(R3), F22
-	FLDPQ 192(R3), (F23, F24)
-	WORD $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
+	FMOVQ 288(R3), F20
+	FMOVQ 224(R3), F21
+	FLDPQ 192(R3), (F22, F23)
+	WORD $0x4e34d6f4 // fadd v20.4s, v23.4s, v20.4s
 	WORD $0x4eb3d693 // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
-	WORD $0x4e35f6d3 // fmax v19.4s, v22.4s, v21.4s
-	FMOVQ 224(R3), F20
-	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa96 // fneg v22.4s, v20.4s
+	WORD $0x4e33ced5 // fmla v21.4s, v22.4s, v19.4s
+	FMOVQ 0(R17), F19
+	WORD $0x4e33f6b4 // fmax v20.4s, v21.4s, v19.4s
+	FMOVQ 224(R3), F21
+	WORD $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
+	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
 	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
 	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
 	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
 	WORD $0x4e37ce48 // fmla v8.4s, v18.4s, v23.4s
-	WORD $0x6e25de97 // fmul v23.4s, v20.4s, v5.4s
+	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
 	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
 	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
 	WORD $0x4e37ce50 // fmla v16.4s, v18.4s, v23.4s
@@ -156,121 +145,121 @@ loop2:
 	WORD $0x4e36ce44 // fmla v4.4s, v18.4s, v22.4s
 	FLDPQ 144(R3), (F13, F17)
 	FMOVQ 176(R3), F18
-	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
-	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
-	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 224(R3)
-	FMOVQ 688(R3), F13
-	FMOVQ 224(R3), F17
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	FLDPQ 304(R3), (F17, F18)
-	FMOVQ 336(R3), F19
-	WORD $0x4ea6d5d4 // fsub v20.4s, v14.4s, v6.4s
-	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
-	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	FLDPQ 448(R3), (F18, F19)
-	FMOVQ 480(R3), F20
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
-	FLDPQ 400(R3), (F19, F20)
-	FMOVQ 432(R3), F22
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 528(R3), F18
-	FLDPQ 496(R3), (F19, F20)
-	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	FLDPQ 352(R3), (F17, F19)
-	FMOVQ 384(R3), F20
-	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
-	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
-	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	WORD $0x4e38ce91 // fmla v17.4s, v20.4s, v24.4s
-	FLDPQ 592(R3), (F19, F20)
-	FMOVQ 624(R3), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 544(R3), (F20, F22)
-	FMOVQ 576(R3), F23
-	WORD $0x6e27de94 // fmul v20.4s, v20.4s, v7.4s
-	WORD $0x4e23ced4 // fmla v20.4s, v22.4s, v3.4s
-	WORD $0x4e24cef4 // fmla v20.4s, v23.4s, v4.4s
-	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	FMOVQ 672(R3), F19
-	FLDPQ 640(R3), (F20, F22)
-	WORD $0x4e35d6d5 // fadd v21.4s, v22.4s, v21.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x6e32de51 // fmul v17.4s, v18.4s, v18.4s
-	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
-	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
-	WORD $0x6eb4e634 // fcmgt v20.4s, v17.4s, v20.4s
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
-	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
-	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
-	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
-	FLDPQ 304(R3), (F13, F17)
-	FMOVQ 336(R3), F20
-	FMOVQ 528(R3), F21
-	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
-	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
-	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
-	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
-	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
-	WORD $0x4e37ce88 // fmla v8.4s, v20.4s, v23.4s
-	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
-	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
-	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
-	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
-	FLDPQ 400(R3), (F13, F17)
-	FMOVQ 432(R3), F20
-	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
-	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
-	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
-	FLDPQ 448(R3), (F13, F17)
-	FMOVQ 480(R3), F20
 	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
-	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ F18, 528(R3)
-	FLDPQ 352(R3), (F13, F17)
-	FMOVQ 384(R3), F18
-	FMOVQ 672(R3), F20
-	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
-	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
-	WORD $0x4e36cda6 // fmla v6.4s, v13.4s, v22.4s
-	WORD $0x4e36ce22 // fmla v2.4s, v17.4s, v22.4s
-	WORD $0x4e36ce48 // fmla v8.4s, v18.4s, v22.4s
-	WORD $0x6e25de96 // fmul v22.4s, v20.4s, v5.4s
-	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
-	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
-	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FLDPQ 544(R3), (F13, F17)
-	FMOVQ 576(R3), F18
-	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
-	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
-	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
-	FLDPQ 592(R3), (F13, F17)
-	FMOVQ 624(R3), F18
+	WORD $0x4e35ce4c // fmla v12.4s, v18.4s, v21.4s
+	FMOVQ F20, 224(R3)
+	FLDPQ 48(R3), (F13, F17)
+	FMOVQ 80(R3), F18
+	FMOVQ 656(R3), F20
+	FMOVQ 224(R3), F21
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x4ea6d5d5 // fsub v21.4s, v14.4s, v6.4s
+	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
+	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
+	FLDPQ 320(R3), (F24, F25)
+	FMOVQ 352(R3), F26
+	WORD $0x6e3ade3b // fmul v27.4s, v17.4s, v26.4s
+	WORD $0x4eb9ce5b // fmls v27.4s, v18.4s, v25.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x4ebacdb2 // fmls v18.4s, v13.4s, v26.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	WORD $0x4eb8ce2d // fmls v13.4s, v17.4s, v24.4s
+	FLDPQ 320(R3), (F17, F24)
+	FMOVQ 352(R3), F25
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4e36cf11 // fmla v17.4s, v24.4s, v22.4s
+	WORD $0x4e37cf31 // fmla v17.4s, v25.4s, v23.4s
+	FLDPQ 416(R3), (F24, F25)
+	FMOVQ 448(R3), F26
+	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
+	WORD $0x4e2ccf58 // fmla v24.4s, v26.4s, v12.4s
+	FLDPQ 368(R3), (F25, F26)
+	FMOVQ 400(R3), F28
+	WORD $0x6e27df39 // fmul v25.4s, v25.4s, v7.4s
+	WORD $0x4e23cf59 // fmla v25.4s, v26.4s, v3.4s
+	WORD $0x4e24cf99 // fmla v25.4s, v28.4s, v4.4s
+	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
+	FMOVQ 496(R3), F24
+	FLDPQ 464(R3), (F25, F26)
+	WORD $0x4e33d75a // fadd v26.4s, v26.4s, v19.4s
+	WORD $0x4eb1d751 // fsub v17.4s, v26.4s, v17.4s
+	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
+	WORD $0x6e35df71 // fmul v17.4s, v27.4s, v21.4s
+	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
+	WORD $0x4e37cdb1 // fmla v17.4s, v13.4s, v23.4s
+	FLDPQ 560(R3), (F21, F22)
+	FMOVQ 592(R3), F23
+	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
+	WORD $0x4e2bced5 // fmla v21.4s, v22.4s, v11.4s
+	WORD $0x4e2ccef5 // fmla v21.4s, v23.4s, v12.4s
+	FLDPQ 512(R3), (F22, F23)
+	FMOVQ 544(R3), F25
+	WORD $0x6e27ded6 // fmul v22.4s, v22.4s, v7.4s
+	WORD $0x4e23cef6 // fmla v22.4s, v23.4s, v3.4s
+	WORD $0x4e24cf36 // fmla v22.4s, v25.4s, v4.4s
+	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	FMOVQ 640(R3), F21
+	FLDPQ 608(R3), (F22, F23)
+	WORD $0x4e33d6f7 // fadd v23.4s, v23.4s, v19.4s
+	WORD $0x4eb1d6f1 // fsub v17.4s, v23.4s, v17.4s
+	WORD $0x4e31ced5 // fmla v21.4s, v22.4s, v17.4s
+	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	WORD $0x4e35ceb1 // fmla v17.4s, v21.4s, v21.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x6eb6e636 // fcmgt v22.4s, v17.4s, v22.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
+	WORD $0x6e31fe91 // fdiv v17.4s, v20.4s, v17.4s
+	WORD $0x6e31df14 // fmul v20.4s, v24.4s, v17.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
+	WORD $0x6eb61e98 // bit v24.16b, v20.16b, v22.16b
+	WORD $0x6eb61e35 // bit v21.16b, v17.16b, v22.16b
+	FMOVQ 496(R3), F17
+	WORD $0x4eb1d711 // fsub v17.4s, v24.4s, v17.4s
+	FMOVQ 640(R3), F20
+	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
+	FLDPQ 320(R3), (F22, F23)
+	FMOVQ 352(R3), F25
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e31def7 // fmul v23.4s, v23.4s, v17.4s
+	WORD $0x6e31df39 // fmul v25.4s, v25.4s, v17.4s
+	WORD $0x4e34cf76 // fmla v22.4s, v27.4s, v20.4s
+	WORD $0x4e34ce57 // fmla v23.4s, v18.4s, v20.4s
+	WORD $0x4e34cdb9 // fmla v25.4s, v13.4s, v20.4s
+	WORD $0x6ea0f80d // fneg v13.4s, v0.4s
+	WORD $0x4e2dcec6 // fmla v6.4s, v22.4s, v13.4s
+	WORD $0x4e2dcee2 // fmla v2.4s, v23.4s, v13.4s
+	WORD $0x4e2dcf28 // fmla v8.4s, v25.4s, v13.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e25ceea // fmla v10.4s, v23.4s, v5.4s
+	WORD $0x4e25cf30 // fmla v16.4s, v25.4s, v5.4s
+	FLDPQ 368(R3), (F13, F18)
+	FMOVQ 400(R3), F22
+	WORD $0x6ea0fa37 // fneg v23.4s, v17.4s
+	WORD $0x4e37cda7 // fmla v7.4s, v13.4s, v23.4s
+	WORD $0x4e37ce43 // fmla v3.4s, v18.4s, v23.4s
+	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
+	FLDPQ 512(R3), (F13, F18)
+	FMOVQ 544(R3), F22
+	WORD $0x6ea0fa97 // fneg v23.4s, v20.4s
+	WORD $0x4e37cda7 // fmla v7.4s, v13.4s, v23.4s
+	WORD $0x4e37ce43 // fmla v3.4s, v18.4s, v23.4s
+	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
+	FLDPQ 416(R3), (F13, F18)
+	FMOVQ 448(R3), F22
+	WORD $0x4e31cdaf // fmla v15.4s, v13.4s, v17.4s
+	WORD $0x4e31ce4b // fmla v11.4s, v18.4s, v17.4s
+	WORD $0x4e31cecc // fmla v12.4s, v22.4s, v17.4s
+	FLDPQ 560(R3), (F13, F17)
+	FMOVQ 592(R3), F18
 	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
 	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
 	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 672(R3)
+	FMOVQ F24, 496(R3)
+	FMOVQ F21, 640(R3)
 	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
@@ -434,47 +423,84 @@ loop2:
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 256(R3), (F1, F2)
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	FMOVQ 272(R3), F2
-	FMOVQ 32(R17), F3
-	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
-	FMOVQ F2, 272(R3)
 	FMOVQ 240(R3), F1
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	FMOVQ 208(R3), F1
-	ADD $+56, R2, R5
+	ADD $+60, R2, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 256(R3)
-	FLDPQ 704(R3), (F0, F1)
-	FMOVQ 736(R3), F2
-	FLDPQ 304(R3), (F3, F4)
-	FMOVQ 336(R3), F5
-	FMOVQ 528(R3), F6
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FLDPQ 352(R3), (F6, F7)
-	FMOVQ 384(R3), F8
-	FMOVQ 672(R3), F9
-	WORD $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
-	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	ADD $+32, R2, R5
+	VLD1R (R5), [V1.S4]
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4eb3f421 // fmin v1.4s, v1.4s, v19.4s
+	ADD $+4, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 256(R3), F2
+	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
+	FMOVQ 272(R3), F3
+	WORD $0x6ea21c61 // bit v1.16b, v3.16b, v2.16b
+	FMOVQ 256(R3), F3
+	FMOVQ 32(R17), F4
+	WORD $0x6ea21c83 // bit v3.16b, v4.16b, v2.16b
+	FMOVQ F3, 256(R3)
+	ADD $+28, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	ADD $+16, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6eb3e402 // fcmgt v2.4s, v0.4s, v19.4s
+	ADD $+24, R2, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4ea3f403 // fmin v3.4s, v0.4s, v3.4s
+	WORD $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	ADD $+24, R2, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4ea3f400 // fmin v0.4s, v0.4s, v3.4s
+	ADD $+20, R2, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x6ee21e60 // bif v0.16b, v19.16b, v2.16b
+	FSTPQ (F1, F0), 288(R3)
+	FLDPQ 672(R3), (F0, F1)
+	FMOVQ 704(R3), F2
+	FLDPQ 48(R3), (F3, F4)
+	FMOVQ 80(R3), F5
+	FLDPQ 320(R3), (F6, F7)
+	FMOVQ 352(R3), F8
+	FMOVQ 496(R3), F9
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	FLDPQ 320(R3), (F9, F10)
+	FMOVQ 352(R3), F11
+	WORD $0x6e2bdc8c // fmul v12.4s, v4.4s, v11.4s
+	WORD $0x4eaaccac // fmls v12.4s, v5.4s, v10.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4eabcc65 // fmls v5.4s, v3.4s, v11.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x4ea9cc83 // fmls v3.4s, v4.4s, v9.4s
+	FMOVQ 640(R3), F4
+	WORD $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e24cc68 // fmla v8.4s, v3.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	FLDPQ 48(R3), (F3, F4)
 	FMOVQ 80(R3), F5
 	FMOVQ 224(R3), F6
 	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
 	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	FSTPQ (F0, F1), 704(R3)
-	FMOVQ F2, 736(R3)
-	ADD $+752, R3, R3
-	SUB $+188, R4, R4
-	CMP $+188, R4
+	FSTPQ (F0, F1), 672(R3)
+	FMOVQ F2, 704(R3)
+	ADD $+720, R3, R3
+	SUB $+180, R4, R4
+	CMP $+180, R4
 	BGE loop2
 endif1:
 	RET

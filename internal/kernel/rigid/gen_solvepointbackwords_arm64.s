@@ -12,10 +12,10 @@ TEXT ·solvePointBackWordsF32NEON(SB), $0-32
 	MOVD R4, R2
 	MOVD bundlesLen+24(FP), R4
 	MOVD R4, R3
-	SUB $+188, R3, R4
+	SUB $+180, R3, R4
 	LSL $0x02, R4, R4
 	ADD R4, R2, R2
-	CMP $+188, R3
+	CMP $+180, R3
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -129,52 +129,26 @@ loop2:
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
 	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	ADD $+28, R1, R4
-	VLD1R (R4), [V20.S4]
-	FMOVQ 256(R2), F21
-	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
-	FMOVQ 0(R17), F21
-	WORD $0x4eb5f694 // fmin v20.4s, v20.4s, v21.4s
-	ADD $+4, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	FLDPQ 256(R2), (F22, F23)
-	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
-	FMOVQ 288(R2), F23
-	WORD $0x6eb61ef4 // bit v20.16b, v23.16b, v22.16b
-	FMOVQ 256(R2), F22
-	ADD $+28, R1, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6ea0fad6 // fneg v22.4s, v22.4s
-	ADD $+12, R1, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	ADD $+24, R1, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
-	WORD $0x4e35f697 // fmax v23.4s, v20.4s, v21.4s
-	WORD $0x6eb7e6d7 // fcmgt v23.4s, v22.4s, v23.4s
-	ADD $+16, R1, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V22.B16, V25.B16
-	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	FLDPQ 288(R2), (F20, F21)
+	FMOVQ 0(R17), F22
+	WORD $0x6eb6e6b5 // fcmgt v21.4s, v21.4s, v22.4s
+	FMOVQ 304(R2), F23
 	ADD $+20, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6eb71f34 // bit v20.16b, v25.16b, v23.16b
-	FMOVQ 16(R17), F24
-	WORD $0x6ef71f16 // bif v22.16b, v24.16b, v23.16b
-	FMOVQ 224(R2), F23
-	FLDPQ 192(R2), (F24, F25)
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb51ef4 // bit v20.16b, v23.16b, v21.16b
+	FMOVQ 16(R17), F23
+	WORD $0x6ef51ef8 // bif v24.16b, v23.16b, v21.16b
+	FMOVQ 224(R2), F21
+	FLDPQ 192(R2), (F23, F25)
 	WORD $0x4e34d734 // fadd v20.4s, v25.4s, v20.4s
 	WORD $0x4eb3d693 // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x4e33cf17 // fmla v23.4s, v24.4s, v19.4s
-	WORD $0x6e37ded3 // fmul v19.4s, v22.4s, v23.4s
-	WORD $0x4e35f673 // fmax v19.4s, v19.4s, v21.4s
+	WORD $0x4e33cef5 // fmla v21.4s, v23.4s, v19.4s
+	WORD $0x6e35df13 // fmul v19.4s, v24.4s, v21.4s
+	WORD $0x4e36f673 // fmax v19.4s, v19.4s, v22.4s
 	FMOVQ 224(R2), F20
 	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa96 // fneg v22.4s, v20.4s
-	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
+	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
+	WORD $0x6e20deb7 // fmul v23.4s, v21.4s, v0.4s
 	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
 	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
 	WORD $0x4e37ce48 // fmla v8.4s, v18.4s, v23.4s
@@ -184,126 +158,126 @@ loop2:
 	WORD $0x4e37ce50 // fmla v16.4s, v18.4s, v23.4s
 	FLDPQ 96(R2), (F13, F17)
 	FMOVQ 128(R2), F18
-	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
-	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
-	WORD $0x4e36ce44 // fmla v4.4s, v18.4s, v22.4s
+	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
+	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
+	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
 	FLDPQ 144(R2), (F13, F17)
 	FMOVQ 176(R2), F18
 	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
 	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
 	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
 	FMOVQ F19, 224(R2)
-	FMOVQ 688(R2), F13
-	FMOVQ 224(R2), F17
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	FLDPQ 304(R2), (F17, F18)
-	FMOVQ 336(R2), F19
+	FLDPQ 48(R2), (F13, F17)
+	FMOVQ 80(R2), F18
+	FMOVQ 656(R2), F19
+	FMOVQ 224(R2), F20
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 	WORD $0x4ea6d5d4 // fsub v20.4s, v14.4s, v6.4s
-	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
+	WORD $0x4ea2d555 // fsub v21.4s, v10.4s, v2.4s
 	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
+	FLDPQ 320(R2), (F24, F25)
+	FMOVQ 352(R2), F26
+	WORD $0x6e3ade3b // fmul v27.4s, v17.4s, v26.4s
+	WORD $0x4eb9ce5b // fmls v27.4s, v18.4s, v25.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x4ebacdb2 // fmls v18.4s, v13.4s, v26.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	WORD $0x4eb8ce2d // fmls v13.4s, v17.4s, v24.4s
+	FLDPQ 320(R2), (F17, F24)
+	FMOVQ 352(R2), F25
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	FLDPQ 448(R2), (F18, F19)
-	FMOVQ 480(R2), F20
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
-	FLDPQ 400(R2), (F19, F20)
-	FMOVQ 432(R2), F22
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 528(R2), F18
-	FLDPQ 496(R2), (F19, F20)
-	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	FLDPQ 352(R2), (F17, F19)
-	FMOVQ 384(R2), F20
-	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
-	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
-	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	WORD $0x4e38ce91 // fmla v17.4s, v20.4s, v24.4s
-	FLDPQ 592(R2), (F19, F20)
-	FMOVQ 624(R2), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 544(R2), (F20, F22)
-	FMOVQ 576(R2), F23
-	WORD $0x6e27de94 // fmul v20.4s, v20.4s, v7.4s
-	WORD $0x4e23ced4 // fmla v20.4s, v22.4s, v3.4s
-	WORD $0x4e24cef4 // fmla v20.4s, v23.4s, v4.4s
-	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	FMOVQ 672(R2), F19
-	FLDPQ 640(R2), (F20, F22)
-	WORD $0x4e35d6d5 // fadd v21.4s, v22.4s, v21.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x6e32de51 // fmul v17.4s, v18.4s, v18.4s
-	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
-	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
-	WORD $0x6eb4e634 // fcmgt v20.4s, v17.4s, v20.4s
+	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
+	WORD $0x4e37cf31 // fmla v17.4s, v25.4s, v23.4s
+	FLDPQ 416(R2), (F24, F25)
+	FMOVQ 448(R2), F26
+	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
+	WORD $0x4e2ccf58 // fmla v24.4s, v26.4s, v12.4s
+	FLDPQ 368(R2), (F25, F26)
+	FMOVQ 400(R2), F28
+	WORD $0x6e27df39 // fmul v25.4s, v25.4s, v7.4s
+	WORD $0x4e23cf59 // fmla v25.4s, v26.4s, v3.4s
+	WORD $0x4e24cf99 // fmla v25.4s, v28.4s, v4.4s
+	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
+	FMOVQ 496(R2), F24
+	FLDPQ 464(R2), (F25, F26)
+	WORD $0x4e36d75a // fadd v26.4s, v26.4s, v22.4s
+	WORD $0x4eb1d751 // fsub v17.4s, v26.4s, v17.4s
+	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
+	WORD $0x6e34df71 // fmul v17.4s, v27.4s, v20.4s
+	WORD $0x4e35ce51 // fmla v17.4s, v18.4s, v21.4s
+	WORD $0x4e37cdb1 // fmla v17.4s, v13.4s, v23.4s
+	FLDPQ 560(R2), (F20, F21)
+	FMOVQ 592(R2), F23
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
+	WORD $0x4e2ccef4 // fmla v20.4s, v23.4s, v12.4s
+	FLDPQ 512(R2), (F21, F23)
+	FMOVQ 544(R2), F25
+	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
+	WORD $0x4e23cef5 // fmla v21.4s, v23.4s, v3.4s
+	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	FMOVQ 640(R2), F20
+	FLDPQ 608(R2), (F21, F23)
+	WORD $0x4e36d6f6 // fadd v22.4s, v23.4s, v22.4s
+	WORD $0x4eb1d6d1 // fsub v17.4s, v22.4s, v17.4s
+	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
+	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	WORD $0x4e34ce91 // fmla v17.4s, v20.4s, v20.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6eb5e635 // fcmgt v21.4s, v17.4s, v21.4s
 	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
-	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
-	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
-	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
-	FLDPQ 304(R2), (F13, F17)
-	FMOVQ 336(R2), F20
-	FMOVQ 528(R2), F21
-	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
-	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
-	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
-	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
-	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
-	WORD $0x4e37ce88 // fmla v8.4s, v20.4s, v23.4s
-	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
-	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
-	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
-	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
-	FLDPQ 400(R2), (F13, F17)
-	FMOVQ 432(R2), F20
+	WORD $0x6e31fe71 // fdiv v17.4s, v19.4s, v17.4s
+	WORD $0x6e31df13 // fmul v19.4s, v24.4s, v17.4s
+	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
+	WORD $0x6eb51e78 // bit v24.16b, v19.16b, v21.16b
+	WORD $0x6eb51e34 // bit v20.16b, v17.16b, v21.16b
+	FMOVQ 496(R2), F17
+	WORD $0x4eb1d711 // fsub v17.4s, v24.4s, v17.4s
+	FMOVQ 640(R2), F19
+	WORD $0x4eb3d693 // fsub v19.4s, v20.4s, v19.4s
+	FLDPQ 320(R2), (F21, F22)
+	FMOVQ 352(R2), F23
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e31def7 // fmul v23.4s, v23.4s, v17.4s
+	WORD $0x4e33cf75 // fmla v21.4s, v27.4s, v19.4s
+	WORD $0x4e33ce56 // fmla v22.4s, v18.4s, v19.4s
+	WORD $0x4e33cdb7 // fmla v23.4s, v13.4s, v19.4s
+	WORD $0x6ea0f80d // fneg v13.4s, v0.4s
+	WORD $0x4e2dcea6 // fmla v6.4s, v21.4s, v13.4s
+	WORD $0x4e2dcec2 // fmla v2.4s, v22.4s, v13.4s
+	WORD $0x4e2dcee8 // fmla v8.4s, v23.4s, v13.4s
+	WORD $0x4e25ceae // fmla v14.4s, v21.4s, v5.4s
+	WORD $0x4e25ceca // fmla v10.4s, v22.4s, v5.4s
+	WORD $0x4e25cef0 // fmla v16.4s, v23.4s, v5.4s
+	FLDPQ 368(R2), (F13, F18)
+	FMOVQ 400(R2), F21
+	WORD $0x6ea0fa36 // fneg v22.4s, v17.4s
 	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
-	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
-	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
-	FLDPQ 448(R2), (F13, F17)
-	FMOVQ 480(R2), F20
-	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
-	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ F18, 528(R2)
-	FLDPQ 352(R2), (F13, F17)
-	FMOVQ 384(R2), F18
-	FMOVQ 672(R2), F20
-	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
-	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
-	WORD $0x4e36cda6 // fmla v6.4s, v13.4s, v22.4s
-	WORD $0x4e36ce22 // fmla v2.4s, v17.4s, v22.4s
-	WORD $0x4e36ce48 // fmla v8.4s, v18.4s, v22.4s
-	WORD $0x6e25de96 // fmul v22.4s, v20.4s, v5.4s
-	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
-	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
-	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FLDPQ 544(R2), (F13, F17)
-	FMOVQ 576(R2), F18
-	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
-	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
-	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
-	FLDPQ 592(R2), (F13, F17)
-	FMOVQ 624(R2), F18
-	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
-	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
-	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 672(R2)
+	WORD $0x4e36ce43 // fmla v3.4s, v18.4s, v22.4s
+	WORD $0x4e36cea4 // fmla v4.4s, v21.4s, v22.4s
+	FLDPQ 512(R2), (F13, F18)
+	FMOVQ 544(R2), F21
+	WORD $0x6ea0fa76 // fneg v22.4s, v19.4s
+	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
+	WORD $0x4e36ce43 // fmla v3.4s, v18.4s, v22.4s
+	WORD $0x4e36cea4 // fmla v4.4s, v21.4s, v22.4s
+	FLDPQ 416(R2), (F13, F18)
+	FMOVQ 448(R2), F21
+	WORD $0x4e31cdaf // fmla v15.4s, v13.4s, v17.4s
+	WORD $0x4e31ce4b // fmla v11.4s, v18.4s, v17.4s
+	WORD $0x4e31ceac // fmla v12.4s, v21.4s, v17.4s
+	FLDPQ 560(R2), (F13, F17)
+	FMOVQ 592(R2), F18
+	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
+	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
+	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
+	FMOVQ F24, 496(R2)
+	FMOVQ F20, 640(R2)
 	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
@@ -382,9 +356,9 @@ loop2:
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F1, F5), 0(R4)
-	SUB $+752, R2, R2
-	SUB $+188, R3, R3
-	CMP $+188, R3
+	SUB $+720, R2, R2
+	SUB $+180, R3, R3
+	CMP $+180, R3
 	BGE loop2
 endif1:
 	RET

@@ -10,7 +10,7 @@ TEXT ·warmPointWordsF32NEON(SB), $0-24
 	MOVD R3, R1
 	MOVD bundlesLen+16(FP), R3
 	MOVD R3, R2
-	CMP $+188, R2
+	CMP $+180, R2
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -116,50 +116,57 @@ loop2:
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 304(R1), (F13, F17)
-	FMOVQ 336(R1), F18
-	FMOVQ 528(R1), F19
-	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
-	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
-	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
-	WORD $0x6e25de75 // fmul v21.4s, v19.4s, v5.4s
-	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
-	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 400(R1), (F13, F17)
-	FMOVQ 432(R1), F18
-	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
-	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
-	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 448(R1), (F13, F17)
-	FMOVQ 480(R1), F18
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 352(R1), (F13, F17)
-	FMOVQ 384(R1), F18
-	FMOVQ 672(R1), F19
-	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
-	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
-	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
-	WORD $0x6e25de75 // fmul v21.4s, v19.4s, v5.4s
-	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
-	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 544(R1), (F13, F17)
-	FMOVQ 576(R1), F18
-	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
-	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
-	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 592(R1), (F13, F17)
-	FMOVQ 624(R1), F18
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
+	FLDPQ 48(R1), (F13, F17)
+	FMOVQ 80(R1), F18
+	FLDPQ 320(R1), (F19, F20)
+	FMOVQ 352(R1), F21
+	FMOVQ 496(R1), F22
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FLDPQ 320(R1), (F22, F23)
+	FMOVQ 352(R1), F24
+	WORD $0x6e38de39 // fmul v25.4s, v17.4s, v24.4s
+	WORD $0x4eb7ce59 // fmls v25.4s, v18.4s, v23.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x4eb8cdb2 // fmls v18.4s, v13.4s, v24.4s
+	WORD $0x6e37ddad // fmul v13.4s, v13.4s, v23.4s
+	WORD $0x4eb6ce2d // fmls v13.4s, v17.4s, v22.4s
+	FMOVQ 640(R1), F17
+	WORD $0x4e31cf33 // fmla v19.4s, v25.4s, v17.4s
+	WORD $0x4e31ce54 // fmla v20.4s, v18.4s, v17.4s
+	WORD $0x4e31cdb5 // fmla v21.4s, v13.4s, v17.4s
+	FMOVQ 496(R1), F13
+	FMOVQ 640(R1), F17
+	WORD $0x6ea0f812 // fneg v18.4s, v0.4s
+	WORD $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD $0x4e32ce82 // fmla v2.4s, v20.4s, v18.4s
+	WORD $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
+	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
+	WORD $0x4e25ceb0 // fmla v16.4s, v21.4s, v5.4s
+	FLDPQ 368(R1), (F18, F19)
+	FMOVQ 400(R1), F20
+	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
+	WORD $0x4e35ce47 // fmla v7.4s, v18.4s, v21.4s
+	WORD $0x4e35ce63 // fmla v3.4s, v19.4s, v21.4s
+	WORD $0x4e35ce84 // fmla v4.4s, v20.4s, v21.4s
+	FLDPQ 512(R1), (F18, F19)
+	FMOVQ 544(R1), F20
+	WORD $0x6ea0fa35 // fneg v21.4s, v17.4s
+	WORD $0x4e35ce47 // fmla v7.4s, v18.4s, v21.4s
+	WORD $0x4e35ce63 // fmla v3.4s, v19.4s, v21.4s
+	WORD $0x4e35ce84 // fmla v4.4s, v20.4s, v21.4s
+	FLDPQ 416(R1), (F18, F19)
+	FMOVQ 448(R1), F20
+	WORD $0x4e2dce4f // fmla v15.4s, v18.4s, v13.4s
+	WORD $0x4e2dce6b // fmla v11.4s, v19.4s, v13.4s
+	WORD $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	FLDPQ 560(R1), (F13, F18)
+	FMOVQ 592(R1), F19
+	WORD $0x4e31cdaf // fmla v15.4s, v13.4s, v17.4s
+	WORD $0x4e31ce4b // fmla v11.4s, v18.4s, v17.4s
+	WORD $0x4e31ce6c // fmla v12.4s, v19.4s, v17.4s
 	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
@@ -235,15 +242,13 @@ loop2:
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F1, F5), 0(R3)
-	ADD $+752, R1, R1
-	SUB $+188, R2, R2
-	CMP $+188, R2
+	ADD $+720, R1, R1
+	SUB $+180, R2, R2
+	CMP $+180, R2
 	BGE loop2
 endif1:
 	RET
 
-DATA constants<>+16(SB)/8, $0x0000000200000002
-DATA constants<>+24(SB)/8, $0x0000000200000002
-DATA constants<>+32(SB)/8, $0x0000000100000001
-DATA constants<>+40(SB)/8, $0x0000000100000001
+DATA constants<>+16(SB)/8, $0x0000000100000001
+DATA constants<>+24(SB)/8, $0x0000000100000001
 GLOBL constants<>(SB), RODATA|NOPTR, $64

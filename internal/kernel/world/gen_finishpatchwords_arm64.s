@@ -5,98 +5,149 @@
 #include "textflag.h"
 
 TEXT ·finishPatchWordsF32NEON(SB), $0-32
+	MOVD $constants<>(SB), R17
 	MOVD manifolds+8(FP), R0
 	MOVD rules+16(FP), R1
 	MOVD bundles+0(FP), R4
 	MOVD R4, R2
 	MOVD bundlesLen+24(FP), R4
 	MOVD R4, R3
-	CMP $+388, R3
+	CMP $+392, R3
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FLDPQ 1008(R2), (F0, F1)
-	FMOVQ 1040(R2), F2
-	FMOVQ 1232(R2), F3
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVQ 1056(R2), F3
-	FMOVQ 1072(R2), F4
-	FMOVQ 1088(R2), F5
-	FMOVQ 1376(R2), F6
-	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
-	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
-	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	ADD $+4, R1, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVQ 1520(R2), F3
-	ADD $+4, R1, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 240(R2), F4
-	ADD $+4, R1, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	FMOVQ 448(R2), F5
-	ADD $+4, R1, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FMOVQ 656(R2), F6
-	ADD $+4, R1, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	FMOVQ 864(R2), F7
-	ADD $+4, R1, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e853888 // zip1 v8.4s, v4.4s, v5.4s
-	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8738c5 // zip1 v5.4s, v6.4s, v7.4s
-	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
-	WORD $0x4ec53907 // zip1 v7.2d, v8.2d, v5.2d
-	WORD $0x4ec57905 // zip2 v5.2d, v8.2d, v5.2d
-	WORD $0x4ec63888 // zip1 v8.2d, v4.2d, v6.2d
-	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
-	WORD $0x4e813806 // zip1 v6.4s, v0.4s, v1.4s
-	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	WORD $0x4e833841 // zip1 v1.4s, v2.4s, v3.4s
-	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	WORD $0x4ec138c3 // zip1 v3.2d, v6.2d, v1.2d
-	WORD $0x4ec178c1 // zip2 v1.2d, v6.2d, v1.2d
-	WORD $0x4ec23806 // zip1 v6.2d, v0.2d, v2.2d
-	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
 	PRFM 12288(R2), PLDL1KEEP
 	MOVW 16(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F7, F3), 128(R4)
+	FLDPQ 128(R4), (F0, F1)
 	PRFM 12352(R2), PLDL1KEEP
 	MOVW 20(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F5, F1), 128(R4)
+	FLDPQ 128(R4), (F2, F3)
 	PRFM 12416(R2), PLDL1KEEP
 	MOVW 24(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F8, F6), 128(R4)
+	FLDPQ 128(R4), (F4, F5)
 	PRFM 12480(R2), PLDL1KEEP
 	MOVW 28(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F4, F0), 128(R4)
+	FLDPQ 128(R4), (F6, F7)
+	WORD $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
+	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
+	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
+	WORD $0x4e867884 // zip2 v4.4s, v4.4s, v6.4s
+	WORD $0x4ec23906 // zip1 v6.2d, v8.2d, v2.2d
+	WORD $0x4ec27902 // zip2 v2.2d, v8.2d, v2.2d
+	WORD $0x4ec43808 // zip1 v8.2d, v0.2d, v4.2d
+	WORD $0x4ec47800 // zip2 v0.2d, v0.2d, v4.2d
+	WORD $0x4e833824 // zip1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e837821 // zip2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e8738a3 // zip1 v3.4s, v5.4s, v7.4s
+	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
+	WORD $0x4ec33887 // zip1 v7.2d, v4.2d, v3.2d
+	WORD $0x4ec37883 // zip2 v3.2d, v4.2d, v3.2d
+	WORD $0x4ec53824 // zip1 v4.2d, v1.2d, v5.2d
+	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
+	ADD $+8, R1, R4
+	VLD1R (R4), [V5.S4]
+	ADD $+4, R1, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	ADD $+8, R1, R4
+	VLD1R (R4), [V9.S4]
+	FMOVQ 0(R17), F10
+	WORD $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	FLDPQ 64(R2), (F10, F11)
+	FMOVQ 96(R2), F12
+	FMOVQ 1072(R2), F13
+	FMOVQ 1088(R2), F14
+	FMOVQ 1104(R2), F15
+	FMOVQ 1248(R2), F16
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	FMOVQ 1072(R2), F16
+	FMOVQ 1088(R2), F17
+	FMOVQ 1104(R2), F18
+	WORD $0x6e32dd73 // fmul v19.4s, v11.4s, v18.4s
+	WORD $0x4eb1cd93 // fmls v19.4s, v12.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x4eb2cd4c // fmls v12.4s, v10.4s, v18.4s
+	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	WORD $0x4eb0cd6a // fmls v10.4s, v11.4s, v16.4s
+	FMOVQ 1392(R2), F11
+	WORD $0x4e2bce6d // fmla v13.4s, v19.4s, v11.4s
+	WORD $0x4e2bcd8e // fmla v14.4s, v12.4s, v11.4s
+	WORD $0x4e2bcd4f // fmla v15.4s, v10.4s, v11.4s
+	WORD $0x4e25cda7 // fmla v7.4s, v13.4s, v5.4s
+	WORD $0x4e25cdc3 // fmla v3.4s, v14.4s, v5.4s
+	WORD $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	FMOVQ 1536(R2), F10
+	WORD $0x4e25cd41 // fmla v1.4s, v10.4s, v5.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	FMOVQ 240(R2), F10
+	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	FMOVQ 464(R2), F10
+	WORD $0x4e25cd42 // fmla v2.4s, v10.4s, v5.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	FMOVQ 688(R2), F10
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	FMOVQ 912(R2), F9
+	WORD $0x4e25cd20 // fmla v0.4s, v9.4s, v5.4s
+	WORD $0x4e8238c5 // zip1 v5.4s, v6.4s, v2.4s
+	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
+	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
+	WORD $0x4e807900 // zip2 v0.4s, v8.4s, v0.4s
+	WORD $0x4ec638a8 // zip1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec678a5 // zip2 v5.2d, v5.2d, v6.2d
+	WORD $0x4ec03846 // zip1 v6.2d, v2.2d, v0.2d
+	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
+	WORD $0x4e8338e2 // zip1 v2.4s, v7.4s, v3.4s
+	WORD $0x4e8378e3 // zip2 v3.4s, v7.4s, v3.4s
+	WORD $0x4e813887 // zip1 v7.4s, v4.4s, v1.4s
+	WORD $0x4e817881 // zip2 v1.4s, v4.4s, v1.4s
+	WORD $0x4ec73844 // zip1 v4.2d, v2.2d, v7.2d
+	WORD $0x4ec77842 // zip2 v2.2d, v2.2d, v7.2d
+	WORD $0x4ec13867 // zip1 v7.2d, v3.2d, v1.2d
+	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
 	PRFM 12544(R2), PLDL1KEEP
+	MOVW 16(R2), R4
+	MOVD $40, R5
+	MUL R5, R4, R4
+	ADD R4<<2, R0, R4
+	FSTPQ (F8, F4), 128(R4)
 	PRFM 12608(R2), PLDL1KEEP
+	MOVW 20(R2), R4
+	MOVD $40, R5
+	MUL R5, R4, R4
+	ADD R4<<2, R0, R4
+	FSTPQ (F5, F2), 128(R4)
 	PRFM 12672(R2), PLDL1KEEP
+	MOVW 24(R2), R4
+	MOVD $40, R5
+	MUL R5, R4, R4
+	ADD R4<<2, R0, R4
+	FSTPQ (F6, F7), 128(R4)
 	PRFM 12736(R2), PLDL1KEEP
+	MOVW 28(R2), R4
+	MOVD $40, R5
+	MUL R5, R4, R4
+	ADD R4<<2, R0, R4
+	FSTPQ (F0, F1), 128(R4)
 	PRFM 12800(R2), PLDL1KEEP
 	PRFM 12864(R2), PLDL1KEEP
 	PRFM 12928(R2), PLDL1KEEP
@@ -113,19 +164,21 @@ loop2:
 	PRFM 13632(R2), PLDL1KEEP
 	PRFM 13696(R2), PLDL1KEEP
 	PRFM 13760(R2), PLDL1KEEP
-	ADD $+1552, R2, R2
-	SUB $+388, R3, R3
-	CMP $+388, R3
+	ADD $+1568, R2, R2
+	SUB $+392, R3, R3
+	CMP $+392, R3
 	BGE loop2
 endif1:
 	RET
 
-DATA constants<>+16(SB)/8, $0x0000000100000001
-DATA constants<>+24(SB)/8, $0x0000000100000001
-DATA constants<>+32(SB)/8, $0x0000000400000004
-DATA constants<>+40(SB)/8, $0x0000000400000004
-DATA constants<>+48(SB)/8, $0x0000000200000002
-DATA constants<>+56(SB)/8, $0x0000000200000002
-DATA constants<>+64(SB)/8, $0x0000000300000003
-DATA constants<>+72(SB)/8, $0x0000000300000003
+DATA constants<>+0(SB)/8, $0x3f8000003f800000
+DATA constants<>+8(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x0000000100000001
+DATA constants<>+40(SB)/8, $0x0000000100000001
+DATA constants<>+48(SB)/8, $0x0000000400000004
+DATA constants<>+56(SB)/8, $0x0000000400000004
+DATA constants<>+64(SB)/8, $0x0000000200000002
+DATA constants<>+72(SB)/8, $0x0000000200000002
+DATA constants<>+80(SB)/8, $0x0000000300000003
+DATA constants<>+88(SB)/8, $0x0000000300000003
 GLOBL constants<>(SB), RODATA|NOPTR, $128

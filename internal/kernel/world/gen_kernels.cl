@@ -2,11 +2,11 @@
 
 typedef struct { float X; float Y; float Z; } geom_Vec3;
 
-typedef struct { float Time; float Rate; float Share; float Recovery; float Softness; float Firmness; float MaxRecoverySpeed; float Slop; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
+typedef struct { float Time; float Rate; float Trust; float Share; float Recovery; float Firmness; float MaxRecoverySpeed; float Slop; float Skin; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
 typedef struct { int First; float Recovery; float Ends; } impulse_Round;
 
-typedef struct { int Last; int Spare; } impulse_Batch;
+typedef struct { int Last; int Spare; float Warm; } impulse_Batch;
 
 typedef struct { float X; float Y; float Z; float W; } geom_Quat;
 
@@ -24,11 +24,11 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; } impulse_Tie;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; float Keep; } impulse_Tie;
 
-typedef struct { geom_Vec3 Axis; geom_Vec3 Tilt; float Angle; } impulse_Swivel;
+typedef struct { geom_Vec3 Axis; float Angle; geom_Vec3 Hold; float Drive; int Mode; float Time; } impulse_Swivel;
 
-typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; geom_Vec3 Hold; float Motor; float Limit; impulse_Swivel Swivel; } impulse_Hinge;
+typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; impulse_Swivel Last; } impulse_Hinge;
 
 typedef struct { impulse_Tie Tie; impulse_Hinge Hinge; } impulse_Link;
 
@@ -36,9 +36,23 @@ typedef struct { int A; int B; } impulse_Pair;
 
 typedef struct { geom_Vec3_array3 at[2]; } geom_Vec3_array3_array2;
 
-typedef struct { int Link; impulse_Pair Bodies; impulse_Pair Pair; int Kind; geom_Vec3_array2 Anchors; float Length; float Way; float Follows; geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; geom_Vec3 Total; } impulse_Block;
+typedef struct { int Link; impulse_Pair Bodies; impulse_Pair Pair; int Kind; geom_Vec3_array2 Anchors; float Length; float Way; float Follows; float Keep; geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; geom_Vec3 Total; } impulse_Block;
 
-typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
+typedef struct { float at[6]; } float_array6;
+
+typedef struct { float_array6 at[2]; } float_array6_array2;
+
+typedef struct { float_array6_array2 Jacobians; float Closing; float Bias; float_array6 Own; float Inverse; float_array6 Column; } impulse_BranchRow;
+
+typedef struct { impulse_BranchRow at[6]; } impulse_BranchRow_array6;
+
+typedef struct { impulse_Block Block; int Count; impulse_BranchRow_array6 Rows; geom_Vec3_array2 Across; geom_Vec3 Plan; float_array6 Change; float InverseMass; } impulse_Branch;
+
+typedef struct { float_array6 at[6]; } float_array6_array6;
+
+typedef struct { float_array6_array6 Mobility; float_array6 Velocity; float_array6 Impulse; } impulse_Node;
+
+typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global impulse_Branch * Branches; __global impulse_Node * Nodes; __global int * Chains; } impulse_State;
 
 typedef struct { float Margin; int Count; int Listed; int Root; int Shapes; int Unseen; int Tight; int Compact; int Room; } contact_Settings;
 
@@ -126,6 +140,16 @@ float step_Solid_Least_global0(__global step_Solid *s_1) {
 	return fmin(fmin((*s_1).Inertia.X, (*s_1).Inertia.Y), (*s_1).Inertia.Z);
 }
 
+void step_Object_pose_global0(__global step_Object *o_1, geom_Pose *result) {
+	geom_Pose p_2 = (*o_1).Pose;
+	geom_Quat q_3 = p_2.Rotation;
+	if ((((((*o_1).Shape == (-1)) && (q_3.X == (0e+00f))) && (q_3.Y == (0e+00f))) && (q_3.Z == (0e+00f))) && (q_3.W == (0e+00f))) {
+		p_2.Rotation.W = (1e+00f);
+	}
+	*result = p_2;
+	return;
+}
+
 float geom_Vec3_Dot(geom_Vec3 v_1, geom_Vec3 w_2) {
 	return (((v_1.X * w_2.X) + (v_1.Y * w_2.Y)) + (v_1.Z * w_2.Z));
 }
@@ -144,10 +168,11 @@ int contact_ValidPose(geom_Pose p_1) {
 }
 
 int step_Object_Fault_global0(__global step_Object *o_1, int shapes_2, float moment_3) {
+	geom_Pose result_4;
 	if (((*o_1).Shape < (-1)) || ((*o_1).Shape >= shapes_2)) {
 		return (1);
 	}
-	else if ((!contact_ValidPose((*o_1).Pose))) {
+	else if ((!contact_ValidPose((step_Object_pose_global0(&(*o_1), &result_4), result_4)))) {
 		return (2);
 	}
 	else if ((!((geom_Vec3_Dot((*o_1).Velocity, (*o_1).Velocity) <= (1e+24f)) && (geom_Vec3_Dot((*o_1).Spin, (*o_1).Spin) <= (1e+24f))))) {
@@ -259,24 +284,25 @@ void contact_State_Replace(contact_State *s_1, int i_2, int shape_3, int group_4
 }
 
 void step_State_StoreObject(step_State *s_1, int argument_2) {
-	geom_Pose result_8;
-	geom_Vec3 result_10;
+	geom_Pose result_7;
+	geom_Pose result_9;
+	geom_Vec3 result_11;
 	__global step_Object *value_3 = (&(*s_1).Arguments[argument_2]);
 	int value_4 = ((*s_1).Plan.First + argument_2);
 	__global step_Object *o_5 = value_3;
 	int i_6 = value_4;
-	impulse_Body b_7 = ((impulse_Body){.Pose = (*o_5).Pose, .Velocity = (*o_5).Velocity, .Spin = (*o_5).Spin, .Mass = (*o_5).Mass});
+	impulse_Body b_8 = ((impulse_Body){.Pose = (step_Object_pose_global0(&(*o_5), &result_7), result_7), .Velocity = (*o_5).Velocity, .Spin = (*o_5).Spin, .Mass = (*o_5).Mass});
 	if ((*o_5).Shape != (-1)) {
-		geom_Pose value_9 = (geom_Pose_Mul((*o_5).Pose, (*s_1).Solids[(*o_5).Shape].Frame, &result_8), result_8);
-		geom_Vec3 value_11 = (geom_Vec3_Scale((*s_1).Solids[(*o_5).Shape].Inertia, (*o_5).Mass, &result_10), result_10);
-		b_7.Pose = value_9;
-		b_7.Inertia = value_11;
+		geom_Pose value_10 = (geom_Pose_Mul((*o_5).Pose, (*s_1).Solids[(*o_5).Shape].Frame, &result_9), result_9);
+		geom_Vec3 value_12 = (geom_Vec3_Scale((*s_1).Solids[(*o_5).Shape].Inertia, (*o_5).Mass, &result_11), result_11);
+		b_8.Pose = value_10;
+		b_8.Inertia = value_12;
 	}
 	if (i_6 >= (*s_1).Plan.Known) {
-		int value_12 = (0);
-		contact_Pace value_13 = ((contact_Pace){0});
-		(*s_1).Alarms[i_6] = value_12;
-		(*s_1).Space.Paces[i_6] = value_13;
+		int value_13 = (0);
+		contact_Pace value_14 = ((contact_Pace){0});
+		(*s_1).Alarms[i_6] = value_13;
+		(*s_1).Space.Paces[i_6] = value_14;
 	}
 	else {
 		{
@@ -286,13 +312,13 @@ void step_State_StoreObject(step_State *s_1, int argument_2) {
 			}
 		}
 	}
-	impulse_Body value_14 = b_7;
-	step_Material value_15 = ((step_Material){.Friction = (*o_5).Friction, .Restitution = (*o_5).Restitution});
-	step_Rest value_16 = ((step_Rest){.Island = (-1)});
-	(*s_1).Solver.Bodies[i_6] = value_14;
-	(*s_1).Materials[i_6] = value_15;
-	(*s_1).Rests[i_6] = value_16;
-	contact_State_Replace(&(*s_1).Space, i_6, (*o_5).Shape, (*o_5).Group, b_7.Pose, ((*o_5).Mass == (0e+00f)));
+	impulse_Body value_15 = b_8;
+	step_Material value_16 = ((step_Material){.Friction = (*o_5).Friction, .Restitution = (*o_5).Restitution});
+	step_Rest value_17 = ((step_Rest){.Island = (-1)});
+	(*s_1).Solver.Bodies[i_6] = value_15;
+	(*s_1).Materials[i_6] = value_16;
+	(*s_1).Rests[i_6] = value_17;
+	contact_State_Replace(&(*s_1).Space, i_6, (*o_5).Shape, (*o_5).Group, b_8.Pose, ((*o_5).Mass == (0e+00f)));
 }
 
 __kernel void StoreObject(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(contact_Shape, Shapes), RESTRICT(contact_Item, Items), RESTRICT(contact_Pace, Paces), const step_Plan Plan, RESTRICT(step_Solid, Solids), RESTRICT(step_Material, Materials), RESTRICT(step_Rest, Rests), RESTRICT(int, Alarms), RESTRICT(int, Signals), RESTRICT(step_Object, Arguments)) {
@@ -682,6 +708,7 @@ void impulse_State_Begin(impulse_State *s_1, int i_2, int moves_3) {
 		(*f_7).Velocity = value_24;
 		(*f_7).Spin = value_26;
 		(*s_1).Motions[i_2] = ((impulse_Motion){.Linear = (*s_1).Rules.Fall, .InverseMass = (*f_7).InverseMass});
+		(*s_1).Previous[i_2].InverseMass = (*f_7).InverseMass;
 	}
 }
 
@@ -785,6 +812,342 @@ void impulse_State_EndBody(impulse_State *s_1, int i_2) {
 	(*b_3).Pose.Rotation = value_12;
 }
 
+void geom_Vec3_Unit(geom_Vec3 v_1, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	float square_2 = geom_Vec3_Dot(v_1, v_1);
+	if ((square_2 > (1e-30f)) && (square_2 < (1e+30f))) {
+		*result = (geom_Vec3_Scale(v_1, ((1e+00f) / geom_sqrt(square_2)), &result_3), result_3);
+		return;
+	}
+	float value_4 = ((float)v_1.X);
+	float value_5 = ((float)v_1.Y);
+	float value_6 = ((float)v_1.Z);
+	float x_7 = value_4;
+	float y_8 = value_5;
+	float z_9 = value_6;
+	float length_10 = sqrt((((x_7 * x_7) + (y_8 * y_8)) + (z_9 * z_9)));
+	if (length_10 == (0e+00f)) {
+		*result = ((geom_Vec3){0});
+		return;
+	}
+	*result = ((geom_Vec3){.X = ((float)(x_7 / length_10)), .Y = ((float)(y_8 / length_10)), .Z = ((float)(z_9 / length_10))});
+	return;
+}
+
+typedef struct { int at[72]; } int_array72;
+
+typedef struct { float at[72]; } float_array72;
+
+typedef struct { geom_Vec3 origin; geom_Vec3 inverse; int depth; int_array72 stack; float_array72 entries; } contact_trace;
+
+float lane_Sign(float x_1) {
+	return as_float(((as_uint(x_1) & 2147483648u) | 1065353216u));
+}
+
+float contact_reciprocal(float x_1) {
+	return ((1e+00f) / (x_1 + (lane_Sign(x_1) * (1e-20f))));
+}
+
+void contact_trace_begin(contact_trace *t_1, int root_2, geom_Vec3 origin_3, geom_Vec3 direction_4) {
+	geom_Vec3 result_6;
+	geom_Vec3 value_5 = origin_3;
+	geom_Vec3 value_7 = (geom_V(contact_reciprocal(direction_4.X), contact_reciprocal(direction_4.Y), contact_reciprocal(direction_4.Z), &result_6), result_6);
+	(*t_1).origin = value_5;
+	(*t_1).inverse = value_7;
+	int value_8 = (1);
+	int value_9 = root_2;
+	float value_10 = (0e+00f);
+	(*t_1).depth = value_8;
+	(*t_1).stack.at[(0)] = value_9;
+	(*t_1).entries.at[(0)] = value_10;
+}
+
+uint contact_entrySide(float direction_1) {
+	return ((as_uint(direction_1) >> (31)) * 3u);
+}
+
+typedef struct { int at[8]; } int_array8;
+
+int contact_ordered(float x_1) {
+	return ((int)as_uint(x_1));
+}
+
+int contact_trace_next(contact_trace *t_1, __global contact_Node * nodes_2, float length_3) {
+	for (; (*t_1).depth > (0); ) {
+		(*t_1).depth--;
+		int value_4 = (*t_1).stack.at[(*t_1).depth];
+		int value_5 = (*t_1).depth;
+		int index_6 = value_4;
+		int bottom_7 = value_5;
+		if ((*t_1).entries.at[bottom_7] > length_3) {
+			continue;
+		}
+		if (index_6 < (0)) {
+			return (~index_6);
+		}
+		__global contact_Node *value_8 = (&nodes_2[index_6]);
+		geom_Vec3 value_9 = (*t_1).origin;
+		geom_Vec3 value_10 = (*t_1).inverse;
+		__global contact_Node *n_11 = value_8;
+		geom_Vec3 origin_12 = value_9;
+		geom_Vec3 inverse_13 = value_10;
+		uint value_14 = contact_entrySide(inverse_13.X);
+		uint value_15 = contact_entrySide(inverse_13.Y);
+		uint value_16 = contact_entrySide(inverse_13.Z);
+		uint x_17 = value_14;
+		uint y_18 = value_15;
+		uint z_19 = value_16;
+		__global float_array8 *value_20 = (&(*n_11).Boxes.at[x_17]);
+		__global float_array8 *value_21 = (&(*n_11).Boxes.at[(1u + y_18)]);
+		__global float_array8 *value_22 = (&(*n_11).Boxes.at[(2u + z_19)]);
+		__global float_array8 *value_23 = (&(*n_11).Boxes.at[(3u - x_17)]);
+		__global float_array8 *value_24 = (&(*n_11).Boxes.at[(4u - y_18)]);
+		__global float_array8 *value_25 = (&(*n_11).Boxes.at[(5u - z_19)]);
+		__global float_array8 *nearX_26 = value_20;
+		__global float_array8 *nearY_27 = value_21;
+		__global float_array8 *nearZ_28 = value_22;
+		__global float_array8 *farX_29 = value_23;
+		__global float_array8 *farY_30 = value_24;
+		__global float_array8 *farZ_31 = value_25;
+		int_array8 entries_32 = {0};
+		uint missed_33 = 0u;
+		for (int i_34 = 0, end_35 = (8); i_34 < end_35; i_34++) {
+			entries_32.at[i_34] = (max(max(max(contact_ordered((((*nearX_26).at[i_34] - origin_12.X) * inverse_13.X)), contact_ordered((((*nearY_27).at[i_34] - origin_12.Y) * inverse_13.Y))), contact_ordered((((*nearZ_28).at[i_34] - origin_12.Z) * inverse_13.Z))), (8)) - (8));
+			int exit_36 = min(min(min(contact_ordered((((*farX_29).at[i_34] - origin_12.X) * inverse_13.X)), contact_ordered((((*farY_30).at[i_34] - origin_12.Y) * inverse_13.Y))), contact_ordered((((*farZ_31).at[i_34] - origin_12.Z) * inverse_13.Z))), contact_ordered(length_3));
+			missed_33 |= ((((uint)(max(exit_36, (-1)) - entries_32.at[i_34])) >> (31)) << i_34);
+		}
+		uint met_37 = ((*n_11).Used & ~ missed_33);
+		for (; met_37 != 0u; met_37 &= (met_37 - 1u)) {
+			int child_38 = (31 - (int)clz(met_37 & -met_37));
+			float entry_39 = as_float(((uint)entries_32.at[child_38]));
+			int at_40 = (*t_1).depth;
+			for (; (at_40 > bottom_7) && ((*t_1).entries.at[(at_40 - (1))] < entry_39); at_40--) {
+				int value_41 = (*t_1).stack.at[(at_40 - (1))];
+				float value_42 = (*t_1).entries.at[(at_40 - (1))];
+				(*t_1).stack.at[at_40] = value_41;
+				(*t_1).entries.at[at_40] = value_42;
+			}
+			int value_43 = ((*n_11).First + child_38);
+			float value_44 = entry_39;
+			(*t_1).stack.at[at_40] = value_43;
+			(*t_1).entries.at[at_40] = value_44;
+			if ((*n_11).First < (0)) {
+				(*t_1).stack.at[at_40] = ((*n_11).First - child_38);
+			}
+			(*t_1).depth++;
+		}
+	}
+	return (-1);
+}
+
+int contact_Item_blocks_global0(__global contact_Item *item_1, int group_2) {
+	return ((((*item_1).Size == (1e+30f)) && ((geom_Vec3_Dot((*item_1).Sweep, (*item_1).Sweep) + (*item_1).Turn) == (0e+00f))) && ((group_2 == (0)) || ((*item_1).Group != group_2)));
+}
+
+void contact_Axes_In(contact_Axes *a_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = ((((*a_1).X.X * v_2.X) + ((*a_1).X.Y * v_2.Y)) + ((*a_1).X.Z * v_2.Z)), .Y = ((((*a_1).Y.X * v_2.X) + ((*a_1).Y.Y * v_2.Y)) + ((*a_1).Y.Z * v_2.Z)), .Z = ((((*a_1).Z.X * v_2.X) + ((*a_1).Z.Y * v_2.Y)) + ((*a_1).Z.Z * v_2.Z))});
+	return;
+}
+
+float contact_clamp(float x_1, float limit_2) {
+	return fmax(fmin(x_1, limit_2), (-limit_2));
+}
+
+void geom_Vec3_Neg(geom_Vec3 v_1, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = (-v_1.X), .Y = (-v_1.Y), .Z = (-v_1.Z)});
+	return;
+}
+
+float contact_enterBall(geom_Vec3 origin_1, geom_Vec3 along_2, float radius_3) {
+	geom_Vec3 result_6;
+	float square_4 = geom_Vec3_Dot(along_2, along_2);
+	if (square_4 < (1e-12f)) {
+		return (1e+30f);
+	}
+	float middle_5 = ((-geom_Vec3_Dot(origin_1, along_2)) / square_4);
+	geom_Vec3 nearest_7 = (geom_Vec3_AddScaled(origin_1, along_2, middle_5, &result_6), result_6);
+	float room_8 = ((radius_3 * radius_3) - geom_Vec3_Dot(nearest_7, nearest_7));
+	if ((room_8 >= (0e+00f)) && (middle_5 >= (0e+00f))) {
+		return (middle_5 - lane_Sqrt((room_8 / square_4)));
+	}
+	return (1e+30f);
+}
+
+void contact_hitRound(contact_Hit *hit_1, float half_2, float radius_3, geom_Vec3 origin_4, geom_Vec3 along_5) {
+	geom_Vec3 result_6;
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	geom_Vec3 result_18;
+	geom_Vec3 result_21;
+	geom_Vec3 result_22;
+	if (geom_Vec3_Len((geom_V(origin_4.X, (origin_4.Y - contact_clamp(origin_4.Y, half_2)), origin_4.Z, &result_6), result_6)) <= radius_3) {
+		float value_7 = (0e+00f);
+		geom_Vec3 value_9 = (geom_Vec3_Neg(along_5, &result_8), result_8);
+		(*hit_1).Distance = value_7;
+		(*hit_1).Normal = value_9;
+		return ;
+	}
+	geom_Vec3 end_11 = (geom_V((0e+00f), half_2, (0e+00f), &result_10), result_10);
+	float distance_14 = fmin(contact_enterBall((geom_Vec3_Sub(origin_4, end_11, &result_12), result_12), along_5, radius_3), contact_enterBall((geom_Vec3_Add(origin_4, end_11, &result_13), result_13), along_5, radius_3));
+	float side_17 = contact_enterBall((geom_V(origin_4.X, (0e+00f), origin_4.Z, &result_15), result_15), (geom_V(along_5.X, (0e+00f), along_5.Z, &result_16), result_16), radius_3);
+	if ((side_17 >= (0e+00f)) && (fabs((origin_4.Y + (along_5.Y * side_17))) <= half_2)) {
+		distance_14 = fmin(distance_14, side_17);
+	}
+	if (distance_14 < (1e+30f)) {
+		geom_Vec3 at_19 = (geom_Vec3_AddScaled(origin_4, along_5, distance_14, &result_18), result_18);
+		float value_20 = fmax(distance_14, (0e+00f));
+		geom_Vec3 value_23 = (geom_Vec3_Unit((geom_V(at_19.X, (at_19.Y - contact_clamp(at_19.Y, half_2)), at_19.Z, &result_21), result_21), &result_22), result_22);
+		(*hit_1).Distance = value_20;
+		(*hit_1).Normal = value_23;
+	}
+}
+
+void contact_State_hitMesh(contact_State *s_1, contact_Hit *hit_2, int root_3, geom_Vec3 origin_4, geom_Vec3 along_5, float length_6) {
+	geom_Vec3 result_11;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_20;
+	geom_Vec3 result_22;
+	geom_Vec3 result_38;
+	contact_trace t_7 = {0};
+	contact_trace_begin(&t_7, root_3, origin_4, along_5);
+	int leaf_8 = contact_trace_next(&t_7, (*s_1).MeshNodes, length_6);
+	for (; leaf_8 >= (0); leaf_8 = contact_trace_next(&t_7, (*s_1).MeshNodes, length_6)) {
+		__global contact_Triangle *triangle_9 = (&(*s_1).Triangles[leaf_8]);
+		geom_Vec3 corner_10 = (*s_1).Points[(*triangle_9).Corner];
+		geom_Vec3 value_12 = (geom_Vec3_Sub((*s_1).Points[((*triangle_9).Corner + (1))], corner_10, &result_11), result_11);
+		geom_Vec3 value_14 = (geom_Vec3_Sub((*s_1).Points[((*triangle_9).Corner + (2))], corner_10, &result_13), result_13);
+		geom_Vec3 value_16 = (geom_Vec3_Sub(origin_4, corner_10, &result_15), result_15);
+		geom_Vec3 e_17 = value_12;
+		geom_Vec3 f_18 = value_14;
+		geom_Vec3 from_19 = value_16;
+		geom_Vec3 value_21 = (geom_Vec3_Cross(along_5, f_18, &result_20), result_20);
+		geom_Vec3 value_23 = (geom_Vec3_Cross(from_19, e_17, &result_22), result_22);
+		geom_Vec3 p_24 = value_21;
+		geom_Vec3 q_25 = value_23;
+		float value_26 = contact_reciprocal(geom_Vec3_Dot(p_24, e_17));
+		float value_27 = ((1e-05f) + (((5e-07f) * geom_Vec3_Len(from_19)) / (*triangle_9).Size));
+		float inverse_28 = value_26;
+		float slack_29 = value_27;
+		float value_30 = (geom_Vec3_Dot(from_19, p_24) * inverse_28);
+		float value_31 = (geom_Vec3_Dot(along_5, q_25) * inverse_28);
+		float value_32 = (geom_Vec3_Dot(f_18, q_25) * inverse_28);
+		float u_33 = value_30;
+		float v_34 = value_31;
+		float distance_35 = value_32;
+		if ((((((u_33 >= (-slack_29)) && (v_34 >= (-slack_29))) && ((u_33 + v_34) <= ((1e+00f) + slack_29))) && (distance_35 >= (0e+00f))) && (distance_35 <= length_6)) && (geom_Vec3_Dot(p_24, e_17) != (0e+00f))) {
+			length_6 = fabs(distance_35);
+			int value_36 = (*triangle_9).ID;
+			float value_37 = distance_35;
+			geom_Vec3 value_39 = (geom_Vec3_Scale((*triangle_9).Normal, (-lane_Sign(geom_Vec3_Dot((*triangle_9).Normal, along_5))), &result_38), result_38);
+			(*hit_2).Triangle = value_36;
+			(*hit_2).Distance = value_37;
+			(*hit_2).Normal = value_39;
+		}
+	}
+}
+
+void contact_State_hitPolytope(contact_State *s_1, contact_Hit *hit_2, contact_Core c_3, geom_Vec3 origin_4, geom_Vec3 along_5) {
+	geom_Vec3 result_8;
+	float value_6 = (0e+00f);
+	float value_7 = (1e+30f);
+	geom_Vec3 value_9 = (geom_Vec3_Neg(along_5, &result_8), result_8);
+	float entry_10 = value_6;
+	float exit_11 = value_7;
+	geom_Vec3 normal_12 = value_9;
+	int i_13 = c_3.Face;
+	for (; (i_13 < (c_3.Face + c_3.Faces)) && (entry_10 <= exit_11); i_13++) {
+		__global contact_Face *f_14 = (&(*s_1).Faces[i_13]);
+		float value_15 = (geom_Vec3_Dot((*f_14).Normal, origin_4) - (*f_14).Offset);
+		float value_16 = geom_Vec3_Dot((*f_14).Normal, along_5);
+		float above_17 = value_15;
+		float rate_18 = value_16;
+		if (rate_18 > (0e+00f)) {
+			exit_11 = fmin(exit_11, ((-above_17) / rate_18));
+		}
+		else if (above_17 > ((-rate_18) * entry_10)) {
+			float value_19 = (above_17 / fmax((-rate_18), (1e-30f)));
+			geom_Vec3 value_20 = (*f_14).Normal;
+			entry_10 = value_19;
+			normal_12 = value_20;
+		}
+	}
+	if (entry_10 <= exit_11) {
+		float value_21 = entry_10;
+		geom_Vec3 value_22 = normal_12;
+		(*hit_2).Distance = value_21;
+		(*hit_2).Normal = value_22;
+	}
+}
+
+void contact_State_firstHit(contact_State *s_1, geom_Vec3 from_2, geom_Vec3 direction_3, float length_4, int mover_5, contact_Hit *result) {
+	contact_Axes result_11;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	geom_Vec3 result_18;
+	geom_Vec3 result_23;
+	contact_Hit best_6 = ((contact_Hit){.Object = (-1), .Distance = length_4});
+	contact_trace t_7 = {0};
+	contact_trace_begin(&t_7, (*s_1).Settings.Root, from_2, direction_3);
+	int leaf_8 = contact_trace_next(&t_7, (*s_1).Nodes, fabs(best_6.Distance));
+	for (; leaf_8 >= (0); leaf_8 = contact_trace_next(&t_7, (*s_1).Nodes, fabs(best_6.Distance))) {
+		__global contact_Item *item_9 = (&(*s_1).Items[(*s_1).Leaves[leaf_8]]);
+		if ((mover_5 >= (0)) && (!contact_Item_blocks_global0(&(*item_9), (*s_1).Items[mover_5].Group))) {
+			continue;
+		}
+		__global contact_Shape *value_10 = (&(*s_1).Shapes[(*item_9).Shape]);
+		contact_Axes value_12 = (contact_AxesOf((*item_9).Pose.Rotation, &result_11), result_11);
+		__global contact_Shape *shape_13 = value_10;
+		contact_Axes axes_14 = value_12;
+		geom_Vec3 value_17 = (contact_Axes_In(&axes_14, (geom_Vec3_Sub(from_2, (*item_9).Pose.Position, &result_15), result_15), &result_16), result_16);
+		geom_Vec3 value_19 = (contact_Axes_In(&axes_14, direction_3, &result_18), result_18);
+		geom_Vec3 origin_20 = value_17;
+		geom_Vec3 along_21 = value_19;
+		contact_Hit hit_22 = ((contact_Hit){.Object = (*s_1).Leaves[leaf_8], .Distance = (1e+30f)});
+		if ((*shape_13).Kind == (0)) {
+			contact_hitRound(&(*(&hit_22)), (*shape_13).Half.Y, (*shape_13).Radius, origin_20, along_21);
+		}
+		else if ((*shape_13).Kind == (3)) {
+			contact_State_hitMesh(&(*s_1), &(*(&hit_22)), (*shape_13).Root, origin_20, along_21, best_6.Distance);
+		}
+		else {
+			contact_State_hitPolytope(&(*s_1), &(*(&hit_22)), (*shape_13).Core, origin_20, along_21);
+		}
+		if ((hit_22.Distance < best_6.Distance) || ((hit_22.Distance == best_6.Distance) && (((uint)hit_22.Object) < ((uint)best_6.Object)))) {
+			hit_22.Normal = (contact_Axes_Out(&axes_14, hit_22.Normal, &result_23), result_23);
+			best_6 = hit_22;
+		}
+	}
+	*result = best_6;
+	return;
+}
+
+void contact_State_Reachable(contact_State *s_1, int i_2, geom_Vec3 to_3, geom_Vec3 *result) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	contact_Hit result_12;
+	geom_Vec3 result_14;
+	geom_Vec3 value_4 = (*s_1).Items[i_2].Pose.Position;
+	float value_5 = (*s_1).Shapes[(*s_1).Items[i_2].Shape].Thin;
+	geom_Vec3 from_6 = value_4;
+	float thin_7 = value_5;
+	geom_Vec3 move_9 = (geom_Vec3_Sub(to_3, from_6, &result_8), result_8);
+	if (geom_Vec3_Dot(move_9, move_9) > (thin_7 * thin_7)) {
+		geom_Vec3 direction_11 = (geom_Vec3_Unit(move_9, &result_10), result_10);
+		contact_Hit hit_13 = (contact_State_firstHit(&(*s_1), from_6, direction_11, geom_Vec3_Len(move_9), i_2, &result_12), result_12);
+		if ((hit_13.Object >= (0)) && (hit_13.Distance > (0e+00f))) {
+			*result = (geom_Vec3_AddScaled(from_6, direction_11, fmax((hit_13.Distance - (thin_7 / fmax((-geom_Vec3_Dot(direction_11, hit_13.Normal)), (1e-30f)))), (0e+00f)), &result_14), result_14);
+			return;
+		}
+	}
+	*result = to_3;
+	return;
+}
+
 void contact_State_Move(contact_State *s_1, int i_2, geom_Pose pose_3) {
 	geom_Vec3 result_8;
 	geom_Vec3 result_13;
@@ -808,6 +1171,7 @@ void contact_State_Move(contact_State *s_1, int i_2, geom_Pose pose_3) {
 }
 
 void step_State_EndBody(step_State *s_1, int i_2) {
+	geom_Vec3 result_7;
 	if (step_State_isStill(&(*s_1), i_2)) {
 		(*s_1).Space.Paces[i_2].Past = (0e+00f);
 		return ;
@@ -817,15 +1181,18 @@ void step_State_EndBody(step_State *s_1, int i_2) {
 	__global step_Rest *value_4 = (&(*s_1).Rests[i_2]);
 	__global impulse_Body *b_5 = value_3;
 	__global step_Rest *rest_6 = value_4;
+	if ((*b_5).Mass > (0e+00f)) {
+		(*b_5).Pose.Position = (contact_State_Reachable(&(*s_1).Space, i_2, (*b_5).Pose.Position, &result_7), result_7);
+	}
 	contact_State_Move(&(*s_1).Space, i_2, (*b_5).Pose);
-	float size_7 = (*s_1).Space.Items[i_2].Size;
+	float size_8 = (*s_1).Space.Items[i_2].Size;
 	(*rest_6).Calm += (*s_1).Plan.Time;
-	if ((!(((geom_Vec3_Len((*b_5).Velocity) + (geom_Vec3_Len((*b_5).Spin) * size_7)) < (*s_1).Plan.SleepSpeed) && ((*s_1).Space.Paces[i_2].Past < ((*s_1).Plan.SleepSpeed * (*s_1).Plan.Time))))) {
+	if ((!(((geom_Vec3_Len((*b_5).Velocity) + (geom_Vec3_Len((*b_5).Spin) * size_8)) < (*s_1).Plan.SleepSpeed) && ((*s_1).Space.Paces[i_2].Past < ((*s_1).Plan.SleepSpeed * (*s_1).Plan.Time))))) {
 		(*rest_6).Calm = (0e+00f);
 	}
 }
 
-__kernel void EndBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), const contact_Settings Settings, RESTRICT(contact_Shape, Shapes), RESTRICT(contact_Item, Items), RESTRICT(contact_Pace, Paces), const step_Plan Plan, RESTRICT(step_Rest, Rests)) {
+__kernel void EndBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), const contact_Settings Settings, RESTRICT(contact_Shape, Shapes), RESTRICT(geom_Vec3, Points), RESTRICT(contact_Face, Faces), RESTRICT(contact_Triangle, Triangles), RESTRICT(contact_Node, MeshNodes), RESTRICT(contact_Item, Items), RESTRICT(contact_Pace, Paces), RESTRICT(int, Leaves), RESTRICT(contact_Node, Nodes), const step_Plan Plan, RESTRICT(step_Rest, Rests)) {
 	step_State s;
 	s.Solver.Rules = Rules;
 	s.Solver.Bodies = Bodies + Bodies_offset;
@@ -834,8 +1201,14 @@ __kernel void EndBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_B
 	s.Solver.Shifts = Shifts + Shifts_offset;
 	s.Space.Settings = Settings;
 	s.Space.Shapes = Shapes + Shapes_offset;
+	s.Space.Points = Points + Points_offset;
+	s.Space.Faces = Faces + Faces_offset;
+	s.Space.Triangles = Triangles + Triangles_offset;
+	s.Space.MeshNodes = MeshNodes + MeshNodes_offset;
 	s.Space.Items = Items + Items_offset;
 	s.Space.Paces = Paces + Paces_offset;
+	s.Space.Leaves = Leaves + Leaves_offset;
+	s.Space.Nodes = Nodes + Nodes_offset;
 	s.Plan = Plan;
 	s.Rests = Rests + Rests_offset;
 	if ((int)get_global_id(0) < n) {
@@ -1314,13 +1687,13 @@ __kernel void PlacePairs(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(c
 
 typedef struct { geom_Vec3 AngularA; geom_Vec3 AngularB; float Mass; float Closing; float Impulse; } impulse_Row;
 
-typedef struct { impulse_Row Row; float Start; float Gap; float Reach; float Rebound; } impulse_Stop;
+typedef struct { impulse_Row Row; float Start; float Reach; float Rebound; float Least; float Recovery; } impulse_Stop;
 
 typedef struct { impulse_Stop at[4]; } impulse_Stop_array4;
 
 typedef struct { impulse_Row at[2]; } impulse_Row_array2;
 
-typedef struct { geom_Vec3_array2 Tangents; impulse_Row_array2 Rows; } impulse_Grip;
+typedef struct { geom_Vec3 Tangent; impulse_Row_array2 Rows; } impulse_Grip;
 
 typedef struct { int ID; int Slot; impulse_Pair Pair; geom_Vec3 Normal; impulse_Stop_array4 Stops; float_array4 Levers; impulse_Grip Grip; impulse_Row Twist; float Friction; } impulse_Patch;
 
@@ -1328,7 +1701,7 @@ typedef struct { int ID; int Slot; impulse_Pair Pair; geom_Vec3 Normal; impulse_
 
 impulse_Patch load_Patch(__global const int *at, uint i) {
 	impulse_Patch r;
-	at += (idx)(i / BUNDLE_WIDTH) * 97 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 98 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	r.ID = as_int(at[0 * BUNDLE_WIDTH]);
 	r.Slot = as_int(at[1 * BUNDLE_WIDTH]);
 	r.Pair.A = as_int(at[2 * BUNDLE_WIDTH]);
@@ -1346,91 +1719,92 @@ impulse_Patch load_Patch(__global const int *at, uint i) {
 	r.Stops.at[0].Row.Closing = as_float(at[14 * BUNDLE_WIDTH]);
 	r.Stops.at[0].Row.Impulse = as_float(at[15 * BUNDLE_WIDTH]);
 	r.Stops.at[0].Start = as_float(at[16 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Gap = as_float(at[17 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Reach = as_float(at[18 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Rebound = as_float(at[19 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularA.X = as_float(at[20 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularA.Y = as_float(at[21 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularA.Z = as_float(at[22 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularB.X = as_float(at[23 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularB.Y = as_float(at[24 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularB.Z = as_float(at[25 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.Mass = as_float(at[26 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.Closing = as_float(at[27 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.Impulse = as_float(at[28 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Start = as_float(at[29 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Gap = as_float(at[30 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Reach = as_float(at[17 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Rebound = as_float(at[18 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Least = as_float(at[19 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Recovery = as_float(at[20 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularA.X = as_float(at[21 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularA.Y = as_float(at[22 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularA.Z = as_float(at[23 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularB.X = as_float(at[24 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularB.Y = as_float(at[25 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularB.Z = as_float(at[26 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.Mass = as_float(at[27 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.Closing = as_float(at[28 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.Impulse = as_float(at[29 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Start = as_float(at[30 * BUNDLE_WIDTH]);
 	r.Stops.at[1].Reach = as_float(at[31 * BUNDLE_WIDTH]);
 	r.Stops.at[1].Rebound = as_float(at[32 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularA.X = as_float(at[33 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularA.Y = as_float(at[34 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularA.Z = as_float(at[35 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularB.X = as_float(at[36 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularB.Y = as_float(at[37 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularB.Z = as_float(at[38 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.Mass = as_float(at[39 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.Closing = as_float(at[40 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.Impulse = as_float(at[41 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Start = as_float(at[42 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Gap = as_float(at[43 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Reach = as_float(at[44 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Rebound = as_float(at[45 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularA.X = as_float(at[46 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularA.Y = as_float(at[47 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularA.Z = as_float(at[48 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularB.X = as_float(at[49 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularB.Y = as_float(at[50 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularB.Z = as_float(at[51 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.Mass = as_float(at[52 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.Closing = as_float(at[53 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.Impulse = as_float(at[54 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Start = as_float(at[55 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Gap = as_float(at[56 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Reach = as_float(at[57 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Rebound = as_float(at[58 * BUNDLE_WIDTH]);
-	r.Levers.at[0] = as_float(at[59 * BUNDLE_WIDTH]);
-	r.Levers.at[1] = as_float(at[60 * BUNDLE_WIDTH]);
-	r.Levers.at[2] = as_float(at[61 * BUNDLE_WIDTH]);
-	r.Levers.at[3] = as_float(at[62 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].X = as_float(at[63 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].Y = as_float(at[64 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].Z = as_float(at[65 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].X = as_float(at[66 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].Y = as_float(at[67 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].Z = as_float(at[68 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.X = as_float(at[69 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.Y = as_float(at[70 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.Z = as_float(at[71 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.X = as_float(at[72 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.Y = as_float(at[73 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.Z = as_float(at[74 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Mass = as_float(at[75 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Closing = as_float(at[76 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Impulse = as_float(at[77 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.X = as_float(at[78 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.Y = as_float(at[79 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.Z = as_float(at[80 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.X = as_float(at[81 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.Y = as_float(at[82 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.Z = as_float(at[83 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Mass = as_float(at[84 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Closing = as_float(at[85 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Impulse = as_float(at[86 * BUNDLE_WIDTH]);
-	r.Twist.AngularA.X = as_float(at[87 * BUNDLE_WIDTH]);
-	r.Twist.AngularA.Y = as_float(at[88 * BUNDLE_WIDTH]);
-	r.Twist.AngularA.Z = as_float(at[89 * BUNDLE_WIDTH]);
-	r.Twist.AngularB.X = as_float(at[90 * BUNDLE_WIDTH]);
-	r.Twist.AngularB.Y = as_float(at[91 * BUNDLE_WIDTH]);
-	r.Twist.AngularB.Z = as_float(at[92 * BUNDLE_WIDTH]);
-	r.Twist.Mass = as_float(at[93 * BUNDLE_WIDTH]);
-	r.Twist.Closing = as_float(at[94 * BUNDLE_WIDTH]);
-	r.Twist.Impulse = as_float(at[95 * BUNDLE_WIDTH]);
-	r.Friction = as_float(at[96 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Least = as_float(at[33 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Recovery = as_float(at[34 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularA.X = as_float(at[35 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularA.Y = as_float(at[36 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularA.Z = as_float(at[37 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularB.X = as_float(at[38 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularB.Y = as_float(at[39 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularB.Z = as_float(at[40 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.Mass = as_float(at[41 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.Closing = as_float(at[42 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.Impulse = as_float(at[43 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Start = as_float(at[44 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Reach = as_float(at[45 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Rebound = as_float(at[46 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Least = as_float(at[47 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Recovery = as_float(at[48 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularA.X = as_float(at[49 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularA.Y = as_float(at[50 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularA.Z = as_float(at[51 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularB.X = as_float(at[52 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularB.Y = as_float(at[53 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularB.Z = as_float(at[54 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.Mass = as_float(at[55 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.Closing = as_float(at[56 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.Impulse = as_float(at[57 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Start = as_float(at[58 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Reach = as_float(at[59 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Rebound = as_float(at[60 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Least = as_float(at[61 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Recovery = as_float(at[62 * BUNDLE_WIDTH]);
+	r.Levers.at[0] = as_float(at[63 * BUNDLE_WIDTH]);
+	r.Levers.at[1] = as_float(at[64 * BUNDLE_WIDTH]);
+	r.Levers.at[2] = as_float(at[65 * BUNDLE_WIDTH]);
+	r.Levers.at[3] = as_float(at[66 * BUNDLE_WIDTH]);
+	r.Grip.Tangent.X = as_float(at[67 * BUNDLE_WIDTH]);
+	r.Grip.Tangent.Y = as_float(at[68 * BUNDLE_WIDTH]);
+	r.Grip.Tangent.Z = as_float(at[69 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.X = as_float(at[70 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.Y = as_float(at[71 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.Z = as_float(at[72 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.X = as_float(at[73 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.Y = as_float(at[74 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.Z = as_float(at[75 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Mass = as_float(at[76 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Closing = as_float(at[77 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Impulse = as_float(at[78 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.X = as_float(at[79 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.Y = as_float(at[80 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.Z = as_float(at[81 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.X = as_float(at[82 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.Y = as_float(at[83 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.Z = as_float(at[84 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Mass = as_float(at[85 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Closing = as_float(at[86 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Impulse = as_float(at[87 * BUNDLE_WIDTH]);
+	r.Twist.AngularA.X = as_float(at[88 * BUNDLE_WIDTH]);
+	r.Twist.AngularA.Y = as_float(at[89 * BUNDLE_WIDTH]);
+	r.Twist.AngularA.Z = as_float(at[90 * BUNDLE_WIDTH]);
+	r.Twist.AngularB.X = as_float(at[91 * BUNDLE_WIDTH]);
+	r.Twist.AngularB.Y = as_float(at[92 * BUNDLE_WIDTH]);
+	r.Twist.AngularB.Z = as_float(at[93 * BUNDLE_WIDTH]);
+	r.Twist.Mass = as_float(at[94 * BUNDLE_WIDTH]);
+	r.Twist.Closing = as_float(at[95 * BUNDLE_WIDTH]);
+	r.Twist.Impulse = as_float(at[96 * BUNDLE_WIDTH]);
+	r.Friction = as_float(at[97 * BUNDLE_WIDTH]);
 	return r;
 }
 
 void store_Patch(__global int *at, uint i, impulse_Patch r) {
-	at += (idx)(i / BUNDLE_WIDTH) * 97 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 98 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	at[0 * BUNDLE_WIDTH] = as_int(r.ID);
 	at[1 * BUNDLE_WIDTH] = as_int(r.Slot);
 	at[2 * BUNDLE_WIDTH] = as_int(r.Pair.A);
@@ -1448,90 +1822,91 @@ void store_Patch(__global int *at, uint i, impulse_Patch r) {
 	at[14 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Closing);
 	at[15 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Impulse);
 	at[16 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Start);
-	at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Gap);
-	at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
-	at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
-	at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
-	at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
-	at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
-	at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
-	at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
-	at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
-	at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
-	at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
-	at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
-	at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
-	at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Gap);
+	at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
+	at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
+	at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Least);
+	at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Recovery);
+	at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
+	at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
+	at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
+	at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
+	at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
+	at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
+	at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
+	at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
+	at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
+	at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
 	at[31 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Reach);
 	at[32 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Rebound);
-	at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
-	at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
-	at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
-	at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
-	at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
-	at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
-	at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
-	at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
-	at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
-	at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
-	at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Gap);
-	at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
-	at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
-	at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
-	at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
-	at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
-	at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
-	at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
-	at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
-	at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
-	at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
-	at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
-	at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
-	at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Gap);
-	at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
-	at[58 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
-	at[59 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
-	at[60 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
-	at[61 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
-	at[62 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
-	at[63 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
-	at[64 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
-	at[65 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
-	at[66 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
-	at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
-	at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
-	at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
-	at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
-	at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
-	at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
-	at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
-	at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
-	at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
-	at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
-	at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
-	at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
-	at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
-	at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
-	at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
-	at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
-	at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
-	at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
-	at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
-	at[86 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
-	at[87 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
-	at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
-	at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
-	at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
-	at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
-	at[92 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
-	at[93 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
-	at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
-	at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
-	at[96 * BUNDLE_WIDTH] = as_int(r.Friction);
+	at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Least);
+	at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Recovery);
+	at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
+	at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
+	at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
+	at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
+	at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
+	at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
+	at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
+	at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
+	at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
+	at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
+	at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
+	at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
+	at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Least);
+	at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Recovery);
+	at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
+	at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
+	at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
+	at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
+	at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
+	at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
+	at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
+	at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
+	at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
+	at[58 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
+	at[59 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
+	at[60 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
+	at[61 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Least);
+	at[62 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Recovery);
+	at[63 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
+	at[64 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
+	at[65 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
+	at[66 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
+	at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.X);
+	at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Y);
+	at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Z);
+	at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
+	at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
+	at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
+	at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
+	at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
+	at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
+	at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
+	at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
+	at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
+	at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
+	at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
+	at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
+	at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
+	at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
+	at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
+	at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
+	at[86 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
+	at[87 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
+	at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
+	at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
+	at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
+	at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
+	at[92 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
+	at[93 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
+	at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
+	at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
+	at[96 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
+	at[97 * BUNDLE_WIDTH] = as_int(r.Friction);
 }
 
 void update_Patch(__global int *at, uint i, impulse_Patch old, impulse_Patch r) {
-	at += (idx)(i / BUNDLE_WIDTH) * 97 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 98 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	if (as_int(r.ID) != as_int(old.ID)) at[0 * BUNDLE_WIDTH] = as_int(r.ID);
 	if (as_int(r.Slot) != as_int(old.Slot)) at[1 * BUNDLE_WIDTH] = as_int(r.Slot);
 	if (as_int(r.Pair.A) != as_int(old.Pair.A)) at[2 * BUNDLE_WIDTH] = as_int(r.Pair.A);
@@ -1549,86 +1924,87 @@ void update_Patch(__global int *at, uint i, impulse_Patch old, impulse_Patch r) 
 	if (as_int(r.Stops.at[0].Row.Closing) != as_int(old.Stops.at[0].Row.Closing)) at[14 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Closing);
 	if (as_int(r.Stops.at[0].Row.Impulse) != as_int(old.Stops.at[0].Row.Impulse)) at[15 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Impulse);
 	if (as_int(r.Stops.at[0].Start) != as_int(old.Stops.at[0].Start)) at[16 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Start);
-	if (as_int(r.Stops.at[0].Gap) != as_int(old.Stops.at[0].Gap)) at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Gap);
-	if (as_int(r.Stops.at[0].Reach) != as_int(old.Stops.at[0].Reach)) at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
-	if (as_int(r.Stops.at[0].Rebound) != as_int(old.Stops.at[0].Rebound)) at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
-	if (as_int(r.Stops.at[1].Row.AngularA.X) != as_int(old.Stops.at[1].Row.AngularA.X)) at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
-	if (as_int(r.Stops.at[1].Row.AngularA.Y) != as_int(old.Stops.at[1].Row.AngularA.Y)) at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
-	if (as_int(r.Stops.at[1].Row.AngularA.Z) != as_int(old.Stops.at[1].Row.AngularA.Z)) at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
-	if (as_int(r.Stops.at[1].Row.AngularB.X) != as_int(old.Stops.at[1].Row.AngularB.X)) at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
-	if (as_int(r.Stops.at[1].Row.AngularB.Y) != as_int(old.Stops.at[1].Row.AngularB.Y)) at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
-	if (as_int(r.Stops.at[1].Row.AngularB.Z) != as_int(old.Stops.at[1].Row.AngularB.Z)) at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
-	if (as_int(r.Stops.at[1].Row.Mass) != as_int(old.Stops.at[1].Row.Mass)) at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
-	if (as_int(r.Stops.at[1].Row.Closing) != as_int(old.Stops.at[1].Row.Closing)) at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
-	if (as_int(r.Stops.at[1].Row.Impulse) != as_int(old.Stops.at[1].Row.Impulse)) at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
-	if (as_int(r.Stops.at[1].Start) != as_int(old.Stops.at[1].Start)) at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
-	if (as_int(r.Stops.at[1].Gap) != as_int(old.Stops.at[1].Gap)) at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Gap);
+	if (as_int(r.Stops.at[0].Reach) != as_int(old.Stops.at[0].Reach)) at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
+	if (as_int(r.Stops.at[0].Rebound) != as_int(old.Stops.at[0].Rebound)) at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
+	if (as_int(r.Stops.at[0].Least) != as_int(old.Stops.at[0].Least)) at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Least);
+	if (as_int(r.Stops.at[0].Recovery) != as_int(old.Stops.at[0].Recovery)) at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Recovery);
+	if (as_int(r.Stops.at[1].Row.AngularA.X) != as_int(old.Stops.at[1].Row.AngularA.X)) at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
+	if (as_int(r.Stops.at[1].Row.AngularA.Y) != as_int(old.Stops.at[1].Row.AngularA.Y)) at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
+	if (as_int(r.Stops.at[1].Row.AngularA.Z) != as_int(old.Stops.at[1].Row.AngularA.Z)) at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
+	if (as_int(r.Stops.at[1].Row.AngularB.X) != as_int(old.Stops.at[1].Row.AngularB.X)) at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
+	if (as_int(r.Stops.at[1].Row.AngularB.Y) != as_int(old.Stops.at[1].Row.AngularB.Y)) at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
+	if (as_int(r.Stops.at[1].Row.AngularB.Z) != as_int(old.Stops.at[1].Row.AngularB.Z)) at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
+	if (as_int(r.Stops.at[1].Row.Mass) != as_int(old.Stops.at[1].Row.Mass)) at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
+	if (as_int(r.Stops.at[1].Row.Closing) != as_int(old.Stops.at[1].Row.Closing)) at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
+	if (as_int(r.Stops.at[1].Row.Impulse) != as_int(old.Stops.at[1].Row.Impulse)) at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
+	if (as_int(r.Stops.at[1].Start) != as_int(old.Stops.at[1].Start)) at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
 	if (as_int(r.Stops.at[1].Reach) != as_int(old.Stops.at[1].Reach)) at[31 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Reach);
 	if (as_int(r.Stops.at[1].Rebound) != as_int(old.Stops.at[1].Rebound)) at[32 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Rebound);
-	if (as_int(r.Stops.at[2].Row.AngularA.X) != as_int(old.Stops.at[2].Row.AngularA.X)) at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
-	if (as_int(r.Stops.at[2].Row.AngularA.Y) != as_int(old.Stops.at[2].Row.AngularA.Y)) at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
-	if (as_int(r.Stops.at[2].Row.AngularA.Z) != as_int(old.Stops.at[2].Row.AngularA.Z)) at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
-	if (as_int(r.Stops.at[2].Row.AngularB.X) != as_int(old.Stops.at[2].Row.AngularB.X)) at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
-	if (as_int(r.Stops.at[2].Row.AngularB.Y) != as_int(old.Stops.at[2].Row.AngularB.Y)) at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
-	if (as_int(r.Stops.at[2].Row.AngularB.Z) != as_int(old.Stops.at[2].Row.AngularB.Z)) at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
-	if (as_int(r.Stops.at[2].Row.Mass) != as_int(old.Stops.at[2].Row.Mass)) at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
-	if (as_int(r.Stops.at[2].Row.Closing) != as_int(old.Stops.at[2].Row.Closing)) at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
-	if (as_int(r.Stops.at[2].Row.Impulse) != as_int(old.Stops.at[2].Row.Impulse)) at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
-	if (as_int(r.Stops.at[2].Start) != as_int(old.Stops.at[2].Start)) at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
-	if (as_int(r.Stops.at[2].Gap) != as_int(old.Stops.at[2].Gap)) at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Gap);
-	if (as_int(r.Stops.at[2].Reach) != as_int(old.Stops.at[2].Reach)) at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
-	if (as_int(r.Stops.at[2].Rebound) != as_int(old.Stops.at[2].Rebound)) at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
-	if (as_int(r.Stops.at[3].Row.AngularA.X) != as_int(old.Stops.at[3].Row.AngularA.X)) at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
-	if (as_int(r.Stops.at[3].Row.AngularA.Y) != as_int(old.Stops.at[3].Row.AngularA.Y)) at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
-	if (as_int(r.Stops.at[3].Row.AngularA.Z) != as_int(old.Stops.at[3].Row.AngularA.Z)) at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
-	if (as_int(r.Stops.at[3].Row.AngularB.X) != as_int(old.Stops.at[3].Row.AngularB.X)) at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
-	if (as_int(r.Stops.at[3].Row.AngularB.Y) != as_int(old.Stops.at[3].Row.AngularB.Y)) at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
-	if (as_int(r.Stops.at[3].Row.AngularB.Z) != as_int(old.Stops.at[3].Row.AngularB.Z)) at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
-	if (as_int(r.Stops.at[3].Row.Mass) != as_int(old.Stops.at[3].Row.Mass)) at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
-	if (as_int(r.Stops.at[3].Row.Closing) != as_int(old.Stops.at[3].Row.Closing)) at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
-	if (as_int(r.Stops.at[3].Row.Impulse) != as_int(old.Stops.at[3].Row.Impulse)) at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
-	if (as_int(r.Stops.at[3].Start) != as_int(old.Stops.at[3].Start)) at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
-	if (as_int(r.Stops.at[3].Gap) != as_int(old.Stops.at[3].Gap)) at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Gap);
-	if (as_int(r.Stops.at[3].Reach) != as_int(old.Stops.at[3].Reach)) at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
-	if (as_int(r.Stops.at[3].Rebound) != as_int(old.Stops.at[3].Rebound)) at[58 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
-	if (as_int(r.Levers.at[0]) != as_int(old.Levers.at[0])) at[59 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
-	if (as_int(r.Levers.at[1]) != as_int(old.Levers.at[1])) at[60 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
-	if (as_int(r.Levers.at[2]) != as_int(old.Levers.at[2])) at[61 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
-	if (as_int(r.Levers.at[3]) != as_int(old.Levers.at[3])) at[62 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
-	if (as_int(r.Grip.Tangents.at[0].X) != as_int(old.Grip.Tangents.at[0].X)) at[63 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
-	if (as_int(r.Grip.Tangents.at[0].Y) != as_int(old.Grip.Tangents.at[0].Y)) at[64 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
-	if (as_int(r.Grip.Tangents.at[0].Z) != as_int(old.Grip.Tangents.at[0].Z)) at[65 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
-	if (as_int(r.Grip.Tangents.at[1].X) != as_int(old.Grip.Tangents.at[1].X)) at[66 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
-	if (as_int(r.Grip.Tangents.at[1].Y) != as_int(old.Grip.Tangents.at[1].Y)) at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
-	if (as_int(r.Grip.Tangents.at[1].Z) != as_int(old.Grip.Tangents.at[1].Z)) at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
-	if (as_int(r.Grip.Rows.at[0].AngularA.X) != as_int(old.Grip.Rows.at[0].AngularA.X)) at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
-	if (as_int(r.Grip.Rows.at[0].AngularA.Y) != as_int(old.Grip.Rows.at[0].AngularA.Y)) at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
-	if (as_int(r.Grip.Rows.at[0].AngularA.Z) != as_int(old.Grip.Rows.at[0].AngularA.Z)) at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
-	if (as_int(r.Grip.Rows.at[0].AngularB.X) != as_int(old.Grip.Rows.at[0].AngularB.X)) at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
-	if (as_int(r.Grip.Rows.at[0].AngularB.Y) != as_int(old.Grip.Rows.at[0].AngularB.Y)) at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
-	if (as_int(r.Grip.Rows.at[0].AngularB.Z) != as_int(old.Grip.Rows.at[0].AngularB.Z)) at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
-	if (as_int(r.Grip.Rows.at[0].Mass) != as_int(old.Grip.Rows.at[0].Mass)) at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
-	if (as_int(r.Grip.Rows.at[0].Closing) != as_int(old.Grip.Rows.at[0].Closing)) at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
-	if (as_int(r.Grip.Rows.at[0].Impulse) != as_int(old.Grip.Rows.at[0].Impulse)) at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
-	if (as_int(r.Grip.Rows.at[1].AngularA.X) != as_int(old.Grip.Rows.at[1].AngularA.X)) at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
-	if (as_int(r.Grip.Rows.at[1].AngularA.Y) != as_int(old.Grip.Rows.at[1].AngularA.Y)) at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
-	if (as_int(r.Grip.Rows.at[1].AngularA.Z) != as_int(old.Grip.Rows.at[1].AngularA.Z)) at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
-	if (as_int(r.Grip.Rows.at[1].AngularB.X) != as_int(old.Grip.Rows.at[1].AngularB.X)) at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
-	if (as_int(r.Grip.Rows.at[1].AngularB.Y) != as_int(old.Grip.Rows.at[1].AngularB.Y)) at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
-	if (as_int(r.Grip.Rows.at[1].AngularB.Z) != as_int(old.Grip.Rows.at[1].AngularB.Z)) at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
-	if (as_int(r.Grip.Rows.at[1].Mass) != as_int(old.Grip.Rows.at[1].Mass)) at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
-	if (as_int(r.Grip.Rows.at[1].Closing) != as_int(old.Grip.Rows.at[1].Closing)) at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
-	if (as_int(r.Grip.Rows.at[1].Impulse) != as_int(old.Grip.Rows.at[1].Impulse)) at[86 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
-	if (as_int(r.Twist.AngularA.X) != as_int(old.Twist.AngularA.X)) at[87 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
-	if (as_int(r.Twist.AngularA.Y) != as_int(old.Twist.AngularA.Y)) at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
-	if (as_int(r.Twist.AngularA.Z) != as_int(old.Twist.AngularA.Z)) at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
-	if (as_int(r.Twist.AngularB.X) != as_int(old.Twist.AngularB.X)) at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
-	if (as_int(r.Twist.AngularB.Y) != as_int(old.Twist.AngularB.Y)) at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
-	if (as_int(r.Twist.AngularB.Z) != as_int(old.Twist.AngularB.Z)) at[92 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
-	if (as_int(r.Twist.Mass) != as_int(old.Twist.Mass)) at[93 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
-	if (as_int(r.Twist.Closing) != as_int(old.Twist.Closing)) at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
-	if (as_int(r.Twist.Impulse) != as_int(old.Twist.Impulse)) at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
-	if (as_int(r.Friction) != as_int(old.Friction)) at[96 * BUNDLE_WIDTH] = as_int(r.Friction);
+	if (as_int(r.Stops.at[1].Least) != as_int(old.Stops.at[1].Least)) at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Least);
+	if (as_int(r.Stops.at[1].Recovery) != as_int(old.Stops.at[1].Recovery)) at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Recovery);
+	if (as_int(r.Stops.at[2].Row.AngularA.X) != as_int(old.Stops.at[2].Row.AngularA.X)) at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
+	if (as_int(r.Stops.at[2].Row.AngularA.Y) != as_int(old.Stops.at[2].Row.AngularA.Y)) at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
+	if (as_int(r.Stops.at[2].Row.AngularA.Z) != as_int(old.Stops.at[2].Row.AngularA.Z)) at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
+	if (as_int(r.Stops.at[2].Row.AngularB.X) != as_int(old.Stops.at[2].Row.AngularB.X)) at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
+	if (as_int(r.Stops.at[2].Row.AngularB.Y) != as_int(old.Stops.at[2].Row.AngularB.Y)) at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
+	if (as_int(r.Stops.at[2].Row.AngularB.Z) != as_int(old.Stops.at[2].Row.AngularB.Z)) at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
+	if (as_int(r.Stops.at[2].Row.Mass) != as_int(old.Stops.at[2].Row.Mass)) at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
+	if (as_int(r.Stops.at[2].Row.Closing) != as_int(old.Stops.at[2].Row.Closing)) at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
+	if (as_int(r.Stops.at[2].Row.Impulse) != as_int(old.Stops.at[2].Row.Impulse)) at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
+	if (as_int(r.Stops.at[2].Start) != as_int(old.Stops.at[2].Start)) at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
+	if (as_int(r.Stops.at[2].Reach) != as_int(old.Stops.at[2].Reach)) at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
+	if (as_int(r.Stops.at[2].Rebound) != as_int(old.Stops.at[2].Rebound)) at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
+	if (as_int(r.Stops.at[2].Least) != as_int(old.Stops.at[2].Least)) at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Least);
+	if (as_int(r.Stops.at[2].Recovery) != as_int(old.Stops.at[2].Recovery)) at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Recovery);
+	if (as_int(r.Stops.at[3].Row.AngularA.X) != as_int(old.Stops.at[3].Row.AngularA.X)) at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
+	if (as_int(r.Stops.at[3].Row.AngularA.Y) != as_int(old.Stops.at[3].Row.AngularA.Y)) at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
+	if (as_int(r.Stops.at[3].Row.AngularA.Z) != as_int(old.Stops.at[3].Row.AngularA.Z)) at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
+	if (as_int(r.Stops.at[3].Row.AngularB.X) != as_int(old.Stops.at[3].Row.AngularB.X)) at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
+	if (as_int(r.Stops.at[3].Row.AngularB.Y) != as_int(old.Stops.at[3].Row.AngularB.Y)) at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
+	if (as_int(r.Stops.at[3].Row.AngularB.Z) != as_int(old.Stops.at[3].Row.AngularB.Z)) at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
+	if (as_int(r.Stops.at[3].Row.Mass) != as_int(old.Stops.at[3].Row.Mass)) at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
+	if (as_int(r.Stops.at[3].Row.Closing) != as_int(old.Stops.at[3].Row.Closing)) at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
+	if (as_int(r.Stops.at[3].Row.Impulse) != as_int(old.Stops.at[3].Row.Impulse)) at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
+	if (as_int(r.Stops.at[3].Start) != as_int(old.Stops.at[3].Start)) at[58 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
+	if (as_int(r.Stops.at[3].Reach) != as_int(old.Stops.at[3].Reach)) at[59 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
+	if (as_int(r.Stops.at[3].Rebound) != as_int(old.Stops.at[3].Rebound)) at[60 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
+	if (as_int(r.Stops.at[3].Least) != as_int(old.Stops.at[3].Least)) at[61 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Least);
+	if (as_int(r.Stops.at[3].Recovery) != as_int(old.Stops.at[3].Recovery)) at[62 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Recovery);
+	if (as_int(r.Levers.at[0]) != as_int(old.Levers.at[0])) at[63 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
+	if (as_int(r.Levers.at[1]) != as_int(old.Levers.at[1])) at[64 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
+	if (as_int(r.Levers.at[2]) != as_int(old.Levers.at[2])) at[65 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
+	if (as_int(r.Levers.at[3]) != as_int(old.Levers.at[3])) at[66 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
+	if (as_int(r.Grip.Tangent.X) != as_int(old.Grip.Tangent.X)) at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.X);
+	if (as_int(r.Grip.Tangent.Y) != as_int(old.Grip.Tangent.Y)) at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Y);
+	if (as_int(r.Grip.Tangent.Z) != as_int(old.Grip.Tangent.Z)) at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Tangent.Z);
+	if (as_int(r.Grip.Rows.at[0].AngularA.X) != as_int(old.Grip.Rows.at[0].AngularA.X)) at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
+	if (as_int(r.Grip.Rows.at[0].AngularA.Y) != as_int(old.Grip.Rows.at[0].AngularA.Y)) at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
+	if (as_int(r.Grip.Rows.at[0].AngularA.Z) != as_int(old.Grip.Rows.at[0].AngularA.Z)) at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
+	if (as_int(r.Grip.Rows.at[0].AngularB.X) != as_int(old.Grip.Rows.at[0].AngularB.X)) at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
+	if (as_int(r.Grip.Rows.at[0].AngularB.Y) != as_int(old.Grip.Rows.at[0].AngularB.Y)) at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
+	if (as_int(r.Grip.Rows.at[0].AngularB.Z) != as_int(old.Grip.Rows.at[0].AngularB.Z)) at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
+	if (as_int(r.Grip.Rows.at[0].Mass) != as_int(old.Grip.Rows.at[0].Mass)) at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
+	if (as_int(r.Grip.Rows.at[0].Closing) != as_int(old.Grip.Rows.at[0].Closing)) at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
+	if (as_int(r.Grip.Rows.at[0].Impulse) != as_int(old.Grip.Rows.at[0].Impulse)) at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
+	if (as_int(r.Grip.Rows.at[1].AngularA.X) != as_int(old.Grip.Rows.at[1].AngularA.X)) at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
+	if (as_int(r.Grip.Rows.at[1].AngularA.Y) != as_int(old.Grip.Rows.at[1].AngularA.Y)) at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
+	if (as_int(r.Grip.Rows.at[1].AngularA.Z) != as_int(old.Grip.Rows.at[1].AngularA.Z)) at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
+	if (as_int(r.Grip.Rows.at[1].AngularB.X) != as_int(old.Grip.Rows.at[1].AngularB.X)) at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
+	if (as_int(r.Grip.Rows.at[1].AngularB.Y) != as_int(old.Grip.Rows.at[1].AngularB.Y)) at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
+	if (as_int(r.Grip.Rows.at[1].AngularB.Z) != as_int(old.Grip.Rows.at[1].AngularB.Z)) at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
+	if (as_int(r.Grip.Rows.at[1].Mass) != as_int(old.Grip.Rows.at[1].Mass)) at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
+	if (as_int(r.Grip.Rows.at[1].Closing) != as_int(old.Grip.Rows.at[1].Closing)) at[86 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
+	if (as_int(r.Grip.Rows.at[1].Impulse) != as_int(old.Grip.Rows.at[1].Impulse)) at[87 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
+	if (as_int(r.Twist.AngularA.X) != as_int(old.Twist.AngularA.X)) at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
+	if (as_int(r.Twist.AngularA.Y) != as_int(old.Twist.AngularA.Y)) at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
+	if (as_int(r.Twist.AngularA.Z) != as_int(old.Twist.AngularA.Z)) at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
+	if (as_int(r.Twist.AngularB.X) != as_int(old.Twist.AngularB.X)) at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
+	if (as_int(r.Twist.AngularB.Y) != as_int(old.Twist.AngularB.Y)) at[92 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
+	if (as_int(r.Twist.AngularB.Z) != as_int(old.Twist.AngularB.Z)) at[93 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
+	if (as_int(r.Twist.Mass) != as_int(old.Twist.Mass)) at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
+	if (as_int(r.Twist.Closing) != as_int(old.Twist.Closing)) at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
+	if (as_int(r.Twist.Impulse) != as_int(old.Twist.Impulse)) at[96 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
+	if (as_int(r.Friction) != as_int(old.Friction)) at[97 * BUNDLE_WIDTH] = as_int(r.Friction);
 }
 
 typedef struct { impulse_Frame r0; impulse_Frame r1; } results_impulse_Frame_impulse_Frame;
@@ -1694,6 +2070,27 @@ void impulse_Row_set(impulse_Row *r_1, impulse_Frame *a_2, impulse_Frame *b_3, g
 	(*r_1).Impulse = value_25;
 }
 
+void impulse_Stop_aim(impulse_Stop *s_1, float gap_2, impulse_Rules *rules_3) {
+	float value_4 = (fmin(((*rules_3).Skin - gap_2), (0e+00f)) * (*rules_3).Rate);
+	float value_5 = (0e+00f);
+	float least_6 = value_4;
+	float recovery_7 = value_5;
+	if (gap_2 < (*s_1).Reach) {
+		float value_8 = (*s_1).Rebound;
+		float value_9 = (-3.4028235e+38f);
+		least_6 = value_8;
+		(*s_1).Reach = value_9;
+	}
+	float speed_10 = ((-(gap_2 + (*rules_3).Slop)) * (*rules_3).Recovery);
+	if ((speed_10 > (0e+00f)) && (fmin(speed_10, (*rules_3).MaxRecoverySpeed) > least_6)) {
+		recovery_7 = (fmin(speed_10, (*rules_3).MaxRecoverySpeed) / (*rules_3).Firmness);
+	}
+	float value_11 = least_6;
+	float value_12 = recovery_7;
+	(*s_1).Least = value_11;
+	(*s_1).Recovery = value_12;
+}
+
 void impulse_Stop_set(impulse_Stop *s_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 normal_4, geom_Vec3 armA_5, geom_Vec3 armB_6, float gap_7, float restitution_8, float warm_9, impulse_Rules *rules_10) {
 	geom_Vec3 result_11;
 	geom_Vec3 result_12;
@@ -1706,13 +2103,12 @@ void impulse_Stop_set(impulse_Stop *s_1, impulse_Frame *a_2, impulse_Frame *b_3,
 		reach_16 = ((*rules_10).Slop + (impact_15 * (*rules_10).Time));
 	}
 	float value_17 = gap_7;
-	float value_18 = gap_7;
-	float value_19 = reach_16;
-	float value_20 = (restitution_8 * impact_15);
+	float value_18 = reach_16;
+	float value_19 = (restitution_8 * impact_15);
 	(*s_1).Start = value_17;
-	(*s_1).Gap = value_18;
-	(*s_1).Reach = value_19;
-	(*s_1).Rebound = value_20;
+	(*s_1).Reach = value_18;
+	(*s_1).Rebound = value_19;
+	impulse_Stop_aim(&(*s_1), gap_7, &(*rules_10));
 }
 
 typedef struct { geom_Vec3 r0; geom_Vec3 r1; } results_geom_Vec3_geom_Vec3;
@@ -1728,21 +2124,26 @@ void geom_Vec3_Basis(geom_Vec3 v_1, results_geom_Vec3_geom_Vec3 *result) {
 }
 
 void impulse_Grip_set(impulse_Grip *g_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 normal_4, geom_Vec3 armA_5, geom_Vec3 armB_6, geom_Vec3 warm_7) {
-	results_geom_Vec3_geom_Vec3 result_8;
-	geom_Vec3 result_13;
-	geom_Vec3 result_14;
-	results_geom_Vec3_geom_Vec3 value_9 = (geom_Vec3_Basis(normal_4, &result_8), result_8);
-	(*g_1).Tangents.at[(0)] = value_9.r0;
-	(*g_1).Tangents.at[(1)] = value_9.r1;
-	for (int i_10 = 0, end_11 = (2); i_10 < end_11; i_10++) {
-		geom_Vec3 d_12 = (*g_1).Tangents.at[i_10];
-		impulse_Row_set(&(*g_1).Rows.at[i_10], &(*a_2), &(*b_3), d_12, (geom_Vec3_Cross(armA_5, d_12, &result_13), result_13), (geom_Vec3_Cross(armB_6, d_12, &result_14), result_14), geom_Vec3_Dot(warm_7, d_12));
+	results_geom_Vec3_geom_Vec3 result_9;
+	geom_Vec3 result_12;
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
+	geom_Vec3_array2 tangents_8 = {0};
+	results_geom_Vec3_geom_Vec3 value_10 = (geom_Vec3_Basis(normal_4, &result_9), result_9);
+	tangents_8.at[(0)] = value_10.r0;
+	geom_Vec3 value_11 = tangents_8.at[(0)];
+	geom_Vec3 value_13 = (geom_Vec3_Cross(normal_4, tangents_8.at[(0)], &result_12), result_12);
+	(*g_1).Tangent = value_11;
+	tangents_8.at[(1)] = value_13;
+	for (int i_14 = 0, end_15 = (2); i_14 < end_15; i_14++) {
+		geom_Vec3 d_16 = tangents_8.at[i_14];
+		impulse_Row_set(&(*g_1).Rows.at[i_14], &(*a_2), &(*b_3), d_16, (geom_Vec3_Cross(armA_5, d_16, &result_17), result_17), (geom_Vec3_Cross(armB_6, d_16, &result_18), result_18), geom_Vec3_Dot(warm_7, d_16));
 	}
-	float mass_15 = fmin((*g_1).Rows.at[(0)].Mass, (*g_1).Rows.at[(1)].Mass);
-	float value_16 = mass_15;
-	float value_17 = mass_15;
-	(*g_1).Rows.at[(0)].Mass = value_16;
-	(*g_1).Rows.at[(1)].Mass = value_17;
+	float mass_19 = fmin((*g_1).Rows.at[(0)].Mass, (*g_1).Rows.at[(1)].Mass);
+	float value_20 = mass_19;
+	float value_21 = mass_19;
+	(*g_1).Rows.at[(0)].Mass = value_20;
+	(*g_1).Rows.at[(1)].Mass = value_21;
 }
 
 void impulse_Patch_Prepare(impulse_Patch *p_1, __global contact_Pair * pairs_2, __global contact_Manifold * manifolds_3, __global impulse_Frame * frames_4, __global impulse_Surface * surfaces_5, impulse_Batch *batch_6, impulse_Rules *rules_7) {
@@ -1795,7 +2196,7 @@ void impulse_Patch_Prepare(impulse_Patch *p_1, __global contact_Pair * pairs_2, 
 		geom_Vec3 armA_37 = (geom_Vec3_AddScaled((contact_Axes_Out(&axesA_21, m_16.Anchors.at[i_33].OnA, &result_35), result_35), (*p_1).Normal, m_16.Radii.at[(0)], &result_36), result_36);
 		arms_29.at[i_33] = (geom_Vec3_AddScaled((contact_Axes_Out(&axesB_22, m_16.Anchors.at[i_33].OnB, &result_38), result_38), (*p_1).Normal, (-m_16.Radii.at[(1)]), &result_39), result_39);
 		float gap_41 = (start_28 + geom_Vec3_Dot((geom_Vec3_Sub(arms_29.at[i_33], armA_37, &result_40), result_40), (*p_1).Normal));
-		impulse_Stop_set(&(*p_1).Stops.at[i_33], &(*(&a_25)), &(*(&b_26)), (*p_1).Normal, armA_37, arms_29.at[i_33], gap_41, fmax(onA_14.Restitution, onB_15.Restitution), (m_16.Load.Push.at[i_33] * (*rules_7).Time), &(*rules_7));
+		impulse_Stop_set(&(*p_1).Stops.at[i_33], &(*(&a_25)), &(*(&b_26)), (*p_1).Normal, armA_37, arms_29.at[i_33], gap_41, fmax(onA_14.Restitution, onB_15.Restitution), (m_16.Load.Push.at[i_33] * (*batch_6).Warm), &(*rules_7));
 		float distance_42 = fmax(gap_41, ((*rules_7).Slop + (1e-09f)));
 		float weight_43 = ((1e+00f) / (distance_42 * distance_42));
 		if (i_33 >= pair_8.Count) {
@@ -1819,8 +2220,8 @@ void impulse_Patch_Prepare(impulse_Patch *p_1, __global contact_Pair * pairs_2, 
 	for (int i_55 = 0, end_56 = (4); i_55 < end_56; i_55++) {
 		(*p_1).Levers.at[i_55] = geom_Vec3_Len((geom_Vec3_Cross((geom_Vec3_Sub(arms_29.at[i_55], centreB_31, &result_57), result_57), (*p_1).Normal, &result_58), result_58));
 	}
-	impulse_Grip_set(&(*p_1).Grip, &(*(&a_25)), &(*(&b_26)), (*p_1).Normal, centreA_30, centreB_31, (geom_Vec3_Scale(m_16.Load.Friction, (*rules_7).Time, &result_59), result_59));
-	impulse_Row_set(&(*p_1).Twist, &(*(&a_25)), &(*(&b_26)), ((geom_Vec3){0}), (*p_1).Normal, (*p_1).Normal, (m_16.Load.Twist * (*rules_7).Time));
+	impulse_Grip_set(&(*p_1).Grip, &(*(&a_25)), &(*(&b_26)), (*p_1).Normal, centreA_30, centreB_31, (geom_Vec3_Scale(m_16.Load.Friction, (*batch_6).Warm, &result_59), result_59));
+	impulse_Row_set(&(*p_1).Twist, &(*(&a_25)), &(*(&b_26)), ((geom_Vec3){0}), (*p_1).Normal, (*p_1).Normal, (m_16.Load.Twist * (*batch_6).Warm));
 }
 
 void impulse_Row_apply(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4, float impulse_5) {
@@ -1839,10 +2240,36 @@ void impulse_Row_apply(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, imp
 	(*b_4).Angular = value_14;
 }
 
-void impulse_Grip_warm(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3) {
-	for (int i_4 = 0, end_5 = (2); i_4 < end_5; i_4++) {
-		impulse_Row_apply(&(*g_1).Rows.at[i_4], (*g_1).Tangents.at[i_4], &(*a_2), &(*b_3), (*g_1).Rows.at[i_4].Impulse);
-	}
+void impulse_Grip_impulse(impulse_Grip *g_1, geom_Vec3 normal_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangent, (*g_1).Rows.at[(0)].Impulse, &result_3), result_3), (geom_Vec3_Cross(normal_2, (*g_1).Tangent, &result_4), result_4), (*g_1).Rows.at[(1)].Impulse, &result_5), result_5);
+	return;
+}
+
+void impulse_Grip_apply(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 impulse_4, float x_5, float y_6) {
+	geom_Vec3 result_11;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
+	impulse_Row *value_7 = (&(*g_1).Rows.at[(0)]);
+	impulse_Row *value_8 = (&(*g_1).Rows.at[(1)]);
+	impulse_Row *s_9 = value_7;
+	impulse_Row *t_10 = value_8;
+	geom_Vec3 value_12 = (geom_Vec3_AddScaled((*a_2).Linear, impulse_4, (-(*a_2).InverseMass), &result_11), result_11);
+	geom_Vec3 value_14 = (geom_Vec3_AddScaled((*b_3).Linear, impulse_4, (*b_3).InverseMass, &result_13), result_13);
+	(*a_2).Linear = value_12;
+	(*b_3).Linear = value_14;
+	(*a_2).Angular = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*a_2).Angular, (*s_9).AngularA, (-x_5), &result_15), result_15), (*t_10).AngularA, (-y_6), &result_16), result_16);
+	(*b_3).Angular = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*b_3).Angular, (*s_9).AngularB, x_5, &result_17), result_17), (*t_10).AngularB, y_6, &result_18), result_18);
+}
+
+void impulse_Grip_warm(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 normal_4) {
+	geom_Vec3 result_5;
+	impulse_Grip_apply(&(*g_1), &(*a_2), &(*b_3), (impulse_Grip_impulse(&(*g_1), normal_4, &result_5), result_5), (*g_1).Rows.at[(0)].Impulse, (*g_1).Rows.at[(1)].Impulse);
 }
 
 void impulse_Pair_store(impulse_Pair *p_1, __global impulse_Motion * motions_2, impulse_Motion *a_3, impulse_Motion *b_4) {
@@ -1864,7 +2291,7 @@ void impulse_Patch_Warm(impulse_Patch *p_1, __global impulse_Motion * motions_2)
 	for (int i_7 = 0, end_8 = (4); i_7 < end_8; i_7++) {
 		impulse_Row_apply(&(*p_1).Stops.at[i_7].Row, (*p_1).Normal, &(*(&a_5)), &(*(&b_6)), (*p_1).Stops.at[i_7].Row.Impulse);
 	}
-	impulse_Grip_warm(&(*p_1).Grip, &(*(&a_5)), &(*(&b_6)));
+	impulse_Grip_warm(&(*p_1).Grip, &(*(&a_5)), &(*(&b_6)), (*p_1).Normal);
 	geom_Vec3 value_10 = (geom_Vec3_AddScaled(a_5.Angular, (*p_1).Twist.AngularA, (-(*p_1).Twist.Impulse), &result_9), result_9);
 	geom_Vec3 value_12 = (geom_Vec3_AddScaled(b_6.Angular, (*p_1).Twist.AngularB, (*p_1).Twist.Impulse, &result_11), result_11);
 	a_5.Angular = value_10;
@@ -1876,34 +2303,65 @@ float impulse_Row_turning(impulse_Row *r_1, impulse_Motion *a_2, impulse_Motion 
 	return (geom_Vec3_Dot((*r_1).AngularB, (*b_3).Angular) - geom_Vec3_Dot((*r_1).AngularA, (*a_2).Angular));
 }
 
-float impulse_Stop_least(impulse_Stop *s_1, impulse_Rules *rules_2) {
-	float speed_3 = (fmin(((*rules_2).Slop - (*s_1).Gap), (0e+00f)) * (*rules_2).Rate);
-	if ((*s_1).Gap < (*s_1).Reach) {
-		speed_3 = (*s_1).Rebound;
-	}
-	return speed_3;
-}
-
 float impulse_Row_wanted(impulse_Row *r_1, float speed_2, float target_3) {
 	return ((*r_1).Impulse + ((*r_1).Mass * (((*r_1).Closing + target_3) - speed_2)));
 }
 
 float impulse_Stop_solved(impulse_Stop *s_1, float speed_2, impulse_Rules *rules_3) {
-	float value_4 = impulse_Stop_least(&(*s_1), &(*rules_3));
+	float value_4 = (*s_1).Least;
 	float value_5 = (1e+00f);
 	float target_6 = value_4;
 	float scale_7 = value_5;
-	float recovery_8 = fmin(((-((*s_1).Gap + (*rules_3).Slop)) * (*rules_3).Recovery), (*rules_3).MaxRecoverySpeed);
-	if (recovery_8 > fmax(target_6, (0e+00f))) {
-		float value_9 = (recovery_8 + (recovery_8 * (*rules_3).Softness));
-		float value_10 = (*rules_3).Firmness;
-		target_6 = value_9;
-		scale_7 = value_10;
+	if ((*s_1).Recovery > (0e+00f)) {
+		float value_8 = (*s_1).Recovery;
+		float value_9 = (*rules_3).Firmness;
+		target_6 = value_8;
+		scale_7 = value_9;
 	}
-	return fmax((scale_7 * impulse_Row_wanted(&(*s_1).Row, speed_2, target_6)), (0e+00f));
+	return (scale_7 * impulse_Row_wanted(&(*s_1).Row, speed_2, target_6));
 }
 
-float impulse_Row_turn(impulse_Row *r_1, impulse_Motion *a_2, impulse_Motion *b_3, float impulse_4) {
+void impulse_Patch_press(impulse_Patch *p_1, impulse_Motion *a_2, impulse_Motion *b_3, float_array4 *wanted_4) {
+	geom_Vec3 result_16;
+	geom_Vec3 result_18;
+	geom_Vec3 result_24;
+	geom_Vec3 result_26;
+	geom_Vec3 result_28;
+	geom_Vec3 result_30;
+	float_array4 changes_5 = {0};
+	geom_Vec3 turnA_6 = {0};
+	geom_Vec3 turnB_7 = {0};
+	float sum_8 = {0};
+	float slope_9 = {0};
+	for (int i_10 = 0, end_11 = (4); i_10 < end_11; i_10++) {
+		impulse_Row *r_12 = (&(*p_1).Stops.at[i_10].Row);
+		float lack_13 = ((*wanted_4).at[i_10] - (*r_12).Impulse);
+		changes_5.at[i_10] = fmax(((2e+00f) * lack_13), (-(*r_12).Impulse));
+		float value_14 = (sum_8 + changes_5.at[i_10]);
+		float value_15 = (slope_9 + (changes_5.at[i_10] * (lack_13 / ((*r_12).Mass + (1e-37f)))));
+		sum_8 = value_14;
+		slope_9 = value_15;
+		geom_Vec3 value_17 = (geom_Vec3_AddScaled(turnA_6, (*r_12).AngularA, changes_5.at[i_10], &result_16), result_16);
+		geom_Vec3 value_19 = (geom_Vec3_AddScaled(turnB_7, (*r_12).AngularB, changes_5.at[i_10], &result_18), result_18);
+		turnA_6 = value_17;
+		turnB_7 = value_19;
+	}
+	float curvature_20 = (((sum_8 * (sum_8 * ((*a_2).InverseMass + (*b_3).InverseMass))) + geom_Vec3_Dot(turnA_6, turnA_6)) + geom_Vec3_Dot(turnB_7, turnB_7));
+	float step_21 = (slope_9 / (fmax(curvature_20, slope_9) + (1e-37f)));
+	for (int i_22 = 0, end_23 = (4); i_22 < end_23; i_22++) {
+		(*p_1).Stops.at[i_22].Row.Impulse = ((*p_1).Stops.at[i_22].Row.Impulse + (step_21 * changes_5.at[i_22]));
+	}
+	geom_Vec3 value_25 = (geom_Vec3_AddScaled((*a_2).Linear, (*p_1).Normal, (((-step_21) * sum_8) * (*a_2).InverseMass), &result_24), result_24);
+	geom_Vec3 value_27 = (geom_Vec3_AddScaled((*a_2).Angular, turnA_6, (-step_21), &result_26), result_26);
+	(*a_2).Linear = value_25;
+	(*a_2).Angular = value_27;
+	geom_Vec3 value_29 = (geom_Vec3_AddScaled((*b_3).Linear, (*p_1).Normal, ((step_21 * sum_8) * (*b_3).InverseMass), &result_28), result_28);
+	geom_Vec3 value_31 = (geom_Vec3_AddScaled((*b_3).Angular, turnB_7, step_21, &result_30), result_30);
+	(*b_3).Linear = value_29;
+	(*b_3).Angular = value_31;
+}
+
+void impulse_Row_turn(impulse_Row *r_1, impulse_Motion *a_2, impulse_Motion *b_3, float impulse_4) {
 	geom_Vec3 result_6;
 	geom_Vec3 result_8;
 	float change_5 = (impulse_4 - (*r_1).Impulse);
@@ -1913,43 +2371,42 @@ float impulse_Row_turn(impulse_Row *r_1, impulse_Motion *a_2, impulse_Motion *b_
 	(*a_2).Angular = value_7;
 	(*b_3).Angular = value_9;
 	(*r_1).Impulse = value_10;
-	return change_5;
 }
 
-void impulse_Patch_push(impulse_Patch *p_1, impulse_Motion *a_2, impulse_Motion *b_3, float impulse_4) {
-	geom_Vec3 result_5;
-	geom_Vec3 result_7;
-	geom_Vec3 value_6 = (geom_Vec3_AddScaled((*a_2).Linear, (*p_1).Normal, ((-impulse_4) * (*a_2).InverseMass), &result_5), result_5);
-	geom_Vec3 value_8 = (geom_Vec3_AddScaled((*b_3).Linear, (*p_1).Normal, (impulse_4 * (*b_3).InverseMass), &result_7), result_7);
-	(*a_2).Linear = value_6;
-	(*b_3).Linear = value_8;
-}
-
-float impulse_Row_speed(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4) {
-	geom_Vec3 result_5;
-	return (geom_Vec3_Dot(d_2, (geom_Vec3_Sub((*b_4).Linear, (*a_3).Linear, &result_5), result_5)) + impulse_Row_turning(&(*r_1), &(*a_3), &(*b_4)));
-}
-
-void impulse_Row_change(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4, float impulse_5) {
-	impulse_Row_apply(&(*r_1), d_2, &(*a_3), &(*b_4), (impulse_5 - (*r_1).Impulse));
-	(*r_1).Impulse = impulse_5;
-}
-
-void impulse_Grip_solve(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, float limit_4) {
-	float value_5 = impulse_Row_wanted(&(*g_1).Rows.at[(0)], impulse_Row_speed(&(*g_1).Rows.at[(0)], (*g_1).Tangents.at[(0)], &(*a_2), &(*b_3)), (0e+00f));
-	float value_6 = impulse_Row_wanted(&(*g_1).Rows.at[(1)], impulse_Row_speed(&(*g_1).Rows.at[(1)], (*g_1).Tangents.at[(1)], &(*a_2), &(*b_3)), (0e+00f));
-	float x_7 = value_5;
-	float y_8 = value_6;
-	float square_9 = ((x_7 * x_7) + (y_8 * y_8));
-	if (square_9 > (limit_4 * limit_4)) {
-		float scale_10 = (limit_4 / lane_Sqrt(square_9));
-		float value_11 = (x_7 * scale_10);
-		float value_12 = (y_8 * scale_10);
-		x_7 = value_11;
-		y_8 = value_12;
+void impulse_Grip_solve(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 normal_4, float limit_5) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_28;
+	geom_Vec3 result_29;
+	impulse_Row *value_6 = (&(*g_1).Rows.at[(0)]);
+	impulse_Row *value_7 = (&(*g_1).Rows.at[(1)]);
+	geom_Vec3 value_9 = (geom_Vec3_Sub((*b_3).Linear, (*a_2).Linear, &result_8), result_8);
+	geom_Vec3 value_11 = (geom_Vec3_Cross(normal_4, (*g_1).Tangent, &result_10), result_10);
+	impulse_Row *s_12 = value_6;
+	impulse_Row *t_13 = value_7;
+	geom_Vec3 slip_14 = value_9;
+	geom_Vec3 second_15 = value_11;
+	float value_16 = impulse_Row_wanted(&(*s_12), (geom_Vec3_Dot((*g_1).Tangent, slip_14) + impulse_Row_turning(&(*s_12), &(*a_2), &(*b_3))), (0e+00f));
+	float value_17 = impulse_Row_wanted(&(*t_13), (geom_Vec3_Dot(second_15, slip_14) + impulse_Row_turning(&(*t_13), &(*a_2), &(*b_3))), (0e+00f));
+	float x_18 = value_16;
+	float y_19 = value_17;
+	float square_20 = ((x_18 * x_18) + (y_19 * y_19));
+	if (square_20 > (limit_5 * limit_5)) {
+		float scale_21 = (limit_5 / lane_Sqrt(square_20));
+		float value_22 = (x_18 * scale_21);
+		float value_23 = (y_19 * scale_21);
+		x_18 = value_22;
+		y_19 = value_23;
 	}
-	impulse_Row_change(&(*g_1).Rows.at[(0)], (*g_1).Tangents.at[(0)], &(*a_2), &(*b_3), x_7);
-	impulse_Row_change(&(*g_1).Rows.at[(1)], (*g_1).Tangents.at[(1)], &(*a_2), &(*b_3), y_8);
+	float value_24 = (x_18 - (*s_12).Impulse);
+	float value_25 = (y_19 - (*t_13).Impulse);
+	float changeX_26 = value_24;
+	float changeY_27 = value_25;
+	impulse_Grip_apply(&(*g_1), &(*a_2), &(*b_3), (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangent, changeX_26, &result_28), result_28), second_15, changeY_27, &result_29), result_29), changeX_26, changeY_27);
+	float value_30 = x_18;
+	float value_31 = y_19;
+	(*s_12).Impulse = value_30;
+	(*t_13).Impulse = value_31;
 }
 
 void impulse_Patch_rub(impulse_Patch *p_1, impulse_Motion *a_2, impulse_Motion *b_3) {
@@ -1963,7 +2420,7 @@ void impulse_Patch_rub(impulse_Patch *p_1, impulse_Motion *a_2, impulse_Motion *
 	}
 	torque_5 *= (*p_1).Friction;
 	impulse_Row_turn(&(*p_1).Twist, &(*a_2), &(*b_3), fmax(fmin(impulse_Row_wanted(&(*p_1).Twist, impulse_Row_turning(&(*p_1).Twist, &(*a_2), &(*b_3)), (0e+00f)), torque_5), (-torque_5)));
-	impulse_Grip_solve(&(*p_1).Grip, &(*a_2), &(*b_3), ((*p_1).Friction * pressure_4));
+	impulse_Grip_solve(&(*p_1).Grip, &(*a_2), &(*b_3), (*p_1).Normal, ((*p_1).Friction * pressure_4));
 }
 
 void impulse_Patch_Solve(impulse_Patch *p_1, __global impulse_Motion * motions_2, impulse_Rules *rules_3) {
@@ -1972,75 +2429,63 @@ void impulse_Patch_Solve(impulse_Patch *p_1, __global impulse_Motion * motions_2
 	impulse_Motion value_5 = motions_2[(*p_1).Pair.B];
 	impulse_Motion a_6 = value_4;
 	impulse_Motion b_7 = value_5;
-	float value_9 = geom_Vec3_Dot((*p_1).Normal, (geom_Vec3_Sub(b_7.Linear, a_6.Linear, &result_8), result_8));
-	float value_10 = (a_6.InverseMass + b_7.InverseMass);
-	float value_11 = (0e+00f);
-	float linear_12 = value_9;
-	float inverseMass_13 = value_10;
-	float sum_14 = value_11;
-	for (int i_15 = 0, end_16 = (4); i_15 < end_16; i_15++) {
-		impulse_Stop *s_17 = (&(*p_1).Stops.at[i_15]);
-		sum_14 += impulse_Row_turn(&(*s_17).Row, &(*(&a_6)), &(*(&b_7)), impulse_Stop_solved(&(*s_17), (impulse_Row_turning(&(*s_17).Row, &(*(&a_6)), &(*(&b_7))) + (linear_12 + (sum_14 * inverseMass_13))), &(*rules_3)));
+	float linear_9 = geom_Vec3_Dot((*p_1).Normal, (geom_Vec3_Sub(b_7.Linear, a_6.Linear, &result_8), result_8));
+	float_array4 wanted_10 = {0};
+	for (int i_11 = 0, end_12 = (4); i_11 < end_12; i_11++) {
+		wanted_10.at[i_11] = impulse_Stop_solved(&(*p_1).Stops.at[i_11], (linear_9 + impulse_Row_turning(&(*p_1).Stops.at[i_11].Row, &(*(&a_6)), &(*(&b_7)))), &(*rules_3));
 	}
-	impulse_Patch_push(&(*p_1), &(*(&a_6)), &(*(&b_7)), sum_14);
+	impulse_Patch_press(&(*p_1), &(*(&a_6)), &(*(&b_7)), &(*(&wanted_10)));
 	impulse_Patch_rub(&(*p_1), &(*(&a_6)), &(*(&b_7)));
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_6)), &(*(&b_7)));
 }
 
-float impulse_Stop_relaxed(impulse_Stop *s_1, float speed_2, impulse_Rules *rules_3) {
-	return fmax(impulse_Row_wanted(&(*s_1).Row, speed_2, impulse_Stop_least(&(*s_1), &(*rules_3))), (0e+00f));
+float impulse_Stop_relaxed(impulse_Stop *s_1, float speed_2) {
+	return impulse_Row_wanted(&(*s_1).Row, speed_2, (*s_1).Least);
 }
 
 void impulse_Stop_follow(impulse_Stop *s_1, float opened_2, impulse_Rules *rules_3) {
-	if ((*s_1).Gap < (*s_1).Reach) {
-		(*s_1).Reach = (-3.4028235e+38f);
-	}
-	(*s_1).Gap = (((*s_1).Start + opened_2) - ((*s_1).Row.Closing * (*rules_3).Elapsed));
+	impulse_Stop_aim(&(*s_1), (((*s_1).Start + opened_2) - ((*s_1).Row.Closing * (*rules_3).Elapsed)), &(*rules_3));
 }
 
 void impulse_Patch_Relax(impulse_Patch *p_1, __global impulse_Motion * motions_2, __global impulse_Motion * shifts_3, impulse_Rules *rules_4) {
 	geom_Vec3 result_9;
-	geom_Vec3 result_21;
+	geom_Vec3 result_16;
 	impulse_Motion value_5 = motions_2[(*p_1).Pair.A];
 	impulse_Motion value_6 = motions_2[(*p_1).Pair.B];
 	impulse_Motion a_7 = value_5;
 	impulse_Motion b_8 = value_6;
-	float value_10 = geom_Vec3_Dot((*p_1).Normal, (geom_Vec3_Sub(b_8.Linear, a_7.Linear, &result_9), result_9));
-	float value_11 = (a_7.InverseMass + b_8.InverseMass);
-	float value_12 = (0e+00f);
-	float linear_13 = value_10;
-	float inverseMass_14 = value_11;
-	float sum_15 = value_12;
-	for (int i_16 = 0, end_17 = (4); i_16 < end_17; i_16++) {
-		impulse_Stop *s_18 = (&(*p_1).Stops.at[((3) - i_16)]);
-		sum_15 += impulse_Row_turn(&(*s_18).Row, &(*(&a_7)), &(*(&b_8)), impulse_Stop_relaxed(&(*s_18), (impulse_Row_turning(&(*s_18).Row, &(*(&a_7)), &(*(&b_8))) + (linear_13 + (sum_15 * inverseMass_14))), &(*rules_4)));
+	float linear_10 = geom_Vec3_Dot((*p_1).Normal, (geom_Vec3_Sub(b_8.Linear, a_7.Linear, &result_9), result_9));
+	float_array4 wanted_11 = {0};
+	for (int i_12 = 0, end_13 = (4); i_12 < end_13; i_12++) {
+		wanted_11.at[i_12] = impulse_Stop_relaxed(&(*p_1).Stops.at[i_12], (linear_10 + impulse_Row_turning(&(*p_1).Stops.at[i_12].Row, &(*(&a_7)), &(*(&b_8)))));
 	}
-	impulse_Patch_push(&(*p_1), &(*(&a_7)), &(*(&b_8)), sum_15);
+	impulse_Patch_press(&(*p_1), &(*(&a_7)), &(*(&b_8)), &(*(&wanted_11)));
 	impulse_Patch_rub(&(*p_1), &(*(&a_7)), &(*(&b_8)));
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_7)), &(*(&b_8)));
-	impulse_Motion value_19 = shifts_3[(*p_1).Pair.A];
-	impulse_Motion value_20 = shifts_3[(*p_1).Pair.B];
-	a_7 = value_19;
-	b_8 = value_20;
-	linear_13 = geom_Vec3_Dot((*p_1).Normal, (geom_Vec3_Sub(b_8.Linear, a_7.Linear, &result_21), result_21));
-	for (int i_22 = 0, end_23 = (4); i_22 < end_23; i_22++) {
-		impulse_Stop_follow(&(*p_1).Stops.at[i_22], (linear_13 + impulse_Row_turning(&(*p_1).Stops.at[i_22].Row, &(*(&a_7)), &(*(&b_8)))), &(*rules_4));
+	impulse_Motion value_14 = shifts_3[(*p_1).Pair.A];
+	impulse_Motion value_15 = shifts_3[(*p_1).Pair.B];
+	a_7 = value_14;
+	b_8 = value_15;
+	linear_10 = geom_Vec3_Dot((*p_1).Normal, (geom_Vec3_Sub(b_8.Linear, a_7.Linear, &result_16), result_16));
+	for (int i_17 = 0, end_18 = (4); i_17 < end_18; i_17++) {
+		impulse_Stop_follow(&(*p_1).Stops.at[i_17], (linear_10 + impulse_Row_turning(&(*p_1).Stops.at[i_17].Row, &(*(&a_7)), &(*(&b_8)))), &(*rules_4));
 	}
-}
-
-void impulse_Grip_impulse(impulse_Grip *g_1, geom_Vec3 *result) {
-	geom_Vec3 result_2;
-	geom_Vec3 result_3;
-	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangents.at[(0)], (*g_1).Rows.at[(0)].Impulse, &result_2), result_2), (*g_1).Tangents.at[(1)], (*g_1).Rows.at[(1)].Impulse, &result_3), result_3);
-	return;
 }
 
 void impulse_Patch_Finish(impulse_Patch *p_1, __global contact_Manifold * manifolds_2, impulse_Rules *rules_3) {
-	geom_Vec3 result_4;
-	geom_Vec3 result_5;
-	contact_Load load_6 = ((contact_Load){.Friction = (geom_Vec3_Scale((impulse_Grip_impulse(&(*p_1).Grip, &result_4), result_4), (*rules_3).Rate, &result_5), result_5), .Twist = ((*p_1).Twist.Impulse * (*rules_3).Rate)});
-	for (int i_7 = 0, end_8 = (4); i_7 < end_8; i_7++) {
-		load_6.Push.at[i_7] = ((*p_1).Stops.at[i_7].Row.Impulse * (*rules_3).Rate);
+	geom_Vec3 result_10;
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	contact_Load value_4 = manifolds_2[(*p_1).Slot].Load;
+	float value_5 = ((*rules_3).Trust * (*rules_3).Rate);
+	float value_6 = ((1e+00f) - (*rules_3).Trust);
+	contact_Load load_7 = value_4;
+	float rate_8 = value_5;
+	float doubt_9 = value_6;
+	load_7.Friction = (geom_Vec3_AddScaled((geom_Vec3_Scale(load_7.Friction, doubt_9, &result_10), result_10), (impulse_Grip_impulse(&(*p_1).Grip, (*p_1).Normal, &result_11), result_11), rate_8, &result_12), result_12);
+	load_7.Twist = ((load_7.Twist * doubt_9) + ((*p_1).Twist.Impulse * rate_8));
+	for (int i_13 = 0, end_14 = (4); i_13 < end_14; i_13++) {
+		load_7.Push.at[i_13] = ((load_7.Push.at[i_13] * doubt_9) + ((*p_1).Stops.at[i_13].Row.Impulse * rate_8));
 	}
-	manifolds_2[(*p_1).Slot].Load = load_6;
+	manifolds_2[(*p_1).Slot].Load = load_7;
 }

@@ -16,7 +16,7 @@ TEXT ·preparePatchWordsF32NEON(SB), $1440-64
 	MOVD R8, R6
 	MOVD bundlesLen+56(FP), R8
 	MOVD R8, R7
-	CMP $+388, R7
+	CMP $+392, R7
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -602,7 +602,7 @@ loop2:
 	WORD $0x4e36cd26 // fmla v6.4s, v9.4s, v22.4s
 	FLDPQ 64(RSP), (F4, F9)
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	FMOVQ F4, 1536(R6)
+	FMOVQ F4, 1552(R6)
 	WORD $0x6e2fdd84 // fmul v4.4s, v12.4s, v15.4s
 	WORD $0x4e31cc64 // fmla v4.4s, v3.4s, v17.4s
 	WORD $0x4e38cd04 // fmla v4.4s, v8.4s, v24.4s
@@ -664,7 +664,8 @@ loop2:
 	FLDPQ 32(RSP), (F26, F28)
 	FMOVQ F6, 80(RSP)
 	WORD $0x4e3cf746 // fmax v6.4s, v26.4s, v28.4s
-	VLD1R (R5), [V26.S4]
+	ADD $+8, R4, R8
+	VLD1R (R8), [V26.S4]
 	FMOVQ 96(RSP), F28
 	WORD $0x6e3adf9a // fmul v26.4s, v28.4s, v26.4s
 	WORD $0x6e35dddc // fmul v28.4s, v14.4s, v21.4s
@@ -771,7 +772,7 @@ loop2:
 	FMOVQ F26, 240(R6)
 	FMOVQ 224(R6), F1
 	WORD $0x6eb2e4c4 // fcmgt v4.4s, v6.4s, v18.4s
-	ADD $+32, R5, R8
+	ADD $+36, R5, R8
 	VLD1R (R8), [V9.S4]
 	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
@@ -783,8 +784,43 @@ loop2:
 	WORD $0x6ee41d89 // bif v9.16b, v12.16b, v4.16b
 	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
 	FMOVQ 1152(RSP), F4
-	FSTPQ (F4, F4), 256(R6)
-	FSTPQ (F9, F1), 288(R6)
+	FSTPQ (F4, F9), 256(R6)
+	FMOVQ F1, 288(R6)
+	ADD $+32, R5, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4eb2f421 // fmin v1.4s, v1.4s, v18.4s
+	ADD $+4, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	FMOVQ 272(R6), F6
+	WORD $0x6ea4e4c6 // fcmgt v6.4s, v6.4s, v4.4s
+	FMOVQ 288(R6), F9
+	WORD $0x6ea61d21 // bit v1.16b, v9.16b, v6.16b
+	FMOVQ 272(R6), F9
+	WORD $0x6ea61d89 // bit v9.16b, v12.16b, v6.16b
+	FMOVQ F9, 272(R6)
+	ADD $+28, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD $0x6ea0f8c6 // fneg v6.4s, v6.4s
+	ADD $+16, R5, R8
+	VLD1R (R8), [V9.S4]
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6eb2e4c9 // fcmgt v9.4s, v6.4s, v18.4s
+	ADD $+24, R5, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x4eadf4cd // fmin v13.4s, v6.4s, v13.4s
+	WORD $0x6ea1e5ad // fcmgt v13.4s, v13.4s, v1.4s
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	ADD $+24, R5, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x4eadf4c6 // fmin v6.4s, v6.4s, v13.4s
+	ADD $+20, R5, R8
+	VLD1R (R8), [V13.S4]
+	WORD $0x6e2dfcc6 // fdiv v6.4s, v6.4s, v13.4s
+	WORD $0x6ee91e46 // bif v6.16b, v18.16b, v9.16b
+	FSTPQ (F1, F6), 304(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
 	FMOVQ 128(R17), F6
@@ -895,7 +931,8 @@ loop2:
 	FMOVQ 96(R6), F21
 	FLDPQ 32(RSP), (F24, F9)
 	WORD $0x4e29f704 // fmax v4.4s, v24.4s, v9.4s
-	VLD1R (R5), [V9.S4]
+	ADD $+8, R4, R8
+	VLD1R (R8), [V9.S4]
 	FMOVQ 448(RSP), F24
 	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
 	WORD $0x6e35df58 // fmul v24.4s, v26.4s, v21.4s
@@ -955,9 +992,9 @@ loop2:
 	FMOVQ 1232(RSP), F20
 	FMOVQ F19, 1392(RSP)
 	WORD $0x4e34d4f3 // fadd v19.4s, v7.4s, v20.4s
-	FSTPQ (F29, F1), 320(R6)
-	FSTPQ (F12, F17), 352(R6)
-	FSTPQ (F10, F27), 384(R6)
+	FSTPQ (F29, F1), 336(R6)
+	FSTPQ (F12, F17), 368(R6)
+	FSTPQ (F10, F27), 400(R6)
 	FMOVQ 848(RSP), F7
 	FMOVQ 1248(RSP), F20
 	FMOVQ F11, 1408(RSP)
@@ -978,7 +1015,7 @@ loop2:
 	WORD $0x4e39cfe6 // fmla v6.4s, v31.4s, v25.4s
 	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	FMOVQ F4, 432(R6)
+	FMOVQ F4, 448(R6)
 	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
 	WORD $0x4e2fcde4 // fmla v4.4s, v15.4s, v15.4s
 	WORD $0x4e35cea4 // fmla v4.4s, v21.4s, v21.4s
@@ -996,12 +1033,12 @@ loop2:
 	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
 	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
 	WORD $0x6ee41e49 // bif v9.16b, v18.16b, v4.16b
-	FMOVQ F1, 416(R6)
-	FMOVQ F9, 448(R6)
-	FMOVQ 432(R6), F1
+	FMOVQ F1, 432(R6)
+	FMOVQ F9, 464(R6)
+	FMOVQ 448(R6), F1
 	FMOVQ 1424(RSP), F4
 	WORD $0x6eb2e486 // fcmgt v6.4s, v4.4s, v18.4s
-	ADD $+32, R5, R8
+	ADD $+36, R5, R8
 	VLD1R (R8), [V7.S4]
 	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
@@ -1013,8 +1050,43 @@ loop2:
 	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	FMOVQ 1312(RSP), F4
-	FSTPQ (F4, F4), 464(R6)
-	FSTPQ (F7, F1), 496(R6)
+	FSTPQ (F4, F7), 480(R6)
+	FMOVQ F1, 512(R6)
+	ADD $+32, R5, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4eb2f421 // fmin v1.4s, v1.4s, v18.4s
+	ADD $+4, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	FMOVQ 496(R6), F6
+	WORD $0x6ea4e4c6 // fcmgt v6.4s, v6.4s, v4.4s
+	FMOVQ 512(R6), F7
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	FMOVQ 496(R6), F7
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	FMOVQ F7, 496(R6)
+	ADD $+28, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD $0x6ea0f8c6 // fneg v6.4s, v6.4s
+	ADD $+16, R5, R8
+	VLD1R (R8), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6eb2e4c7 // fcmgt v7.4s, v6.4s, v18.4s
+	ADD $+24, R5, R8
+	VLD1R (R8), [V10.S4]
+	WORD $0x4eaaf4ca // fmin v10.4s, v6.4s, v10.4s
+	WORD $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	ADD $+24, R5, R8
+	VLD1R (R8), [V10.S4]
+	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
+	ADD $+20, R5, R8
+	VLD1R (R8), [V10.S4]
+	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
+	WORD $0x6ee71e46 // bif v6.16b, v18.16b, v7.16b
+	FSTPQ (F1, F6), 528(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
 	FMOVQ 128(R17), F6
@@ -1027,9 +1099,9 @@ loop2:
 	WORD $0x4ea73487 // cmgt v7.4s, v4.4s, v7.4s
 	FMOVQ 144(R17), F10
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	FMOVQ 416(R6), F11
+	FMOVQ 432(R6), F11
 	WORD $0x6ea71e4b // bit v11.16b, v18.16b, v7.16b
-	FMOVQ F11, 416(R6)
+	FMOVQ F11, 432(R6)
 	WORD $0x6ea71e41 // bit v1.16b, v18.16b, v7.16b
 	FMOVQ 128(RSP), F7
 	FMOVQ 464(RSP), F11
@@ -1124,7 +1196,8 @@ loop2:
 	FLDPQ 32(RSP), (F29, F1)
 	FMOVQ F13, 624(RSP)
 	WORD $0x4e21f7ad // fmax v13.4s, v29.4s, v1.4s
-	VLD1R (R5), [V1.S4]
+	ADD $+8, R4, R8
+	VLD1R (R8), [V1.S4]
 	FMOVQ 400(RSP), F29
 	WORD $0x6e21dfa1 // fmul v1.4s, v29.4s, v1.4s
 	WORD $0x6e3bddfd // fmul v29.4s, v15.4s, v27.4s
@@ -1188,9 +1261,9 @@ loop2:
 	FMOVQ F17, 160(RSP)
 	FMOVQ 1232(RSP), F17
 	WORD $0x4e31d709 // fadd v9.4s, v24.4s, v17.4s
-	FSTPQ (F28, F7), 528(R6)
-	FSTPQ (F26, F10), 560(R6)
-	FSTPQ (F4, F6), 592(R6)
+	FSTPQ (F28, F7), 560(R6)
+	FSTPQ (F26, F10), 592(R6)
+	FSTPQ (F4, F6), 624(R6)
 	FMOVQ 848(RSP), F17
 	FMOVQ 1248(RSP), F24
 	FMOVQ F13, 208(RSP)
@@ -1209,7 +1282,7 @@ loop2:
 	WORD $0x4e2fcfeb // fmla v11.4s, v31.4s, v15.4s
 	WORD $0x4e36cdcb // fmla v11.4s, v14.4s, v22.4s
 	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	FMOVQ F11, 640(R6)
+	FMOVQ F11, 672(R6)
 	WORD $0x6e33de6b // fmul v11.4s, v19.4s, v19.4s
 	WORD $0x4e35ceab // fmla v11.4s, v21.4s, v21.4s
 	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
@@ -1227,12 +1300,12 @@ loop2:
 	WORD $0x6e24fd04 // fdiv v4.4s, v8.4s, v4.4s
 	WORD $0x6ee61e44 // bif v4.16b, v18.16b, v6.16b
 	WORD $0x6ee61e41 // bif v1.16b, v18.16b, v6.16b
-	FMOVQ F4, 624(R6)
-	FMOVQ F1, 656(R6)
-	FMOVQ 640(R6), F1
+	FMOVQ F4, 656(R6)
+	FMOVQ F1, 688(R6)
+	FMOVQ 672(R6), F1
 	FMOVQ 208(RSP), F4
 	WORD $0x6eb2e486 // fcmgt v6.4s, v4.4s, v18.4s
-	ADD $+32, R5, R8
+	ADD $+36, R5, R8
 	VLD1R (R8), [V7.S4]
 	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
@@ -1244,8 +1317,43 @@ loop2:
 	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	FMOVQ 160(RSP), F4
-	FSTPQ (F4, F4), 672(R6)
-	FSTPQ (F7, F1), 704(R6)
+	FSTPQ (F4, F7), 704(R6)
+	FMOVQ F1, 736(R6)
+	ADD $+32, R5, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4eb2f421 // fmin v1.4s, v1.4s, v18.4s
+	ADD $+4, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	FMOVQ 720(R6), F6
+	WORD $0x6ea4e4c6 // fcmgt v6.4s, v6.4s, v4.4s
+	FMOVQ 736(R6), F7
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	FMOVQ 720(R6), F7
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	FMOVQ F7, 720(R6)
+	ADD $+28, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD $0x6ea0f8c6 // fneg v6.4s, v6.4s
+	ADD $+16, R5, R8
+	VLD1R (R8), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6eb2e4c7 // fcmgt v7.4s, v6.4s, v18.4s
+	ADD $+24, R5, R8
+	VLD1R (R8), [V10.S4]
+	WORD $0x4eaaf4ca // fmin v10.4s, v6.4s, v10.4s
+	WORD $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	ADD $+24, R5, R8
+	VLD1R (R8), [V10.S4]
+	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
+	ADD $+20, R5, R8
+	VLD1R (R8), [V10.S4]
+	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
+	WORD $0x6ee71e46 // bif v6.16b, v18.16b, v7.16b
+	FSTPQ (F1, F6), 752(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
 	FMOVQ 128(R17), F6
@@ -1258,9 +1366,9 @@ loop2:
 	WORD $0x4ea73487 // cmgt v7.4s, v4.4s, v7.4s
 	FMOVQ 144(R17), F10
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	FMOVQ 624(R6), F11
+	FMOVQ 656(R6), F11
 	WORD $0x6ea71e4b // bit v11.16b, v18.16b, v7.16b
-	FMOVQ F11, 624(R6)
+	FMOVQ F11, 656(R6)
 	WORD $0x6ea71e41 // bit v1.16b, v18.16b, v7.16b
 	FMOVQ 128(RSP), F7
 	FMOVQ 432(RSP), F11
@@ -1355,7 +1463,8 @@ loop2:
 	FMOVQ 96(R6), F21
 	FLDPQ 32(RSP), (F27, F29)
 	WORD $0x4e3df77b // fmax v27.4s, v27.4s, v29.4s
-	VLD1R (R5), [V29.S4]
+	ADD $+8, R4, R8
+	VLD1R (R8), [V29.S4]
 	FMOVQ F13, 624(RSP)
 	FMOVQ 272(RSP), F13
 	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
@@ -1420,9 +1529,9 @@ loop2:
 	FMOVQ F1, 464(RSP)
 	FMOVQ 1232(RSP), F1
 	WORD $0x4e21d789 // fadd v9.4s, v28.4s, v1.4s
-	FSTPQ (F22, F7), 736(R6)
-	FSTPQ (F24, F10), 768(R6)
-	FSTPQ (F4, F6), 800(R6)
+	FSTPQ (F22, F7), 784(R6)
+	FSTPQ (F24, F10), 816(R6)
+	FSTPQ (F4, F6), 848(R6)
 	FMOVQ 848(RSP), F1
 	FMOVQ 1248(RSP), F28
 	FMOVQ F27, 1312(RSP)
@@ -1441,7 +1550,7 @@ loop2:
 	WORD $0x4e3acfeb // fmla v11.4s, v31.4s, v26.4s
 	WORD $0x4e2fcdcb // fmla v11.4s, v14.4s, v15.4s
 	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ F1, 848(R6)
+	FMOVQ F1, 896(R6)
 	WORD $0x6e31de21 // fmul v1.4s, v17.4s, v17.4s
 	WORD $0x4e33ce61 // fmla v1.4s, v19.4s, v19.4s
 	WORD $0x4e35cea1 // fmla v1.4s, v21.4s, v21.4s
@@ -1459,12 +1568,12 @@ loop2:
 	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
 	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
 	WORD $0x6ee41e4d // bif v13.16b, v18.16b, v4.16b
-	FMOVQ F1, 832(R6)
-	FMOVQ F13, 864(R6)
-	FMOVQ 848(R6), F1
+	FMOVQ F1, 880(R6)
+	FMOVQ F13, 912(R6)
+	FMOVQ 896(R6), F1
 	FMOVQ 1312(RSP), F4
 	WORD $0x6eb2e486 // fcmgt v6.4s, v4.4s, v18.4s
-	ADD $+32, R5, R8
+	ADD $+36, R5, R8
 	VLD1R (R8), [V7.S4]
 	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
@@ -1476,8 +1585,43 @@ loop2:
 	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	FMOVQ 464(RSP), F4
-	FSTPQ (F4, F4), 880(R6)
-	FSTPQ (F7, F1), 912(R6)
+	FSTPQ (F4, F7), 928(R6)
+	FMOVQ F1, 960(R6)
+	ADD $+32, R5, R8
+	VLD1R (R8), [V1.S4]
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4eb2f421 // fmin v1.4s, v1.4s, v18.4s
+	ADD $+4, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	FMOVQ 944(R6), F6
+	WORD $0x6ea4e4c6 // fcmgt v6.4s, v6.4s, v4.4s
+	FMOVQ 960(R6), F7
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	FMOVQ 944(R6), F7
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	FMOVQ F7, 944(R6)
+	ADD $+28, R5, R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD $0x6ea0f8c6 // fneg v6.4s, v6.4s
+	ADD $+16, R5, R8
+	VLD1R (R8), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6eb2e4c7 // fcmgt v7.4s, v6.4s, v18.4s
+	ADD $+24, R5, R8
+	VLD1R (R8), [V9.S4]
+	WORD $0x4ea9f4c9 // fmin v9.4s, v6.4s, v9.4s
+	WORD $0x6ea1e529 // fcmgt v9.4s, v9.4s, v1.4s
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	ADD $+24, R5, R8
+	VLD1R (R8), [V9.S4]
+	WORD $0x4ea9f4c6 // fmin v6.4s, v6.4s, v9.4s
+	ADD $+20, R5, R8
+	VLD1R (R8), [V9.S4]
+	WORD $0x6e29fcc6 // fdiv v6.4s, v6.4s, v9.4s
+	WORD $0x6ee71e46 // bif v6.16b, v18.16b, v7.16b
+	FSTPQ (F1, F6), 976(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
 	FMOVQ 128(R17), F6
@@ -1490,9 +1634,9 @@ loop2:
 	WORD $0x4ea63484 // cmgt v4.4s, v4.4s, v6.4s
 	FMOVQ 144(R17), F6
 	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	FMOVQ 832(R6), F6
+	FMOVQ 880(R6), F6
 	WORD $0x6ea41e46 // bit v6.16b, v18.16b, v4.16b
-	FMOVQ F6, 832(R6)
+	FMOVQ F6, 880(R6)
 	WORD $0x6ea41e41 // bit v1.16b, v18.16b, v4.16b
 	FMOVQ 128(RSP), F4
 	FMOVQ 432(RSP), F6
@@ -1540,7 +1684,7 @@ loop2:
 	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
 	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
 	WORD $0x6ea1fa2d // fsqrt v13.4s, v17.4s
-	FMOVQ F13, 944(R6)
+	FMOVQ F13, 1008(R6)
 	FMOVQ 1296(RSP), F13
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	FMOVQ 1280(RSP), F17
@@ -1559,7 +1703,7 @@ loop2:
 	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
 	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
 	WORD $0x6ea1fa2d // fsqrt v13.4s, v17.4s
-	FMOVQ F13, 960(R6)
+	FMOVQ F13, 1024(R6)
 	FMOVQ 1152(RSP), F13
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	FMOVQ 496(RSP), F17
@@ -1578,7 +1722,7 @@ loop2:
 	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
 	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
 	WORD $0x6ea1fa2d // fsqrt v13.4s, v17.4s
-	FMOVQ F13, 976(R6)
+	FMOVQ F13, 1040(R6)
 	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
 	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
 	WORD $0x4ea1d5ed // fsub v13.4s, v15.4s, v1.4s
@@ -1594,10 +1738,11 @@ loop2:
 	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
 	WORD $0x4e2acd4c // fmla v12.4s, v10.4s, v10.4s
 	WORD $0x6ea1f98a // fsqrt v10.4s, v12.4s
-	FMOVQ F10, 992(R6)
+	FMOVQ F10, 1056(R6)
 	FLDPQ 64(R6), (F10, F12)
 	FMOVQ 96(R6), F13
-	VLD1R (R5), [V15.S4]
+	ADD $+8, R4, R8
+	VLD1R (R8), [V15.S4]
 	FMOVQ 320(RSP), F17
 	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
 	FMOVQ 304(RSP), F19
@@ -1607,177 +1752,181 @@ loop2:
 	FMOVQ 176(R17), F21
 	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
 	WORD $0x4eb51d15 // orr v21.16b, v8.16b, v21.16b
-	WORD $0x4e2dd6ad // fadd v13.4s, v21.4s, v13.4s
-	FMOVQ 192(R17), F22
-	WORD $0x6e2dfecd // fdiv v13.4s, v22.4s, v13.4s
-	WORD $0x6e2cdd56 // fmul v22.4s, v10.4s, v12.4s
-	WORD $0x6e2dded6 // fmul v22.4s, v22.4s, v13.4s
-	WORD $0x6e2adeb8 // fmul v24.4s, v21.4s, v10.4s
-	WORD $0x6e2adf18 // fmul v24.4s, v24.4s, v10.4s
-	VMOV V8.B16, V25.B16
-	WORD $0x4e2dcf19 // fmla v25.4s, v24.4s, v13.4s
-	WORD $0x6e36deb8 // fmul v24.4s, v21.4s, v22.4s
-	WORD $0x6ea0faba // fneg v26.4s, v21.4s
-	WORD $0x6e2adf4a // fmul v10.4s, v26.4s, v10.4s
-	WORD $0x6e2cdd9a // fmul v26.4s, v12.4s, v12.4s
-	WORD $0x4e2dcf55 // fmla v21.4s, v26.4s, v13.4s
-	WORD $0x6ea0f98c // fneg v12.4s, v12.4s
-	FSTPQ (F25, F24), 1008(R6)
-	FMOVQ F10, 1040(R6)
-	FMOVQ F22, 1056(R6)
-	FMOVQ F21, 1072(R6)
-	FMOVQ F12, 1088(R6)
-	FLDPQ 1008(R6), (F10, F12)
-	FMOVQ 1040(R6), F13
-	WORD $0x6e2ddcd5 // fmul v21.4s, v6.4s, v13.4s
-	WORD $0x4eacccf5 // fmls v21.4s, v7.4s, v12.4s
-	WORD $0x6e2adcf6 // fmul v22.4s, v7.4s, v10.4s
-	WORD $0x4eadcc96 // fmls v22.4s, v4.4s, v13.4s
-	WORD $0x6e2cdc98 // fmul v24.4s, v4.4s, v12.4s
-	WORD $0x4eaaccd8 // fmls v24.4s, v6.4s, v10.4s
-	WORD $0x6e2ddd79 // fmul v25.4s, v11.4s, v13.4s
-	WORD $0x4eaccc39 // fmls v25.4s, v1.4s, v12.4s
-	WORD $0x6e2adc3a // fmul v26.4s, v1.4s, v10.4s
-	WORD $0x4eadcd3a // fmls v26.4s, v9.4s, v13.4s
-	WORD $0x6e2cdd3b // fmul v27.4s, v9.4s, v12.4s
-	WORD $0x4eaacd7b // fmls v27.4s, v11.4s, v10.4s
-	WORD $0x6e2ade3c // fmul v28.4s, v17.4s, v10.4s
-	WORD $0x4e2cce7c // fmla v28.4s, v19.4s, v12.4s
-	WORD $0x4e2dcdfc // fmla v28.4s, v15.4s, v13.4s
-	FMOVQ 992(RSP), F29
-	FMOVQ F15, 1424(RSP)
-	WORD $0x6e35dfaf // fmul v15.4s, v29.4s, v21.4s
-	FMOVQ 976(RSP), F29
-	WORD $0x4e36cfaf // fmla v15.4s, v29.4s, v22.4s
-	FMOVQ 960(RSP), F29
-	WORD $0x4e38cfaf // fmla v15.4s, v29.4s, v24.4s
-	FMOVQ 944(RSP), F29
-	FMOVQ F19, 656(RSP)
-	WORD $0x6e35dfb3 // fmul v19.4s, v29.4s, v21.4s
-	FMOVQ 928(RSP), F29
-	WORD $0x4e36cfb3 // fmla v19.4s, v29.4s, v22.4s
-	FMOVQ 912(RSP), F29
-	WORD $0x4e38cfb3 // fmla v19.4s, v29.4s, v24.4s
-	FMOVQ 896(RSP), F29
-	FMOVQ F17, 688(RSP)
-	WORD $0x6e35dfb1 // fmul v17.4s, v29.4s, v21.4s
-	FMOVQ 880(RSP), F29
-	WORD $0x4e36cfb1 // fmla v17.4s, v29.4s, v22.4s
-	FMOVQ 864(RSP), F29
-	WORD $0x4e38cfb1 // fmla v17.4s, v29.4s, v24.4s
-	FMOVQ 1408(RSP), F29
-	FMOVQ F9, 64(RSP)
-	WORD $0x6e39dfa9 // fmul v9.4s, v29.4s, v25.4s
-	FMOVQ 1328(RSP), F29
-	WORD $0x4e3acfa9 // fmla v9.4s, v29.4s, v26.4s
-	FMOVQ 1168(RSP), F29
-	WORD $0x4e3bcfa9 // fmla v9.4s, v29.4s, v27.4s
-	FMOVQ 1392(RSP), F29
-	FMOVQ F1, 1056(RSP)
-	WORD $0x6e39dfa1 // fmul v1.4s, v29.4s, v25.4s
-	FMOVQ 1344(RSP), F29
-	WORD $0x4e3acfa1 // fmla v1.4s, v29.4s, v26.4s
-	FMOVQ 1184(RSP), F29
-	WORD $0x4e3bcfa1 // fmla v1.4s, v29.4s, v27.4s
-	FMOVQ 1376(RSP), F29
+	WORD $0x4e2dd6b6 // fadd v22.4s, v21.4s, v13.4s
+	FMOVQ 192(R17), F24
+	WORD $0x6e36ff16 // fdiv v22.4s, v24.4s, v22.4s
+	WORD $0x6e2cdd58 // fmul v24.4s, v10.4s, v12.4s
+	WORD $0x6e36df18 // fmul v24.4s, v24.4s, v22.4s
+	WORD $0x6e2adeb9 // fmul v25.4s, v21.4s, v10.4s
+	WORD $0x6e2adf39 // fmul v25.4s, v25.4s, v10.4s
+	VMOV V8.B16, V26.B16
+	WORD $0x4e36cf3a // fmla v26.4s, v25.4s, v22.4s
+	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
+	WORD $0x6ea0fab9 // fneg v25.4s, v21.4s
+	WORD $0x6e2adf39 // fmul v25.4s, v25.4s, v10.4s
+	WORD $0x6e2cdd9b // fmul v27.4s, v12.4s, v12.4s
+	WORD $0x4e36cf75 // fmla v21.4s, v27.4s, v22.4s
+	WORD $0x6e39dd95 // fmul v21.4s, v12.4s, v25.4s
+	WORD $0x4eb8cdb5 // fmls v21.4s, v13.4s, v24.4s
+	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
+	WORD $0x4eb9cd4d // fmls v13.4s, v10.4s, v25.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x4ebacd8a // fmls v10.4s, v12.4s, v26.4s
+	FMOVQ F26, 1072(R6)
+	FMOVQ F24, 1088(R6)
+	FMOVQ F25, 1104(R6)
+	WORD $0x6e39dccc // fmul v12.4s, v6.4s, v25.4s
+	WORD $0x4eb8ccec // fmls v12.4s, v7.4s, v24.4s
+	WORD $0x6e3adcf6 // fmul v22.4s, v7.4s, v26.4s
+	WORD $0x4eb9cc96 // fmls v22.4s, v4.4s, v25.4s
+	WORD $0x6e38dc9b // fmul v27.4s, v4.4s, v24.4s
+	WORD $0x4ebaccdb // fmls v27.4s, v6.4s, v26.4s
+	WORD $0x6e39dd7c // fmul v28.4s, v11.4s, v25.4s
+	WORD $0x4eb8cc3c // fmls v28.4s, v1.4s, v24.4s
+	WORD $0x6e3adc3d // fmul v29.4s, v1.4s, v26.4s
+	WORD $0x4eb9cd3d // fmls v29.4s, v9.4s, v25.4s
+	FMOVQ F1, 1424(RSP)
+	WORD $0x6e38dd21 // fmul v1.4s, v9.4s, v24.4s
+	WORD $0x4ebacd61 // fmls v1.4s, v11.4s, v26.4s
+	FMOVQ F9, 656(RSP)
+	WORD $0x6e3ade29 // fmul v9.4s, v17.4s, v26.4s
+	WORD $0x4e38ce69 // fmla v9.4s, v19.4s, v24.4s
+	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
+	FMOVQ F15, 688(RSP)
+	FMOVQ 992(RSP), F15
+	FMOVQ F19, 64(RSP)
+	WORD $0x6e2cddf3 // fmul v19.4s, v15.4s, v12.4s
+	FMOVQ 976(RSP), F15
+	WORD $0x4e36cdf3 // fmla v19.4s, v15.4s, v22.4s
+	FMOVQ 960(RSP), F15
+	WORD $0x4e3bcdf3 // fmla v19.4s, v15.4s, v27.4s
+	FMOVQ 944(RSP), F15
+	FMOVQ F17, 1056(RSP)
+	WORD $0x6e2cddf1 // fmul v17.4s, v15.4s, v12.4s
+	FMOVQ 928(RSP), F15
+	WORD $0x4e36cdf1 // fmla v17.4s, v15.4s, v22.4s
+	FMOVQ 912(RSP), F15
+	WORD $0x4e3bcdf1 // fmla v17.4s, v15.4s, v27.4s
+	FMOVQ 896(RSP), F15
 	FMOVQ F11, 1040(RSP)
-	WORD $0x6e39dfab // fmul v11.4s, v29.4s, v25.4s
-	FMOVQ 1360(RSP), F29
-	WORD $0x4e3acfab // fmla v11.4s, v29.4s, v26.4s
-	FMOVQ 1200(RSP), F29
-	WORD $0x4e3bcfab // fmla v11.4s, v29.4s, v27.4s
-	FMOVQ 1216(RSP), F29
+	WORD $0x6e2cddeb // fmul v11.4s, v15.4s, v12.4s
+	FMOVQ 880(RSP), F15
+	WORD $0x4e36cdeb // fmla v11.4s, v15.4s, v22.4s
+	FMOVQ 864(RSP), F15
+	WORD $0x4e3bcdeb // fmla v11.4s, v15.4s, v27.4s
+	FMOVQ 1408(RSP), F15
 	FMOVQ F4, 1024(RSP)
-	FMOVQ 1232(RSP), F4
-	FMOVQ F7, 1008(RSP)
-	WORD $0x4e24d7a7 // fadd v7.4s, v29.4s, v4.4s
-	FMOVQ F15, 1104(R6)
+	WORD $0x6e3cdde4 // fmul v4.4s, v15.4s, v28.4s
+	FMOVQ 1328(RSP), F15
+	WORD $0x4e3dcde4 // fmla v4.4s, v15.4s, v29.4s
+	FMOVQ 1168(RSP), F15
+	WORD $0x4e21cde4 // fmla v4.4s, v15.4s, v1.4s
+	FMOVQ 1392(RSP), F15
+	FMOVQ F21, 1008(RSP)
+	WORD $0x6e3cddf5 // fmul v21.4s, v15.4s, v28.4s
+	FMOVQ 1344(RSP), F15
+	WORD $0x4e3dcdf5 // fmla v21.4s, v15.4s, v29.4s
+	FMOVQ 1184(RSP), F15
+	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
+	FMOVQ 1376(RSP), F15
+	FMOVQ F7, 384(RSP)
+	WORD $0x6e3cdde7 // fmul v7.4s, v15.4s, v28.4s
+	FMOVQ 1360(RSP), F15
+	WORD $0x4e3dcde7 // fmla v7.4s, v15.4s, v29.4s
+	FMOVQ 1200(RSP), F15
+	WORD $0x4e21cde7 // fmla v7.4s, v15.4s, v1.4s
+	FMOVQ 1216(RSP), F15
+	FMOVQ F13, 752(RSP)
+	FMOVQ 1232(RSP), F13
+	FMOVQ F6, 368(RSP)
+	WORD $0x4e2dd5e6 // fadd v6.4s, v15.4s, v13.4s
 	FMOVQ F19, 1120(R6)
 	FMOVQ F17, 1136(R6)
-	FMOVQ F9, 1152(R6)
-	FMOVQ F1, 1168(R6)
-	FMOVQ F11, 1184(R6)
-	FMOVQ 848(RSP), F4
-	FMOVQ 1248(RSP), F29
-	FMOVQ F6, 384(RSP)
-	WORD $0x4ebdd486 // fsub v6.4s, v4.4s, v29.4s
-	FMOVQ 832(RSP), F4
-	WORD $0x4eb4d49d // fsub v29.4s, v4.4s, v20.4s
-	WORD $0x4eb7d444 // fsub v4.4s, v2.4s, v23.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x4e2ccfa6 // fmla v6.4s, v29.4s, v12.4s
-	WORD $0x4e2dcc86 // fmla v6.4s, v4.4s, v13.4s
-	WORD $0x6e35de04 // fmul v4.4s, v16.4s, v21.4s
-	WORD $0x4e36cfc4 // fmla v4.4s, v30.4s, v22.4s
-	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
-	WORD $0x4e24d4c4 // fadd v4.4s, v6.4s, v4.4s
-	WORD $0x6e39dc06 // fmul v6.4s, v0.4s, v25.4s
-	WORD $0x4e3acfe6 // fmla v6.4s, v31.4s, v26.4s
-	WORD $0x4e3bcdc6 // fmla v6.4s, v14.4s, v27.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	FMOVQ F4, 1216(R6)
-	WORD $0x6e2add44 // fmul v4.4s, v10.4s, v10.4s
-	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
-	WORD $0x4e2dcda4 // fmla v4.4s, v13.4s, v13.4s
-	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
-	WORD $0x6e2fdde6 // fmul v6.4s, v15.4s, v15.4s
-	WORD $0x4e33ce66 // fmla v6.4s, v19.4s, v19.4s
-	WORD $0x4e31ce26 // fmla v6.4s, v17.4s, v17.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x6e29dd26 // fmul v6.4s, v9.4s, v9.4s
-	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
-	WORD $0x4e2bcd66 // fmla v6.4s, v11.4s, v11.4s
-	WORD $0x4e26d481 // fadd v1.4s, v4.4s, v6.4s
-	WORD $0x4ea1f4e4 // fmin v4.4s, v7.4s, v1.4s
+	FMOVQ F11, 1152(R6)
+	FMOVQ F4, 1168(R6)
+	FMOVQ F21, 1184(R6)
+	FMOVQ F7, 1200(R6)
+	FMOVQ 848(RSP), F13
+	FMOVQ 1248(RSP), F15
+	FMOVQ F10, 736(RSP)
+	WORD $0x4eafd5aa // fsub v10.4s, v13.4s, v15.4s
+	FMOVQ 832(RSP), F13
+	WORD $0x4eb4d5af // fsub v15.4s, v13.4s, v20.4s
+	WORD $0x4eb7d44d // fsub v13.4s, v2.4s, v23.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x4e38cdea // fmla v10.4s, v15.4s, v24.4s
+	WORD $0x4e39cdaa // fmla v10.4s, v13.4s, v25.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x4e36cfcc // fmla v12.4s, v30.4s, v22.4s
+	WORD $0x4e3bcc6c // fmla v12.4s, v3.4s, v27.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x6e3cdc0c // fmul v12.4s, v0.4s, v28.4s
+	WORD $0x4e3dcfec // fmla v12.4s, v31.4s, v29.4s
+	WORD $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
+	WORD $0x4eacd541 // fsub v1.4s, v10.4s, v12.4s
+	FMOVQ F1, 1232(R6)
+	WORD $0x6e3adf41 // fmul v1.4s, v26.4s, v26.4s
+	WORD $0x4e38cf01 // fmla v1.4s, v24.4s, v24.4s
+	WORD $0x4e39cf21 // fmla v1.4s, v25.4s, v25.4s
+	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x4e31ce2a // fmla v10.4s, v17.4s, v17.4s
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x4e35cea4 // fmla v4.4s, v21.4s, v21.4s
+	WORD $0x4e27cce4 // fmla v4.4s, v7.4s, v7.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4ea1f4c4 // fmin v4.4s, v6.4s, v1.4s
 	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
 	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
-	WORD $0x6ee41e5c // bif v28.16b, v18.16b, v4.16b
-	FMOVQ F1, 1200(R6)
-	FMOVQ F28, 1232(R6)
-	FMOVQ 1056(R6), F1
-	FMOVQ 1072(R6), F4
-	FMOVQ 1088(R6), F6
+	WORD $0x6ee41e49 // bif v9.16b, v18.16b, v4.16b
+	FMOVQ F1, 1216(R6)
+	FMOVQ F9, 1248(R6)
+	FMOVQ 368(RSP), F1
+	FMOVQ 736(RSP), F4
+	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
 	FMOVQ 384(RSP), F7
-	WORD $0x6e26dce9 // fmul v9.4s, v7.4s, v6.4s
+	FMOVQ 752(RSP), F9
+	WORD $0x4ea9cce6 // fmls v6.4s, v7.4s, v9.4s
 	FMOVQ 1008(RSP), F10
-	WORD $0x4ea4cd49 // fmls v9.4s, v10.4s, v4.4s
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	FMOVQ 1024(RSP), F11
-	WORD $0x4ea6cd6a // fmls v10.4s, v11.4s, v6.4s
-	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
-	WORD $0x4ea1cceb // fmls v11.4s, v7.4s, v1.4s
-	FMOVQ 1040(RSP), F7
-	WORD $0x6e26dcec // fmul v12.4s, v7.4s, v6.4s
-	FMOVQ 1056(RSP), F13
-	WORD $0x4ea4cdac // fmls v12.4s, v13.4s, v4.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	FMOVQ 64(RSP), F15
-	WORD $0x4ea6cded // fmls v13.4s, v15.4s, v6.4s
-	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
-	WORD $0x4ea1ccef // fmls v15.4s, v7.4s, v1.4s
-	FMOVQ 688(RSP), F7
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	FMOVQ 656(RSP), F17
-	WORD $0x4e24ce27 // fmla v7.4s, v17.4s, v4.4s
-	FMOVQ 1424(RSP), F17
-	WORD $0x4e26ce27 // fmla v7.4s, v17.4s, v6.4s
+	WORD $0x4ea4cd67 // fmls v7.4s, v11.4s, v4.4s
+	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
+	WORD $0x4eaacc2b // fmls v11.4s, v1.4s, v10.4s
+	FMOVQ 1040(RSP), F1
+	WORD $0x6e24dc2c // fmul v12.4s, v1.4s, v4.4s
+	FMOVQ 1424(RSP), F13
+	WORD $0x4ea9cdac // fmls v12.4s, v13.4s, v9.4s
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	FMOVQ 656(RSP), F15
+	WORD $0x4ea4cded // fmls v13.4s, v15.4s, v4.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x4eaacc2f // fmls v15.4s, v1.4s, v10.4s
+	FMOVQ 1056(RSP), F1
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	FMOVQ 64(RSP), F17
+	WORD $0x4e29ce21 // fmla v1.4s, v17.4s, v9.4s
+	FMOVQ 688(RSP), F17
+	WORD $0x4e24ce21 // fmla v1.4s, v17.4s, v4.4s
 	FMOVQ 992(RSP), F17
-	WORD $0x6e29de33 // fmul v19.4s, v17.4s, v9.4s
+	WORD $0x6e26de33 // fmul v19.4s, v17.4s, v6.4s
 	FMOVQ 976(RSP), F21
-	WORD $0x4e2aceb3 // fmla v19.4s, v21.4s, v10.4s
+	WORD $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
 	FMOVQ 960(RSP), F22
 	WORD $0x4e2bced3 // fmla v19.4s, v22.4s, v11.4s
 	FMOVQ 944(RSP), F24
-	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e26df19 // fmul v25.4s, v24.4s, v6.4s
 	FMOVQ 928(RSP), F26
-	WORD $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
+	WORD $0x4e27cf59 // fmla v25.4s, v26.4s, v7.4s
 	FMOVQ 912(RSP), F27
 	WORD $0x4e2bcf79 // fmla v25.4s, v27.4s, v11.4s
 	FMOVQ 896(RSP), F28
-	WORD $0x6e29df9d // fmul v29.4s, v28.4s, v9.4s
+	WORD $0x6e26df9d // fmul v29.4s, v28.4s, v6.4s
 	FMOVQ 880(RSP), F28
-	WORD $0x4e2acf9d // fmla v29.4s, v28.4s, v10.4s
+	WORD $0x4e27cf9d // fmla v29.4s, v28.4s, v7.4s
 	FMOVQ 864(RSP), F28
 	WORD $0x4e2bcf9d // fmla v29.4s, v28.4s, v11.4s
 	FMOVQ 1408(RSP), F28
@@ -1801,59 +1950,60 @@ loop2:
 	FMOVQ 1216(RSP), F28
 	FMOVQ 1232(RSP), F22
 	WORD $0x4e36d795 // fadd v21.4s, v28.4s, v22.4s
-	FMOVQ F19, 1248(R6)
-	FMOVQ F25, 1264(R6)
-	FMOVQ F29, 1280(R6)
-	FMOVQ F27, 1296(R6)
-	FMOVQ F26, 1312(R6)
-	FMOVQ F24, 1328(R6)
+	FMOVQ F19, 1264(R6)
+	FMOVQ F25, 1280(R6)
+	FMOVQ F29, 1296(R6)
+	FMOVQ F27, 1312(R6)
+	FMOVQ F26, 1328(R6)
+	FMOVQ F24, 1344(R6)
 	FMOVQ 848(RSP), F22
 	FMOVQ 1248(RSP), F28
 	WORD $0x4ebcd6d1 // fsub v17.4s, v22.4s, v28.4s
 	FMOVQ 832(RSP), F22
 	WORD $0x4eb4d6dc // fsub v28.4s, v22.4s, v20.4s
 	WORD $0x4eb7d454 // fsub v20.4s, v2.4s, v23.4s
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x4e24cf91 // fmla v17.4s, v28.4s, v4.4s
-	WORD $0x4e26ce91 // fmla v17.4s, v20.4s, v6.4s
-	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
-	WORD $0x4e2acfc9 // fmla v9.4s, v30.4s, v10.4s
-	WORD $0x4e2bcc69 // fmla v9.4s, v3.4s, v11.4s
-	WORD $0x4e29d629 // fadd v9.4s, v17.4s, v9.4s
-	WORD $0x6e2cdc0a // fmul v10.4s, v0.4s, v12.4s
-	WORD $0x4e2dcfea // fmla v10.4s, v31.4s, v13.4s
-	WORD $0x4e2fcdca // fmla v10.4s, v14.4s, v15.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ F9, 1360(R6)
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e24cc81 // fmla v1.4s, v4.4s, v4.4s
-	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
-	WORD $0x6e33de64 // fmul v4.4s, v19.4s, v19.4s
-	WORD $0x4e39cf24 // fmla v4.4s, v25.4s, v25.4s
-	WORD $0x4e3dcfa4 // fmla v4.4s, v29.4s, v29.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e3bdf64 // fmul v4.4s, v27.4s, v27.4s
-	WORD $0x4e3acf44 // fmla v4.4s, v26.4s, v26.4s
-	WORD $0x4e38cf04 // fmla v4.4s, v24.4s, v24.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4ea1f6a4 // fmin v4.4s, v21.4s, v1.4s
-	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
-	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
-	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
-	WORD $0x6ee41e47 // bif v7.16b, v18.16b, v4.16b
-	FMOVQ F1, 1344(R6)
-	FMOVQ F7, 1376(R6)
-	FMOVQ 1200(R6), F1
-	FMOVQ 1344(R6), F4
+	WORD $0x6e2ade31 // fmul v17.4s, v17.4s, v10.4s
+	WORD $0x4e29cf91 // fmla v17.4s, v28.4s, v9.4s
+	WORD $0x4e24ce91 // fmla v17.4s, v20.4s, v4.4s
+	WORD $0x6e26de06 // fmul v6.4s, v16.4s, v6.4s
+	WORD $0x4e27cfc6 // fmla v6.4s, v30.4s, v7.4s
+	WORD $0x4e2bcc66 // fmla v6.4s, v3.4s, v11.4s
+	WORD $0x4e26d626 // fadd v6.4s, v17.4s, v6.4s
+	WORD $0x6e2cdc07 // fmul v7.4s, v0.4s, v12.4s
+	WORD $0x4e2dcfe7 // fmla v7.4s, v31.4s, v13.4s
+	WORD $0x4e2fcdc7 // fmla v7.4s, v14.4s, v15.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 1376(R6)
+	WORD $0x6e2add46 // fmul v6.4s, v10.4s, v10.4s
+	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
+	WORD $0x4e24cc86 // fmla v6.4s, v4.4s, v4.4s
+	WORD $0x6e26dea4 // fmul v4.4s, v21.4s, v6.4s
+	WORD $0x6e33de66 // fmul v6.4s, v19.4s, v19.4s
+	WORD $0x4e39cf26 // fmla v6.4s, v25.4s, v25.4s
+	WORD $0x4e3dcfa6 // fmla v6.4s, v29.4s, v29.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x6e3bdf66 // fmul v6.4s, v27.4s, v27.4s
+	WORD $0x4e3acf46 // fmla v6.4s, v26.4s, v26.4s
+	WORD $0x4e38cf06 // fmla v6.4s, v24.4s, v24.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4ea4f6a6 // fmin v6.4s, v21.4s, v4.4s
+	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
+	WORD $0x6e24fd04 // fdiv v4.4s, v8.4s, v4.4s
+	WORD $0x6ee61e44 // bif v4.16b, v18.16b, v6.16b
+	WORD $0x6ee61e41 // bif v1.16b, v18.16b, v6.16b
+	FMOVQ F4, 1360(R6)
+	FMOVQ F1, 1392(R6)
+	FMOVQ 1216(R6), F1
+	FMOVQ 1360(R6), F4
 	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
-	FMOVQ F1, 1200(R6)
-	FMOVQ F1, 1344(R6)
+	FMOVQ F1, 1216(R6)
+	FMOVQ F1, 1360(R6)
 	FLDPQ 64(R6), (F1, F4)
 	FMOVQ 96(R6), F6
 	FLDPQ 64(R6), (F7, F9)
 	FMOVQ 96(R6), F10
-	VLD1R (R5), [V11.S4]
+	ADD $+8, R4, R8
+	VLD1R (R8), [V11.S4]
 	FMOVQ 224(RSP), F12
 	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
 	FMOVQ 992(RSP), F12
@@ -1895,12 +2045,12 @@ loop2:
 	FMOVQ 1216(RSP), F21
 	FMOVQ 1232(RSP), F24
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
-	FMOVQ F12, 1392(R6)
-	FMOVQ F13, 1408(R6)
-	FMOVQ F15, 1424(R6)
-	FMOVQ F17, 1440(R6)
-	FMOVQ F19, 1456(R6)
-	FMOVQ F20, 1472(R6)
+	FMOVQ F12, 1408(R6)
+	FMOVQ F13, 1424(R6)
+	FMOVQ F15, 1440(R6)
+	FMOVQ F17, 1456(R6)
+	FMOVQ F19, 1472(R6)
+	FMOVQ F20, 1488(R6)
 	FMOVQ 848(RSP), F24
 	FMOVQ 1248(RSP), F25
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
@@ -1918,7 +2068,7 @@ loop2:
 	WORD $0x4e29cfe0 // fmla v0.4s, v31.4s, v9.4s
 	WORD $0x4e2acdc0 // fmla v0.4s, v14.4s, v10.4s
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	FMOVQ F0, 1504(R6)
+	FMOVQ F0, 1520(R6)
 	WORD $0x6e32de40 // fmul v0.4s, v18.4s, v18.4s
 	WORD $0x4e32ce40 // fmla v0.4s, v18.4s, v18.4s
 	WORD $0x4e32ce40 // fmla v0.4s, v18.4s, v18.4s
@@ -1936,11 +2086,11 @@ loop2:
 	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
 	WORD $0x6ee11e40 // bif v0.16b, v18.16b, v1.16b
 	WORD $0x6ee11e4b // bif v11.16b, v18.16b, v1.16b
-	FMOVQ F0, 1488(R6)
-	FMOVQ F11, 1520(R6)
-	ADD $+1552, R6, R6
-	SUB $+388, R7, R7
-	CMP $+388, R7
+	FMOVQ F0, 1504(R6)
+	FMOVQ F11, 1536(R6)
+	ADD $+1568, R6, R6
+	SUB $+392, R7, R7
+	CMP $+392, R7
 	BGE loop2
 endif1:
 	RET

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·relaxPatchBackWordsF32NEON(SB), $0-40
+TEXT ·relaxPatchBackWordsF32NEON(SB), $48-40
 	MOVD $constants<>(SB), R17
 	MOVD motions+8(FP), R0
 	MOVD shifts+16(FP), R1
@@ -13,10 +13,10 @@ TEXT ·relaxPatchBackWordsF32NEON(SB), $0-40
 	MOVD R5, R3
 	MOVD bundlesLen+32(FP), R5
 	MOVD R5, R4
-	SUB $+388, R4, R5
+	SUB $+392, R4, R5
 	LSL $0x02, R5, R5
 	ADD R5, R3, R3
-	CMP $+388, R4
+	CMP $+392, R4
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -116,435 +116,451 @@ loop2:
 	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	WORD $0x4e34ce2d // fmla v13.4s, v17.4s, v20.4s
 	WORD $0x4e35ce4d // fmla v13.4s, v18.4s, v21.4s
-	WORD $0x4e25d411 // fadd v17.4s, v0.4s, v5.4s
-	FLDPQ 784(R3), (F18, F19)
-	FMOVQ 816(R3), F20
+	FLDPQ 160(R3), (F17, F18)
+	FMOVQ 192(R3), F19
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
+	WORD $0x4e2cce71 // fmla v17.4s, v19.4s, v12.4s
+	FLDPQ 112(R3), (F18, F19)
+	FMOVQ 144(R3), F20
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
+	WORD $0x4e24ce92 // fmla v18.4s, v20.4s, v4.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
+	FMOVQ 304(R3), F18
+	FMOVQ 240(R3), F19
+	FLDPQ 208(R3), (F20, F21)
+	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
+	FLDPQ 384(R3), (F17, F18)
+	FMOVQ 416(R3), F20
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
+	WORD $0x4e2cce91 // fmla v17.4s, v20.4s, v12.4s
+	FLDPQ 336(R3), (F18, F20)
+	FMOVQ 368(R3), F21
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x4e23ce92 // fmla v18.4s, v20.4s, v3.4s
+	WORD $0x4e24ceb2 // fmla v18.4s, v21.4s, v4.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
+	FMOVQ 528(R3), F18
+	FMOVQ 464(R3), F20
+	FLDPQ 432(R3), (F21, F22)
+	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
+	FLDPQ 608(R3), (F17, F18)
+	FMOVQ 640(R3), F21
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
+	WORD $0x4e2cceb1 // fmla v17.4s, v21.4s, v12.4s
+	FLDPQ 560(R3), (F18, F21)
+	FMOVQ 592(R3), F22
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x4e23ceb2 // fmla v18.4s, v21.4s, v3.4s
+	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
+	FMOVQ 752(R3), F18
+	FMOVQ 688(R3), F21
+	FLDPQ 656(R3), (F22, F23)
+	WORD $0x4e32d6f2 // fadd v18.4s, v23.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31ced5 // fmla v21.4s, v22.4s, v17.4s
+	FLDPQ 832(R3), (F17, F18)
+	FMOVQ 864(R3), F22
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
+	WORD $0x4e2cced1 // fmla v17.4s, v22.4s, v12.4s
+	FLDPQ 784(R3), (F18, F22)
+	FMOVQ 816(R3), F23
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x4e24cef2 // fmla v18.4s, v23.4s, v4.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ 976(R3), F17
+	FMOVQ 912(R3), F18
+	FLDPQ 880(R3), (F22, F23)
+	WORD $0x4e31d6f1 // fadd v17.4s, v23.4s, v17.4s
+	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
+	WORD $0x4e2dced2 // fmla v18.4s, v22.4s, v13.4s
+	FMOVQ 240(R3), F13
+	WORD $0x4eadd66d // fsub v13.4s, v19.4s, v13.4s
+	FMOVQ 80(R17), F17
+	WORD $0x6e2dde33 // fmul v19.4s, v17.4s, v13.4s
+	FMOVQ 240(R3), F22
+	WORD $0x6ea0fad6 // fneg v22.4s, v22.4s
+	WORD $0x4e36f673 // fmax v19.4s, v19.4s, v22.4s
+	FMOVQ 0(R17), F22
+	WORD $0x4e33d6d7 // fadd v23.4s, v22.4s, v19.4s
+	FMOVQ 208(R3), F24
+	FMOVQ 96(R17), F25
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e38fdad // fdiv v13.4s, v13.4s, v24.4s
+	VMOV V22.B16, V24.B16
+	WORD $0x4e2dce78 // fmla v24.4s, v19.4s, v13.4s
+	FLDPQ 112(R3), (F13, F26)
+	FMOVQ 144(R3), F27
+	VMOV V22.B16, V28.B16
+	WORD $0x4e33cdbc // fmla v28.4s, v13.4s, v19.4s
+	VMOV V22.B16, V13.B16
+	WORD $0x4e33cf4d // fmla v13.4s, v26.4s, v19.4s
+	VMOV V22.B16, V26.B16
+	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
+	FLDPQ 160(R3), (F27, F29)
+	FMOVQ 192(R3), F30
+	VMOV V22.B16, V31.B16
+	WORD $0x4e33cf7f // fmla v31.4s, v27.4s, v19.4s
+	VMOV V22.B16, V27.B16
+	WORD $0x4e33cfbb // fmla v27.4s, v29.4s, v19.4s
+	VMOV V22.B16, V29.B16
+	WORD $0x4e33cfdd // fmla v29.4s, v30.4s, v19.4s
+	FMOVQ 464(R3), F30
+	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
+	WORD $0x6e34de3e // fmul v30.4s, v17.4s, v20.4s
+	FMOVQ F9, 16(RSP)
+	FMOVQ 464(R3), F9
+	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
+	WORD $0x4e29f7c9 // fmax v9.4s, v30.4s, v9.4s
+	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
+	FMOVQ 432(R3), F30
+	WORD $0x4e39d7de // fadd v30.4s, v30.4s, v25.4s
+	WORD $0x6e3efe94 // fdiv v20.4s, v20.4s, v30.4s
+	WORD $0x4e34cd38 // fmla v24.4s, v9.4s, v20.4s
+	FLDPQ 336(R3), (F20, F30)
+	FMOVQ F1, 32(RSP)
+	FMOVQ 368(R3), F1
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cfcd // fmla v13.4s, v30.4s, v9.4s
+	WORD $0x4e29cc3a // fmla v26.4s, v1.4s, v9.4s
+	FLDPQ 384(R3), (F1, F20)
+	FMOVQ 416(R3), F30
+	WORD $0x4e29cc3f // fmla v31.4s, v1.4s, v9.4s
+	WORD $0x4e29ce9b // fmla v27.4s, v20.4s, v9.4s
+	WORD $0x4e29cfdd // fmla v29.4s, v30.4s, v9.4s
+	FMOVQ 688(R3), F1
+	WORD $0x4ea1d6a1 // fsub v1.4s, v21.4s, v1.4s
+	WORD $0x6e21de34 // fmul v20.4s, v17.4s, v1.4s
+	FMOVQ 688(R3), F21
+	WORD $0x6ea0fab5 // fneg v21.4s, v21.4s
+	WORD $0x4e35f694 // fmax v20.4s, v20.4s, v21.4s
+	WORD $0x4e34d6f5 // fadd v21.4s, v23.4s, v20.4s
+	FMOVQ 656(R3), F23
+	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6e37fc21 // fdiv v1.4s, v1.4s, v23.4s
+	WORD $0x4e21ce98 // fmla v24.4s, v20.4s, v1.4s
+	FLDPQ 560(R3), (F1, F23)
+	FMOVQ 592(R3), F30
+	WORD $0x4e34cc3c // fmla v28.4s, v1.4s, v20.4s
+	WORD $0x4e34ceed // fmla v13.4s, v23.4s, v20.4s
+	WORD $0x4e34cfda // fmla v26.4s, v30.4s, v20.4s
+	FLDPQ 608(R3), (F1, F23)
+	FMOVQ 640(R3), F30
+	WORD $0x4e34cc3f // fmla v31.4s, v1.4s, v20.4s
+	WORD $0x4e34cefb // fmla v27.4s, v23.4s, v20.4s
+	WORD $0x4e34cfdd // fmla v29.4s, v30.4s, v20.4s
+	FMOVQ 912(R3), F1
+	WORD $0x4ea1d641 // fsub v1.4s, v18.4s, v1.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	FMOVQ 912(R3), F18
+	WORD $0x6ea0fa52 // fneg v18.4s, v18.4s
+	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d6b2 // fadd v18.4s, v21.4s, v17.4s
+	FMOVQ 880(R3), F21
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x6e35fc21 // fdiv v1.4s, v1.4s, v21.4s
+	WORD $0x4e21ce38 // fmla v24.4s, v17.4s, v1.4s
+	FLDPQ 784(R3), (F1, F21)
+	FMOVQ 816(R3), F23
+	WORD $0x4e31cc3c // fmla v28.4s, v1.4s, v17.4s
+	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
+	WORD $0x4e31cefa // fmla v26.4s, v23.4s, v17.4s
+	FLDPQ 832(R3), (F1, F21)
+	FMOVQ 864(R3), F23
+	WORD $0x4e31cc3f // fmla v31.4s, v1.4s, v17.4s
+	WORD $0x4e31cebb // fmla v27.4s, v21.4s, v17.4s
+	WORD $0x4e31cefd // fmla v29.4s, v23.4s, v17.4s
+	WORD $0x4e25d401 // fadd v1.4s, v0.4s, v5.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e3cdf95 // fmul v21.4s, v28.4s, v28.4s
+	WORD $0x4e2dcdb5 // fmla v21.4s, v13.4s, v13.4s
+	WORD $0x4e3acf55 // fmla v21.4s, v26.4s, v26.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x6e3fdff5 // fmul v21.4s, v31.4s, v31.4s
+	WORD $0x4e3bcf75 // fmla v21.4s, v27.4s, v27.4s
+	WORD $0x4e3dcfb5 // fmla v21.4s, v29.4s, v29.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e38f421 // fmax v1.4s, v1.4s, v24.4s
+	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
+	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	FMOVQ 240(R3), F21
+	WORD $0x4e33cc35 // fmla v21.4s, v1.4s, v19.4s
+	FMOVQ F21, 240(R3)
+	FMOVQ 464(R3), F19
+	WORD $0x4e29cc33 // fmla v19.4s, v1.4s, v9.4s
+	FMOVQ F19, 464(R3)
+	FMOVQ 688(R3), F9
+	WORD $0x4e34cc29 // fmla v9.4s, v1.4s, v20.4s
+	FMOVQ F9, 688(R3)
+	FMOVQ 912(R3), F9
+	WORD $0x4e31cc29 // fmla v9.4s, v1.4s, v17.4s
+	FMOVQ F9, 912(R3)
+	FLDPQ 64(R3), (F9, F17)
+	FMOVQ 96(R3), F19
+	WORD $0x6ea0f834 // fneg v20.4s, v1.4s
+	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	WORD $0x4e34cd26 // fmla v6.4s, v9.4s, v20.4s
+	WORD $0x4e34ce22 // fmla v2.4s, v17.4s, v20.4s
+	WORD $0x4e34ce68 // fmla v8.4s, v19.4s, v20.4s
+	WORD $0x6ea0f829 // fneg v9.4s, v1.4s
+	WORD $0x4e29cf87 // fmla v7.4s, v28.4s, v9.4s
+	WORD $0x4e29cda3 // fmla v3.4s, v13.4s, v9.4s
+	WORD $0x4e29cf44 // fmla v4.4s, v26.4s, v9.4s
+	FLDPQ 64(R3), (F9, F13)
+	FMOVQ 96(R3), F17
+	WORD $0x6e32dc32 // fmul v18.4s, v1.4s, v18.4s
+	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
+	WORD $0x4e32cd2e // fmla v14.4s, v9.4s, v18.4s
+	WORD $0x4e32cdaa // fmla v10.4s, v13.4s, v18.4s
+	WORD $0x4e32ce30 // fmla v16.4s, v17.4s, v18.4s
+	WORD $0x4e21cfef // fmla v15.4s, v31.4s, v1.4s
+	WORD $0x4e21cf6b // fmla v11.4s, v27.4s, v1.4s
+	WORD $0x4e21cfac // fmla v12.4s, v29.4s, v1.4s
+	FMOVQ 240(R3), F1
+	WORD $0x4e21d6c1 // fadd v1.4s, v22.4s, v1.4s
+	FMOVQ 240(R3), F9
+	FMOVQ 1008(R3), F13
+	VMOV V22.B16, V17.B16
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 464(R3), F9
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 464(R3), F9
+	FMOVQ 1024(R3), F13
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 688(R3), F9
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 688(R3), F9
+	FMOVQ 1040(R3), F13
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 912(R3), F9
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 912(R3), F9
+	FMOVQ 1056(R3), F13
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 1552(R3), F9
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	FMOVQ 1456(R3), F13
+	FMOVQ 1472(R3), F17
+	FMOVQ 1488(R3), F18
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
+	WORD $0x4e2cce4d // fmla v13.4s, v18.4s, v12.4s
+	FMOVQ 1408(R3), F17
+	FMOVQ 1424(R3), F18
+	FMOVQ 1440(R3), F19
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
+	WORD $0x4e24ce71 // fmla v17.4s, v19.4s, v4.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	FMOVQ 1536(R3), F17
+	FMOVQ 1504(R3), F18
+	FMOVQ 1520(R3), F19
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x4eadd66d // fsub v13.4s, v19.4s, v13.4s
+	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
+	WORD $0x4ea9f62d // fmin v13.4s, v17.4s, v9.4s
+	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
+	WORD $0x4e29f5a9 // fmax v9.4s, v13.4s, v9.4s
+	FMOVQ 1536(R3), F13
+	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
+	FMOVQ 1408(R3), F17
+	FMOVQ 1424(R3), F18
+	FMOVQ 1440(R3), F19
+	WORD $0x6ea0f9b4 // fneg v20.4s, v13.4s
+	WORD $0x4e34ce27 // fmla v7.4s, v17.4s, v20.4s
+	WORD $0x4e34ce43 // fmla v3.4s, v18.4s, v20.4s
+	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
+	FMOVQ 1456(R3), F17
+	FMOVQ 1472(R3), F18
+	FMOVQ 1488(R3), F19
+	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
+	WORD $0x4e2dce4b // fmla v11.4s, v18.4s, v13.4s
+	WORD $0x4e2dce6c // fmla v12.4s, v19.4s, v13.4s
+	FMOVQ F9, 1536(R3)
+	FLDPQ 64(R3), (F9, F13)
+	FMOVQ 96(R3), F17
+	FMOVQ 1552(R3), F18
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x4ea6d5d2 // fsub v18.4s, v14.4s, v6.4s
+	WORD $0x4ea2d553 // fsub v19.4s, v10.4s, v2.4s
+	WORD $0x4ea8d614 // fsub v20.4s, v16.4s, v8.4s
+	FMOVQ 1072(R3), F21
+	FMOVQ 1088(R3), F23
+	FMOVQ 1104(R3), F24
+	WORD $0x6e38ddb9 // fmul v25.4s, v13.4s, v24.4s
+	WORD $0x4eb7ce39 // fmls v25.4s, v17.4s, v23.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4eb8cd31 // fmls v17.4s, v9.4s, v24.4s
+	WORD $0x6e37dd29 // fmul v9.4s, v9.4s, v23.4s
+	WORD $0x4eb5cda9 // fmls v9.4s, v13.4s, v21.4s
+	FMOVQ 1072(R3), F13
+	FMOVQ 1088(R3), F21
+	FMOVQ 1104(R3), F23
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
+	WORD $0x4e34ceed // fmla v13.4s, v23.4s, v20.4s
+	FMOVQ 1168(R3), F21
+	FMOVQ 1184(R3), F23
+	FMOVQ 1200(R3), F24
+	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
+	WORD $0x4e2bcef5 // fmla v21.4s, v23.4s, v11.4s
+	WORD $0x4e2ccf15 // fmla v21.4s, v24.4s, v12.4s
+	FMOVQ 1120(R3), F23
+	FMOVQ 1136(R3), F24
+	FMOVQ 1152(R3), F26
+	WORD $0x6e27def7 // fmul v23.4s, v23.4s, v7.4s
+	WORD $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
+	WORD $0x4e24cf57 // fmla v23.4s, v26.4s, v4.4s
+	WORD $0x4eb7d6b5 // fsub v21.4s, v21.4s, v23.4s
+	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
+	FMOVQ 1248(R3), F21
+	FMOVQ 1216(R3), F23
+	FMOVQ 1232(R3), F24
+	WORD $0x4e36d718 // fadd v24.4s, v24.4s, v22.4s
+	WORD $0x4eadd70d // fsub v13.4s, v24.4s, v13.4s
+	WORD $0x4e2dcef5 // fmla v21.4s, v23.4s, v13.4s
+	WORD $0x6e32df2d // fmul v13.4s, v25.4s, v18.4s
+	WORD $0x4e33ce2d // fmla v13.4s, v17.4s, v19.4s
+	WORD $0x4e34cd2d // fmla v13.4s, v9.4s, v20.4s
+	FMOVQ 1312(R3), F18
+	FMOVQ 1328(R3), F19
+	FMOVQ 1344(R3), F20
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
-	FLDPQ 736(R3), (F19, F20)
-	FMOVQ 768(R3), F21
+	FMOVQ 1264(R3), F19
+	FMOVQ 1280(R3), F20
+	FMOVQ 1296(R3), F23
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
+	WORD $0x4e24cef3 // fmla v19.4s, v23.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	VMOV V13.B16, V19.B16
-	FMOVQ 0(R17), F20
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	ADD $+28, R2, R5
-	VLD1R (R5), [V19.S4]
-	FMOVQ 896(R3), F21
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4eb4f673 // fmin v19.4s, v19.4s, v20.4s
-	ADD $+4, R2, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	FLDPQ 896(R3), (F21, F22)
-	WORD $0x6eb5e6d5 // fcmgt v21.4s, v22.4s, v21.4s
-	FMOVQ 928(R3), F22
-	WORD $0x6eb51ed3 // bit v19.16b, v22.16b, v21.16b
-	FMOVQ 864(R3), F21
-	FLDPQ 832(R3), (F22, F23)
-	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x4eb2d672 // fsub v18.4s, v19.4s, v18.4s
-	WORD $0x4e32ced5 // fmla v21.4s, v22.4s, v18.4s
-	WORD $0x4e34f6b2 // fmax v18.4s, v21.4s, v20.4s
-	FMOVQ 864(R3), F19
-	WORD $0x4eb3d653 // fsub v19.4s, v18.4s, v19.4s
-	FLDPQ 736(R3), (F21, F22)
-	FMOVQ 768(R3), F23
-	WORD $0x6ea0fa78 // fneg v24.4s, v19.4s
-	WORD $0x4e38cea7 // fmla v7.4s, v21.4s, v24.4s
-	WORD $0x4e38cec3 // fmla v3.4s, v22.4s, v24.4s
-	WORD $0x4e38cee4 // fmla v4.4s, v23.4s, v24.4s
-	FLDPQ 784(R3), (F21, F22)
-	FMOVQ 816(R3), F23
-	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
-	WORD $0x4e33cecb // fmla v11.4s, v22.4s, v19.4s
-	WORD $0x4e33ceec // fmla v12.4s, v23.4s, v19.4s
-	FMOVQ F18, 864(R3)
-	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
-	FLDPQ 576(R3), (F19, F21)
-	FMOVQ 608(R3), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 528(R3), (F21, F22)
-	FMOVQ 560(R3), F23
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	VMOV V13.B16, V21.B16
-	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $+28, R2, R5
-	VLD1R (R5), [V21.S4]
-	FMOVQ 688(R3), F22
-	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
-	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
-	ADD $+4, R2, R5
-	VLD1R (R5), [V22.S4]
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 688(R3), (F22, F23)
-	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
-	FMOVQ 720(R3), F23
-	WORD $0x6eb61ef5 // bit v21.16b, v23.16b, v22.16b
-	FMOVQ 656(R3), F22
-	FLDPQ 624(R3), (F23, F24)
-	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
-	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
-	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
-	WORD $0x4e34f6d3 // fmax v19.4s, v22.4s, v20.4s
-	FMOVQ 656(R3), F21
-	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 528(R3), (F22, F23)
-	FMOVQ 560(R3), F24
-	WORD $0x6ea0fab9 // fneg v25.4s, v21.4s
-	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
-	WORD $0x4e39cee3 // fmla v3.4s, v23.4s, v25.4s
-	WORD $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	FLDPQ 576(R3), (F22, F23)
-	FMOVQ 608(R3), F24
-	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
-	WORD $0x4e35ceeb // fmla v11.4s, v23.4s, v21.4s
-	WORD $0x4e35cf0c // fmla v12.4s, v24.4s, v21.4s
-	FMOVQ F19, 656(R3)
-	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 368(R3), (F19, F21)
-	FMOVQ 400(R3), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 320(R3), (F21, F22)
-	FMOVQ 352(R3), F23
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	VMOV V13.B16, V21.B16
-	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $+28, R2, R5
-	VLD1R (R5), [V21.S4]
-	FMOVQ 480(R3), F22
-	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
-	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
-	ADD $+4, R2, R5
-	VLD1R (R5), [V22.S4]
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 480(R3), (F22, F23)
-	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
-	FMOVQ 512(R3), F23
-	WORD $0x6eb61ef5 // bit v21.16b, v23.16b, v22.16b
-	FMOVQ 448(R3), F22
-	FLDPQ 416(R3), (F23, F24)
-	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
-	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
-	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
-	WORD $0x4e34f6d3 // fmax v19.4s, v22.4s, v20.4s
-	FMOVQ 448(R3), F21
-	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 320(R3), (F22, F23)
-	FMOVQ 352(R3), F24
-	WORD $0x6ea0fab9 // fneg v25.4s, v21.4s
-	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
-	WORD $0x4e39cee3 // fmla v3.4s, v23.4s, v25.4s
-	WORD $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	FLDPQ 368(R3), (F22, F23)
-	FMOVQ 400(R3), F24
-	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
-	WORD $0x4e35ceeb // fmla v11.4s, v23.4s, v21.4s
-	WORD $0x4e35cf0c // fmla v12.4s, v24.4s, v21.4s
-	FMOVQ F19, 448(R3)
-	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 160(R3), (F19, F21)
-	FMOVQ 192(R3), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 112(R3), (F21, F22)
-	FMOVQ 144(R3), F23
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4e31ce4d // fmla v13.4s, v18.4s, v17.4s
-	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
-	ADD $+28, R2, R5
-	VLD1R (R5), [V17.S4]
-	FMOVQ 272(R3), F19
-	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
-	WORD $0x4eb4f631 // fmin v17.4s, v17.4s, v20.4s
-	ADD $+4, R2, R5
-	VLD1R (R5), [V19.S4]
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	FLDPQ 272(R3), (F19, F21)
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
-	FMOVQ 304(R3), F21
-	WORD $0x6eb31eb1 // bit v17.16b, v21.16b, v19.16b
-	FMOVQ 240(R3), F19
-	FLDPQ 208(R3), (F21, F22)
-	WORD $0x4e31d6d1 // fadd v17.4s, v22.4s, v17.4s
-	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
-	WORD $0x4e2dceb3 // fmla v19.4s, v21.4s, v13.4s
-	WORD $0x4e34f66d // fmax v13.4s, v19.4s, v20.4s
-	FMOVQ 240(R3), F17
-	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	FLDPQ 112(R3), (F19, F21)
-	FMOVQ 144(R3), F22
-	WORD $0x6ea0fa37 // fneg v23.4s, v17.4s
-	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
-	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
-	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FLDPQ 160(R3), (F19, F21)
-	FMOVQ 192(R3), F22
-	WORD $0x4e31ce6f // fmla v15.4s, v19.4s, v17.4s
-	WORD $0x4e31ceab // fmla v11.4s, v21.4s, v17.4s
-	WORD $0x4e31cecc // fmla v12.4s, v22.4s, v17.4s
-	FMOVQ F13, 240(R3)
-	WORD $0x4e31d64d // fadd v13.4s, v18.4s, v17.4s
-	FLDPQ 64(R3), (F17, F18)
-	FMOVQ 96(R3), F19
-	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
-	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	WORD $0x4e35ce26 // fmla v6.4s, v17.4s, v21.4s
-	WORD $0x4e35ce42 // fmla v2.4s, v18.4s, v21.4s
-	WORD $0x4e35ce68 // fmla v8.4s, v19.4s, v21.4s
-	FLDPQ 64(R3), (F17, F18)
-	FMOVQ 96(R3), F19
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x4e2dce2e // fmla v14.4s, v17.4s, v13.4s
-	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
-	WORD $0x4e2dce70 // fmla v16.4s, v19.4s, v13.4s
-	FMOVQ 240(R3), F13
-	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
-	FMOVQ 240(R3), F17
-	FMOVQ 944(R3), F18
-	VMOV V20.B16, V19.B16
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 448(R3), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 448(R3), F17
-	FMOVQ 960(R3), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 656(R3), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 656(R3), F17
-	FMOVQ 976(R3), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 864(R3), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 864(R3), F17
-	FMOVQ 992(R3), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 1536(R3), F17
-	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	FMOVQ 1440(R3), F18
-	FMOVQ 1456(R3), F19
-	FMOVQ 1472(R3), F21
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1392(R3), F19
-	FMOVQ 1408(R3), F21
-	FMOVQ 1424(R3), F22
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
-	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	FMOVQ 1520(R3), F19
-	FMOVQ 1488(R3), F21
-	FMOVQ 1504(R3), F22
-	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
-	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
-	WORD $0x4e32ceb3 // fmla v19.4s, v21.4s, v18.4s
-	WORD $0x4eb1f672 // fmin v18.4s, v19.4s, v17.4s
-	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
-	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 1520(R3), F18
-	WORD $0x4eb2d632 // fsub v18.4s, v17.4s, v18.4s
-	FMOVQ 1392(R3), F19
-	FMOVQ 1408(R3), F21
-	FMOVQ 1424(R3), F22
-	WORD $0x6ea0fa57 // fneg v23.4s, v18.4s
-	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
-	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
-	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FMOVQ 1440(R3), F19
-	FMOVQ 1456(R3), F21
-	FMOVQ 1472(R3), F22
-	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
-	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	WORD $0x4e32cecc // fmla v12.4s, v22.4s, v18.4s
-	FMOVQ F17, 1520(R3)
-	FMOVQ 1536(R3), F17
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	FLDPQ 1008(R3), (F17, F18)
-	FMOVQ 1040(R3), F19
-	WORD $0x4ea6d5d5 // fsub v21.4s, v14.4s, v6.4s
-	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
-	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	FMOVQ 1152(R3), F18
-	FMOVQ 1168(R3), F19
-	FMOVQ 1184(R3), F21
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1104(R3), F19
-	FMOVQ 1120(R3), F21
-	FMOVQ 1136(R3), F22
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
-	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 1232(R3), F18
-	FMOVQ 1200(R3), F19
-	FMOVQ 1216(R3), F21
-	WORD $0x4e34d6b5 // fadd v21.4s, v21.4s, v20.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	FMOVQ 1056(R3), F17
-	FMOVQ 1072(R3), F19
-	FMOVQ 1088(R3), F21
-	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
-	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
-	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	WORD $0x4e38ceb1 // fmla v17.4s, v21.4s, v24.4s
-	FMOVQ 1296(R3), F19
-	FMOVQ 1312(R3), F21
-	FMOVQ 1328(R3), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FMOVQ 1248(R3), F21
-	FMOVQ 1264(R3), F22
-	FMOVQ 1280(R3), F23
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	FMOVQ 1376(R3), F19
-	FMOVQ 1344(R3), F21
-	FMOVQ 1360(R3), F22
-	WORD $0x4e34d6d4 // fadd v20.4s, v22.4s, v20.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
-	WORD $0x6e32de51 // fmul v17.4s, v18.4s, v18.4s
-	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
-	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
-	WORD $0x6eb4e634 // fcmgt v20.4s, v17.4s, v20.4s
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
-	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
-	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
-	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
-	FLDPQ 1008(R3), (F13, F17)
-	FMOVQ 1040(R3), F20
-	FMOVQ 1232(R3), F21
-	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
-	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
-	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
-	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
-	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
-	WORD $0x4e37ce88 // fmla v8.4s, v20.4s, v23.4s
-	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
-	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
-	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
-	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
-	FMOVQ 1104(R3), F13
-	FMOVQ 1120(R3), F17
-	FMOVQ 1136(R3), F20
-	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
-	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
-	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
-	FMOVQ 1152(R3), F13
-	FMOVQ 1168(R3), F17
-	FMOVQ 1184(R3), F20
-	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
-	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ F18, 1232(R3)
-	FMOVQ 1056(R3), F13
-	FMOVQ 1072(R3), F17
-	FMOVQ 1088(R3), F18
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	FMOVQ 1392(R3), F18
+	FMOVQ 1360(R3), F19
 	FMOVQ 1376(R3), F20
-	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
-	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
-	WORD $0x4e36cda6 // fmla v6.4s, v13.4s, v22.4s
-	WORD $0x4e36ce22 // fmla v2.4s, v17.4s, v22.4s
-	WORD $0x4e36ce48 // fmla v8.4s, v18.4s, v22.4s
-	WORD $0x6e25de96 // fmul v22.4s, v20.4s, v5.4s
-	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
-	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
-	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FMOVQ 1248(R3), F13
-	FMOVQ 1264(R3), F17
-	FMOVQ 1280(R3), F18
-	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
-	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
-	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
-	FMOVQ 1296(R3), F13
-	FMOVQ 1312(R3), F17
-	FMOVQ 1328(R3), F18
-	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
-	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
-	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 1376(R3)
-	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4eadd68d // fsub v13.4s, v20.4s, v13.4s
+	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
+	WORD $0x6e35dead // fmul v13.4s, v21.4s, v21.4s
+	WORD $0x4e32ce4d // fmla v13.4s, v18.4s, v18.4s
+	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
+	WORD $0x6eb3e5b3 // fcmgt v19.4s, v13.4s, v19.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e2dfc21 // fdiv v1.4s, v1.4s, v13.4s
+	WORD $0x6e21dead // fmul v13.4s, v21.4s, v1.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6eb31db5 // bit v21.16b, v13.16b, v19.16b
+	WORD $0x6eb31c32 // bit v18.16b, v1.16b, v19.16b
+	FMOVQ 1248(R3), F1
+	WORD $0x4ea1d6a1 // fsub v1.4s, v21.4s, v1.4s
+	FMOVQ 1392(R3), F13
+	WORD $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	FMOVQ 1072(R3), F19
+	FMOVQ 1088(R3), F20
+	FMOVQ 1104(R3), F23
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e2dcf33 // fmla v19.4s, v25.4s, v13.4s
+	WORD $0x4e2dce34 // fmla v20.4s, v17.4s, v13.4s
+	WORD $0x4e2dcd37 // fmla v23.4s, v9.4s, v13.4s
+	WORD $0x6ea0f809 // fneg v9.4s, v0.4s
+	WORD $0x4e29ce66 // fmla v6.4s, v19.4s, v9.4s
+	WORD $0x4e29ce82 // fmla v2.4s, v20.4s, v9.4s
+	WORD $0x4e29cee8 // fmla v8.4s, v23.4s, v9.4s
+	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
+	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
+	WORD $0x4e25cef0 // fmla v16.4s, v23.4s, v5.4s
+	FMOVQ 1120(R3), F9
+	FMOVQ 1136(R3), F17
+	FMOVQ 1152(R3), F19
+	WORD $0x6ea0f834 // fneg v20.4s, v1.4s
+	WORD $0x4e34cd27 // fmla v7.4s, v9.4s, v20.4s
+	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
+	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
+	FMOVQ 1264(R3), F9
+	FMOVQ 1280(R3), F17
+	FMOVQ 1296(R3), F19
+	WORD $0x6ea0f9b4 // fneg v20.4s, v13.4s
+	WORD $0x4e34cd27 // fmla v7.4s, v9.4s, v20.4s
+	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
+	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
+	FMOVQ 1168(R3), F9
+	FMOVQ 1184(R3), F17
+	FMOVQ 1200(R3), F19
+	WORD $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
+	WORD $0x4e21ce2b // fmla v11.4s, v17.4s, v1.4s
+	WORD $0x4e21ce6c // fmla v12.4s, v19.4s, v1.4s
+	FMOVQ 1312(R3), F1
+	FMOVQ 1328(R3), F9
+	FMOVQ 1344(R3), F17
+	WORD $0x4e2dcc2f // fmla v15.4s, v1.4s, v13.4s
+	WORD $0x4e2dcd2b // fmla v11.4s, v9.4s, v13.4s
+	WORD $0x4e2dce2c // fmla v12.4s, v17.4s, v13.4s
+	FMOVQ F21, 1248(R3)
+	FMOVQ F18, 1392(R3)
+	WORD $0x4e8238c1 // zip1 v1.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
 	WORD $0x4e807900 // zip2 v0.4s, v8.4s, v0.4s
-	WORD $0x4ec639a8 // zip1 v8.2d, v13.2d, v6.2d
-	WORD $0x4ec679a6 // zip2 v6.2d, v13.2d, v6.2d
-	WORD $0x4ec0384d // zip1 v13.2d, v2.2d, v0.2d
+	WORD $0x4ec63828 // zip1 v8.2d, v1.2d, v6.2d
+	WORD $0x4ec67821 // zip2 v1.2d, v1.2d, v6.2d
+	WORD $0x4ec03846 // zip1 v6.2d, v2.2d, v0.2d
 	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
 	WORD $0x4e8338e2 // zip1 v2.4s, v7.4s, v3.4s
 	WORD $0x4e8378e3 // zip2 v3.4s, v7.4s, v3.4s
-	WORD $0x4e813887 // zip1 v7.4s, v4.4s, v1.4s
-	WORD $0x4e817881 // zip2 v1.4s, v4.4s, v1.4s
-	WORD $0x4ec73844 // zip1 v4.2d, v2.2d, v7.2d
-	WORD $0x4ec77842 // zip2 v2.2d, v2.2d, v7.2d
-	WORD $0x4ec13867 // zip1 v7.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
+	FMOVQ 32(RSP), F7
+	WORD $0x4e873889 // zip1 v9.4s, v4.4s, v7.4s
+	WORD $0x4e877884 // zip2 v4.4s, v4.4s, v7.4s
+	WORD $0x4ec93847 // zip1 v7.2d, v2.2d, v9.2d
+	WORD $0x4ec97842 // zip2 v2.2d, v2.2d, v9.2d
+	WORD $0x4ec43869 // zip1 v9.2d, v3.2d, v4.2d
+	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	SUB $+11776, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 32(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
-	FSTPQ (F8, F4), 0(R5)
+	FSTPQ (F8, F7), 0(R5)
 	SUB $+11712, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 36(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
-	FSTPQ (F6, F2), 0(R5)
+	FSTPQ (F1, F2), 0(R5)
 	SUB $+11648, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 40(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
-	FSTPQ (F13, F7), 0(R5)
+	FSTPQ (F6, F9), 0(R5)
 	SUB $+11584, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 44(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
-	FSTPQ (F0, F1), 0(R5)
+	FSTPQ (F0, F3), 0(R5)
 	WORD $0x4e8a39c0 // zip1 v0.4s, v14.4s, v10.4s
 	WORD $0x4e8a79c1 // zip2 v1.4s, v14.4s, v10.4s
 	WORD $0x4e853a02 // zip1 v2.4s, v16.4s, v5.4s
@@ -555,12 +571,13 @@ loop2:
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
 	WORD $0x4e8b39e3 // zip1 v3.4s, v15.4s, v11.4s
 	WORD $0x4e8b79e5 // zip2 v5.4s, v15.4s, v11.4s
-	WORD $0x4e893986 // zip1 v6.4s, v12.4s, v9.4s
-	WORD $0x4e897987 // zip2 v7.4s, v12.4s, v9.4s
-	WORD $0x4ec63868 // zip1 v8.2d, v3.2d, v6.2d
-	WORD $0x4ec67863 // zip2 v3.2d, v3.2d, v6.2d
-	WORD $0x4ec738a6 // zip1 v6.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
+	FMOVQ 16(RSP), F6
+	WORD $0x4e863987 // zip1 v7.4s, v12.4s, v6.4s
+	WORD $0x4e867986 // zip2 v6.4s, v12.4s, v6.4s
+	WORD $0x4ec73868 // zip1 v8.2d, v3.2d, v7.2d
+	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
+	WORD $0x4ec638a7 // zip1 v7.2d, v5.2d, v6.2d
+	WORD $0x4ec678a5 // zip2 v5.2d, v5.2d, v6.2d
 	SUB $+11520, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 48(R3), R5
@@ -581,7 +598,7 @@ loop2:
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
-	FSTPQ (F2, F6), 0(R5)
+	FSTPQ (F2, F7), 0(R5)
 	SUB $+11328, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 60(R3), R5
@@ -693,106 +710,226 @@ loop2:
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 272(R3), (F2, F6)
-	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	FMOVQ 288(R3), F6
-	FMOVQ 80(R17), F8
-	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
-	FMOVQ F6, 288(R3)
 	FMOVQ 256(R3), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	FMOVQ 224(R3), F2
-	ADD $+56, R2, R5
+	ADD $+60, R2, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
-	FMOVQ F0, 272(R3)
-	FLDPQ 368(R3), (F0, F2)
-	FMOVQ 400(R3), F6
+	ADD $+32, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4eb6f442 // fmin v2.4s, v2.4s, v22.4s
+	ADD $+4, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	FMOVQ 272(R3), F6
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	FMOVQ 288(R3), F8
+	WORD $0x6ea61d02 // bit v2.16b, v8.16b, v6.16b
+	FMOVQ 272(R3), F8
+	FMOVQ 112(R17), F10
+	WORD $0x6ea61d48 // bit v8.16b, v10.16b, v6.16b
+	FMOVQ F8, 272(R3)
+	ADD $+28, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	ADD $+16, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6eb6e406 // fcmgt v6.4s, v0.4s, v22.4s
+	ADD $+24, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea8f408 // fmin v8.4s, v0.4s, v8.4s
+	WORD $0x6ea2e508 // fcmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	ADD $+24, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
+	ADD $+20, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
+	WORD $0x6ee61ec0 // bif v0.16b, v22.16b, v6.16b
+	FSTPQ (F2, F0), 304(R3)
+	FLDPQ 384(R3), (F0, F2)
+	FMOVQ 416(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 320(R3), (F2, F6)
-	FMOVQ 352(R3), F10
+	FLDPQ 336(R3), (F2, F6)
+	FMOVQ 368(R3), F8
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
-	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
+	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 480(R3), (F2, F6)
-	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
+	FMOVQ 480(R3), F2
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ 448(R3), F2
+	ADD $+60, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
+	ADD $+32, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4eb6f442 // fmin v2.4s, v2.4s, v22.4s
+	ADD $+4, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	FMOVQ 496(R3), F6
-	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
-	FMOVQ F6, 496(R3)
-	FMOVQ 464(R3), F2
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ 432(R3), F2
-	ADD $+56, R2, R5
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	FMOVQ 512(R3), F8
+	WORD $0x6ea61d02 // bit v2.16b, v8.16b, v6.16b
+	FMOVQ 496(R3), F8
+	WORD $0x6ea61d48 // bit v8.16b, v10.16b, v6.16b
+	FMOVQ F8, 496(R3)
+	ADD $+28, R2, R5
 	VLD1R (R5), [V6.S4]
-	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
-	FMOVQ F0, 480(R3)
-	FLDPQ 576(R3), (F0, F2)
-	FMOVQ 608(R3), F6
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	ADD $+16, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6eb6e406 // fcmgt v6.4s, v0.4s, v22.4s
+	ADD $+24, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea8f408 // fmin v8.4s, v0.4s, v8.4s
+	WORD $0x6ea2e508 // fcmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	ADD $+24, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
+	ADD $+20, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
+	WORD $0x6ee61ec0 // bif v0.16b, v22.16b, v6.16b
+	FSTPQ (F2, F0), 528(R3)
+	FLDPQ 608(R3), (F0, F2)
+	FMOVQ 640(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 528(R3), (F2, F6)
-	FMOVQ 560(R3), F10
+	FLDPQ 560(R3), (F2, F6)
+	FMOVQ 592(R3), F8
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
-	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
+	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 688(R3), (F2, F6)
-	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	FMOVQ 704(R3), F6
-	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
-	FMOVQ F6, 704(R3)
-	FMOVQ 672(R3), F2
+	FMOVQ 704(R3), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ 640(R3), F2
-	ADD $+56, R2, R5
+	FMOVQ 672(R3), F2
+	ADD $+60, R2, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
-	FMOVQ F0, 688(R3)
-	FLDPQ 784(R3), (F0, F2)
-	FMOVQ 816(R3), F6
+	ADD $+32, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4eb6f442 // fmin v2.4s, v2.4s, v22.4s
+	ADD $+4, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	FMOVQ 720(R3), F6
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	FMOVQ 736(R3), F8
+	WORD $0x6ea61d02 // bit v2.16b, v8.16b, v6.16b
+	FMOVQ 720(R3), F8
+	WORD $0x6ea61d48 // bit v8.16b, v10.16b, v6.16b
+	FMOVQ F8, 720(R3)
+	ADD $+28, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	ADD $+16, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6eb6e406 // fcmgt v6.4s, v0.4s, v22.4s
+	ADD $+24, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea8f408 // fmin v8.4s, v0.4s, v8.4s
+	WORD $0x6ea2e508 // fcmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	ADD $+24, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
+	ADD $+20, R2, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
+	WORD $0x6ee61ec0 // bif v0.16b, v22.16b, v6.16b
+	FSTPQ (F2, F0), 752(R3)
+	FLDPQ 832(R3), (F0, F2)
+	FMOVQ 864(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 736(R3), (F2, F5)
-	FMOVQ 768(R3), F6
+	FLDPQ 784(R3), (F2, F5)
+	FMOVQ 816(R3), F6
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 896(R3), (F1, F2)
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	FMOVQ 912(R3), F2
-	WORD $0x6ea11d02 // bit v2.16b, v8.16b, v1.16b
-	FMOVQ F2, 912(R3)
-	FMOVQ 880(R3), F1
+	FMOVQ 928(R3), F1
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVQ 848(R3), F1
-	ADD $+56, R2, R5
+	FMOVQ 896(R3), F1
+	ADD $+60, R2, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 896(R3)
-	SUB $+1552, R3, R3
-	SUB $+388, R4, R4
-	CMP $+388, R4
+	ADD $+32, R2, R5
+	VLD1R (R5), [V1.S4]
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4eb6f421 // fmin v1.4s, v1.4s, v22.4s
+	ADD $+4, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 944(R3), F2
+	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
+	FMOVQ 960(R3), F3
+	WORD $0x6ea21c61 // bit v1.16b, v3.16b, v2.16b
+	FMOVQ 944(R3), F3
+	WORD $0x6ea21d43 // bit v3.16b, v10.16b, v2.16b
+	FMOVQ F3, 944(R3)
+	ADD $+28, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	ADD $+16, R2, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6eb6e402 // fcmgt v2.4s, v0.4s, v22.4s
+	ADD $+24, R2, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4ea3f403 // fmin v3.4s, v0.4s, v3.4s
+	WORD $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	ADD $+24, R2, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4ea3f400 // fmin v0.4s, v0.4s, v3.4s
+	ADD $+20, R2, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x6ee21ec0 // bif v0.16b, v22.16b, v2.16b
+	FSTPQ (F1, F0), 976(R3)
+	SUB $+1568, R3, R3
+	SUB $+392, R4, R4
+	CMP $+392, R4
 	BGE loop2
 endif1:
 	RET
 
 DATA constants<>+16(SB)/8, $0x0000000400000004
 DATA constants<>+24(SB)/8, $0x0000000400000004
-DATA constants<>+32(SB)/8, $0x0000000300000003
-DATA constants<>+40(SB)/8, $0x0000000300000003
-DATA constants<>+48(SB)/8, $0x0000000100000001
-DATA constants<>+56(SB)/8, $0x0000000100000001
-DATA constants<>+64(SB)/8, $0x0000000200000002
-DATA constants<>+72(SB)/8, $0x0000000200000002
-DATA constants<>+80(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+88(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+32(SB)/8, $0x0000000100000001
+DATA constants<>+40(SB)/8, $0x0000000100000001
+DATA constants<>+48(SB)/8, $0x0000000200000002
+DATA constants<>+56(SB)/8, $0x0000000200000002
+DATA constants<>+64(SB)/8, $0x0000000300000003
+DATA constants<>+72(SB)/8, $0x0000000300000003
+DATA constants<>+80(SB)/8, $0x4000000040000000
+DATA constants<>+88(SB)/8, $0x4000000040000000
+DATA constants<>+96(SB)/8, $0x02081cea02081cea
+DATA constants<>+104(SB)/8, $0x02081cea02081cea
+DATA constants<>+112(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+120(SB)/8, $0xff7fffffff7fffff
 GLOBL constants<>(SB), RODATA|NOPTR, $128

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·solvePatchBackWordsF32NEON(SB), $0-32
+TEXT ·solvePatchBackWordsF32NEON(SB), $48-32
 	MOVD $constants<>(SB), R17
 	MOVD motions+8(FP), R0
 	MOVD rules+16(FP), R1
@@ -12,10 +12,10 @@ TEXT ·solvePatchBackWordsF32NEON(SB), $0-32
 	MOVD R4, R2
 	MOVD bundlesLen+24(FP), R4
 	MOVD R4, R3
-	SUB $+388, R3, R4
+	SUB $+392, R3, R4
 	LSL $0x02, R4, R4
 	ADD R4, R2, R2
-	CMP $+388, R3
+	CMP $+392, R3
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -115,524 +115,480 @@ loop2:
 	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	WORD $0x4e34ce2d // fmla v13.4s, v17.4s, v20.4s
 	WORD $0x4e35ce4d // fmla v13.4s, v18.4s, v21.4s
-	WORD $0x4e25d411 // fadd v17.4s, v0.4s, v5.4s
-	FLDPQ 160(R2), (F18, F19)
-	FMOVQ 192(R2), F20
+	FLDPQ 160(R2), (F17, F18)
+	FMOVQ 192(R2), F19
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2bce51 // fmla v17.4s, v18.4s, v11.4s
+	WORD $0x4e2cce71 // fmla v17.4s, v19.4s, v12.4s
+	FLDPQ 112(R2), (F18, F19)
+	FMOVQ 144(R2), F20
+	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
+	WORD $0x4e24ce92 // fmla v18.4s, v20.4s, v4.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4e31d5b1 // fadd v17.4s, v13.4s, v17.4s
+	FLDPQ 304(R2), (F18, F19)
+	FMOVQ 0(R17), F20
+	WORD $0x6eb4e673 // fcmgt v19.4s, v19.4s, v20.4s
+	FMOVQ 320(R2), F21
+	ADD $+20, R1, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6eb31eb2 // bit v18.16b, v21.16b, v19.16b
+	FMOVQ 32(R17), F21
+	WORD $0x6ef31eb6 // bif v22.16b, v21.16b, v19.16b
+	FMOVQ 240(R2), F19
+	FLDPQ 208(R2), (F23, F24)
+	WORD $0x4e32d712 // fadd v18.4s, v24.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31cef3 // fmla v19.4s, v23.4s, v17.4s
+	WORD $0x6e33ded1 // fmul v17.4s, v22.4s, v19.4s
+	FLDPQ 384(R2), (F18, F19)
+	FMOVQ 416(R2), F22
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
-	FLDPQ 112(R2), (F19, F20)
-	FMOVQ 144(R2), F21
+	WORD $0x4e2cced2 // fmla v18.4s, v22.4s, v12.4s
+	FLDPQ 336(R2), (F19, F22)
+	FMOVQ 368(R2), F23
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
+	WORD $0x4e23ced3 // fmla v19.4s, v22.4s, v3.4s
+	WORD $0x4e24cef3 // fmla v19.4s, v23.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	VMOV V13.B16, V19.B16
-	FMOVQ 0(R17), F20
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	ADD $+28, R1, R4
-	VLD1R (R4), [V19.S4]
-	FMOVQ 272(R2), F21
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4eb4f673 // fmin v19.4s, v19.4s, v20.4s
-	ADD $+4, R1, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	FLDPQ 272(R2), (F21, F22)
-	WORD $0x6eb5e6d5 // fcmgt v21.4s, v22.4s, v21.4s
-	FMOVQ 304(R2), F22
-	WORD $0x6eb51ed3 // bit v19.16b, v22.16b, v21.16b
-	FMOVQ 272(R2), F21
-	ADD $+28, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6ea0fab5 // fneg v21.4s, v21.4s
-	ADD $+12, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	ADD $+24, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4eb6f6b5 // fmin v21.4s, v21.4s, v22.4s
-	WORD $0x4e34f676 // fmax v22.4s, v19.4s, v20.4s
-	WORD $0x6eb6e6b6 // fcmgt v22.4s, v21.4s, v22.4s
-	ADD $+16, R1, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e37ceb8 // fmla v24.4s, v21.4s, v23.4s
+	WORD $0x4e32d5b2 // fadd v18.4s, v13.4s, v18.4s
+	FLDPQ 528(R2), (F19, F22)
+	WORD $0x6eb4e6d6 // fcmgt v22.4s, v22.4s, v20.4s
+	FMOVQ 544(R2), F23
 	ADD $+20, R1, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x6eb61f13 // bit v19.16b, v24.16b, v22.16b
-	FMOVQ 32(R17), F23
-	WORD $0x6ef61ef5 // bif v21.16b, v23.16b, v22.16b
-	FMOVQ 240(R2), F22
-	FLDPQ 208(R2), (F24, F25)
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb61ef3 // bit v19.16b, v23.16b, v22.16b
+	WORD $0x6ef61eb8 // bif v24.16b, v21.16b, v22.16b
+	FMOVQ 464(R2), F22
+	FLDPQ 432(R2), (F23, F25)
 	WORD $0x4e33d733 // fadd v19.4s, v25.4s, v19.4s
 	WORD $0x4eb2d672 // fsub v18.4s, v19.4s, v18.4s
-	WORD $0x4e32cf16 // fmla v22.4s, v24.4s, v18.4s
-	WORD $0x6e36deb2 // fmul v18.4s, v21.4s, v22.4s
-	WORD $0x4e34f652 // fmax v18.4s, v18.4s, v20.4s
-	FMOVQ 240(R2), F19
-	WORD $0x4eb3d653 // fsub v19.4s, v18.4s, v19.4s
-	FLDPQ 112(R2), (F21, F22)
-	FMOVQ 144(R2), F24
-	WORD $0x6ea0fa79 // fneg v25.4s, v19.4s
-	WORD $0x4e39cea7 // fmla v7.4s, v21.4s, v25.4s
-	WORD $0x4e39cec3 // fmla v3.4s, v22.4s, v25.4s
-	WORD $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	FLDPQ 160(R2), (F21, F22)
-	FMOVQ 192(R2), F24
-	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
-	WORD $0x4e33cecb // fmla v11.4s, v22.4s, v19.4s
-	WORD $0x4e33cf0c // fmla v12.4s, v24.4s, v19.4s
-	FMOVQ F18, 240(R2)
-	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
-	FLDPQ 368(R2), (F19, F21)
-	FMOVQ 400(R2), F22
+	WORD $0x4e32cef6 // fmla v22.4s, v23.4s, v18.4s
+	WORD $0x6e36df12 // fmul v18.4s, v24.4s, v22.4s
+	FLDPQ 608(R2), (F19, F22)
+	FMOVQ 640(R2), F23
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 320(R2), (F21, F22)
-	FMOVQ 352(R2), F24
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	VMOV V13.B16, V21.B16
-	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $+28, R1, R4
-	VLD1R (R4), [V21.S4]
-	FMOVQ 480(R2), F22
-	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
-	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
-	ADD $+4, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 480(R2), (F22, F24)
-	WORD $0x6eb6e716 // fcmgt v22.4s, v24.4s, v22.4s
-	FMOVQ 512(R2), F24
-	WORD $0x6eb61f15 // bit v21.16b, v24.16b, v22.16b
-	FMOVQ 480(R2), F22
-	ADD $+28, R1, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6ea0fad6 // fneg v22.4s, v22.4s
-	ADD $+12, R1, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	ADD $+24, R1, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4eb8f6d6 // fmin v22.4s, v22.4s, v24.4s
-	WORD $0x4e34f6b8 // fmax v24.4s, v21.4s, v20.4s
-	WORD $0x6eb8e6d8 // fcmgt v24.4s, v22.4s, v24.4s
-	ADD $+16, R1, R4
-	VLD1R (R4), [V25.S4]
-	VMOV V22.B16, V26.B16
-	WORD $0x4e39ceda // fmla v26.4s, v22.4s, v25.4s
-	ADD $+20, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6eb81f55 // bit v21.16b, v26.16b, v24.16b
-	WORD $0x6ef81ef6 // bif v22.16b, v23.16b, v24.16b
-	FMOVQ 448(R2), F24
-	FLDPQ 416(R2), (F25, F26)
-	WORD $0x4e35d755 // fadd v21.4s, v26.4s, v21.4s
-	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
-	WORD $0x6e38ded3 // fmul v19.4s, v22.4s, v24.4s
-	WORD $0x4e34f673 // fmax v19.4s, v19.4s, v20.4s
-	FMOVQ 448(R2), F21
-	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 320(R2), (F22, F24)
-	FMOVQ 352(R2), F25
-	WORD $0x6ea0faba // fneg v26.4s, v21.4s
-	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
-	WORD $0x4e3acf03 // fmla v3.4s, v24.4s, v26.4s
-	WORD $0x4e3acf24 // fmla v4.4s, v25.4s, v26.4s
-	FLDPQ 368(R2), (F22, F24)
-	FMOVQ 400(R2), F25
-	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
-	WORD $0x4e35cf0b // fmla v11.4s, v24.4s, v21.4s
-	WORD $0x4e35cf2c // fmla v12.4s, v25.4s, v21.4s
-	FMOVQ F19, 448(R2)
-	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 576(R2), (F19, F21)
-	FMOVQ 608(R2), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 528(R2), (F21, F22)
-	FMOVQ 560(R2), F24
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	VMOV V13.B16, V21.B16
-	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $+28, R1, R4
-	VLD1R (R4), [V21.S4]
-	FMOVQ 688(R2), F22
-	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
-	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
-	ADD $+4, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 688(R2), (F22, F24)
-	WORD $0x6eb6e716 // fcmgt v22.4s, v24.4s, v22.4s
-	FMOVQ 720(R2), F24
-	WORD $0x6eb61f15 // bit v21.16b, v24.16b, v22.16b
-	FMOVQ 688(R2), F22
-	ADD $+28, R1, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6ea0fad6 // fneg v22.4s, v22.4s
-	ADD $+12, R1, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	ADD $+24, R1, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4eb8f6d6 // fmin v22.4s, v22.4s, v24.4s
-	WORD $0x4e34f6b8 // fmax v24.4s, v21.4s, v20.4s
-	WORD $0x6eb8e6d8 // fcmgt v24.4s, v22.4s, v24.4s
-	ADD $+16, R1, R4
-	VLD1R (R4), [V25.S4]
-	VMOV V22.B16, V26.B16
-	WORD $0x4e39ceda // fmla v26.4s, v22.4s, v25.4s
-	ADD $+20, R1, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6eb81f55 // bit v21.16b, v26.16b, v24.16b
-	WORD $0x6ef81ef6 // bif v22.16b, v23.16b, v24.16b
-	FMOVQ 656(R2), F24
-	FLDPQ 624(R2), (F25, F26)
-	WORD $0x4e35d755 // fadd v21.4s, v26.4s, v21.4s
-	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
-	WORD $0x6e38ded3 // fmul v19.4s, v22.4s, v24.4s
-	WORD $0x4e34f673 // fmax v19.4s, v19.4s, v20.4s
-	FMOVQ 656(R2), F21
-	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 528(R2), (F22, F24)
-	FMOVQ 560(R2), F25
-	WORD $0x6ea0faba // fneg v26.4s, v21.4s
-	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
-	WORD $0x4e3acf03 // fmla v3.4s, v24.4s, v26.4s
-	WORD $0x4e3acf24 // fmla v4.4s, v25.4s, v26.4s
-	FLDPQ 576(R2), (F22, F24)
-	FMOVQ 608(R2), F25
-	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
-	WORD $0x4e35cf0b // fmla v11.4s, v24.4s, v21.4s
-	WORD $0x4e35cf2c // fmla v12.4s, v25.4s, v21.4s
-	FMOVQ F19, 656(R2)
-	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 784(R2), (F19, F21)
-	FMOVQ 816(R2), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 736(R2), (F21, F22)
+	WORD $0x4e2bced3 // fmla v19.4s, v22.4s, v11.4s
+	WORD $0x4e2ccef3 // fmla v19.4s, v23.4s, v12.4s
+	FLDPQ 560(R2), (F22, F23)
+	FMOVQ 592(R2), F24
+	WORD $0x6e27ded6 // fmul v22.4s, v22.4s, v7.4s
+	WORD $0x4e23cef6 // fmla v22.4s, v23.4s, v3.4s
+	WORD $0x4e24cf16 // fmla v22.4s, v24.4s, v4.4s
+	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	FLDPQ 752(R2), (F22, F23)
+	WORD $0x6eb4e6f7 // fcmgt v23.4s, v23.4s, v20.4s
 	FMOVQ 768(R2), F24
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4e31ce4d // fmla v13.4s, v18.4s, v17.4s
-	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
-	ADD $+28, R1, R4
-	VLD1R (R4), [V17.S4]
-	FMOVQ 896(R2), F19
-	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
-	WORD $0x4eb4f631 // fmin v17.4s, v17.4s, v20.4s
-	ADD $+4, R1, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	FLDPQ 896(R2), (F19, F21)
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
-	FMOVQ 928(R2), F21
-	WORD $0x6eb31eb1 // bit v17.16b, v21.16b, v19.16b
-	FMOVQ 896(R2), F19
-	ADD $+28, R1, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6ea0fa73 // fneg v19.4s, v19.4s
-	ADD $+12, R1, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	ADD $+24, R1, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4eb5f673 // fmin v19.4s, v19.4s, v21.4s
-	WORD $0x4e34f635 // fmax v21.4s, v17.4s, v20.4s
-	WORD $0x6eb5e675 // fcmgt v21.4s, v19.4s, v21.4s
-	ADD $+16, R1, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V19.B16, V24.B16
-	WORD $0x4e36ce78 // fmla v24.4s, v19.4s, v22.4s
 	ADD $+20, R1, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6eb51f11 // bit v17.16b, v24.16b, v21.16b
-	WORD $0x6ef51ef3 // bif v19.16b, v23.16b, v21.16b
-	FMOVQ 864(R2), F21
+	VLD1R (R4), [V25.S4]
+	WORD $0x6eb71f16 // bit v22.16b, v24.16b, v23.16b
+	WORD $0x6ef71eb9 // bif v25.16b, v21.16b, v23.16b
+	FMOVQ 688(R2), F23
+	FLDPQ 656(R2), (F24, F26)
+	WORD $0x4e36d756 // fadd v22.4s, v26.4s, v22.4s
+	WORD $0x4eb3d6d3 // fsub v19.4s, v22.4s, v19.4s
+	WORD $0x4e33cf17 // fmla v23.4s, v24.4s, v19.4s
+	WORD $0x6e37df33 // fmul v19.4s, v25.4s, v23.4s
 	FLDPQ 832(R2), (F22, F23)
-	WORD $0x4e31d6f1 // fadd v17.4s, v23.4s, v17.4s
-	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x6e35de6d // fmul v13.4s, v19.4s, v21.4s
-	WORD $0x4e34f5ad // fmax v13.4s, v13.4s, v20.4s
-	FMOVQ 864(R2), F17
-	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	FLDPQ 736(R2), (F19, F21)
-	FMOVQ 768(R2), F22
-	WORD $0x6ea0fa37 // fneg v23.4s, v17.4s
-	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
-	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
-	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FLDPQ 784(R2), (F19, F21)
-	FMOVQ 816(R2), F22
-	WORD $0x4e31ce6f // fmla v15.4s, v19.4s, v17.4s
-	WORD $0x4e31ceab // fmla v11.4s, v21.4s, v17.4s
-	WORD $0x4e31cecc // fmla v12.4s, v22.4s, v17.4s
-	FMOVQ F13, 864(R2)
-	WORD $0x4e31d64d // fadd v13.4s, v18.4s, v17.4s
-	FLDPQ 64(R2), (F17, F18)
-	FMOVQ 96(R2), F19
-	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
+	FMOVQ 864(R2), F24
+	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
+	WORD $0x4e2bcef6 // fmla v22.4s, v23.4s, v11.4s
+	WORD $0x4e2ccf16 // fmla v22.4s, v24.4s, v12.4s
+	FLDPQ 784(R2), (F23, F24)
+	FMOVQ 816(R2), F25
+	WORD $0x6e27def7 // fmul v23.4s, v23.4s, v7.4s
+	WORD $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
+	WORD $0x4e24cf37 // fmla v23.4s, v25.4s, v4.4s
+	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
+	WORD $0x4e36d5ad // fadd v13.4s, v13.4s, v22.4s
+	FLDPQ 976(R2), (F22, F23)
+	WORD $0x6eb4e6f7 // fcmgt v23.4s, v23.4s, v20.4s
+	FMOVQ 992(R2), F24
+	ADD $+20, R1, R4
+	VLD1R (R4), [V25.S4]
+	WORD $0x6eb71f16 // bit v22.16b, v24.16b, v23.16b
+	WORD $0x6ef71eb9 // bif v25.16b, v21.16b, v23.16b
+	FMOVQ 912(R2), F21
+	FLDPQ 880(R2), (F23, F24)
+	WORD $0x4e36d716 // fadd v22.4s, v24.4s, v22.4s
+	WORD $0x4eadd6cd // fsub v13.4s, v22.4s, v13.4s
+	WORD $0x4e2dcef5 // fmla v21.4s, v23.4s, v13.4s
+	WORD $0x6e35df2d // fmul v13.4s, v25.4s, v21.4s
+	FMOVQ 240(R2), F21
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	FMOVQ 96(R17), F21
+	WORD $0x6e31deb6 // fmul v22.4s, v21.4s, v17.4s
+	FMOVQ 240(R2), F23
+	WORD $0x6ea0faf7 // fneg v23.4s, v23.4s
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
+	FMOVQ 208(R2), F24
+	FMOVQ 112(R17), F25
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e38fe31 // fdiv v17.4s, v17.4s, v24.4s
+	VMOV V20.B16, V24.B16
+	WORD $0x4e31ced8 // fmla v24.4s, v22.4s, v17.4s
+	FLDPQ 112(R2), (F17, F26)
+	FMOVQ 144(R2), F27
+	VMOV V20.B16, V28.B16
+	WORD $0x4e36ce3c // fmla v28.4s, v17.4s, v22.4s
+	VMOV V20.B16, V17.B16
+	WORD $0x4e36cf51 // fmla v17.4s, v26.4s, v22.4s
+	VMOV V20.B16, V26.B16
+	WORD $0x4e36cf7a // fmla v26.4s, v27.4s, v22.4s
+	FLDPQ 160(R2), (F27, F29)
+	FMOVQ 192(R2), F30
+	VMOV V20.B16, V31.B16
+	WORD $0x4e36cf7f // fmla v31.4s, v27.4s, v22.4s
+	VMOV V20.B16, V27.B16
+	WORD $0x4e36cfbb // fmla v27.4s, v29.4s, v22.4s
+	VMOV V20.B16, V29.B16
+	WORD $0x4e36cfdd // fmla v29.4s, v30.4s, v22.4s
+	FMOVQ 464(R2), F30
+	WORD $0x4ebed652 // fsub v18.4s, v18.4s, v30.4s
+	WORD $0x6e32debe // fmul v30.4s, v21.4s, v18.4s
+	FMOVQ F9, 16(RSP)
+	FMOVQ 464(R2), F9
+	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
+	WORD $0x4e29f7c9 // fmax v9.4s, v30.4s, v9.4s
+	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
+	FMOVQ 432(R2), F30
+	WORD $0x4e39d7de // fadd v30.4s, v30.4s, v25.4s
+	WORD $0x6e3efe52 // fdiv v18.4s, v18.4s, v30.4s
+	WORD $0x4e32cd38 // fmla v24.4s, v9.4s, v18.4s
+	FLDPQ 336(R2), (F18, F30)
+	FMOVQ F1, 32(RSP)
+	FMOVQ 368(R2), F1
+	WORD $0x4e29ce5c // fmla v28.4s, v18.4s, v9.4s
+	WORD $0x4e29cfd1 // fmla v17.4s, v30.4s, v9.4s
+	WORD $0x4e29cc3a // fmla v26.4s, v1.4s, v9.4s
+	FLDPQ 384(R2), (F1, F18)
+	FMOVQ 416(R2), F30
+	WORD $0x4e29cc3f // fmla v31.4s, v1.4s, v9.4s
+	WORD $0x4e29ce5b // fmla v27.4s, v18.4s, v9.4s
+	WORD $0x4e29cfdd // fmla v29.4s, v30.4s, v9.4s
+	FMOVQ 688(R2), F1
+	WORD $0x4ea1d661 // fsub v1.4s, v19.4s, v1.4s
+	WORD $0x6e21deb2 // fmul v18.4s, v21.4s, v1.4s
+	FMOVQ 688(R2), F19
+	WORD $0x6ea0fa73 // fneg v19.4s, v19.4s
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x4e32d6f3 // fadd v19.4s, v23.4s, v18.4s
+	FMOVQ 656(R2), F23
+	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6e37fc21 // fdiv v1.4s, v1.4s, v23.4s
+	WORD $0x4e21ce58 // fmla v24.4s, v18.4s, v1.4s
+	FLDPQ 560(R2), (F1, F23)
+	FMOVQ 592(R2), F30
+	WORD $0x4e32cc3c // fmla v28.4s, v1.4s, v18.4s
+	WORD $0x4e32cef1 // fmla v17.4s, v23.4s, v18.4s
+	WORD $0x4e32cfda // fmla v26.4s, v30.4s, v18.4s
+	FLDPQ 608(R2), (F1, F23)
+	FMOVQ 640(R2), F30
+	WORD $0x4e32cc3f // fmla v31.4s, v1.4s, v18.4s
+	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
+	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
+	FMOVQ 912(R2), F1
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x6e21dead // fmul v13.4s, v21.4s, v1.4s
+	FMOVQ 912(R2), F21
+	WORD $0x6ea0fab5 // fneg v21.4s, v21.4s
+	WORD $0x4e35f5ad // fmax v13.4s, v13.4s, v21.4s
+	WORD $0x4e2dd673 // fadd v19.4s, v19.4s, v13.4s
+	FMOVQ 880(R2), F21
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x6e35fc21 // fdiv v1.4s, v1.4s, v21.4s
+	WORD $0x4e21cdb8 // fmla v24.4s, v13.4s, v1.4s
+	FLDPQ 784(R2), (F1, F21)
+	FMOVQ 816(R2), F23
+	WORD $0x4e2dcc3c // fmla v28.4s, v1.4s, v13.4s
+	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
+	WORD $0x4e2dcefa // fmla v26.4s, v23.4s, v13.4s
+	FLDPQ 832(R2), (F1, F21)
+	FMOVQ 864(R2), F23
+	WORD $0x4e2dcc3f // fmla v31.4s, v1.4s, v13.4s
+	WORD $0x4e2dcebb // fmla v27.4s, v21.4s, v13.4s
+	WORD $0x4e2dcefd // fmla v29.4s, v23.4s, v13.4s
+	WORD $0x4e25d401 // fadd v1.4s, v0.4s, v5.4s
+	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
+	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
+	WORD $0x6e3cdf95 // fmul v21.4s, v28.4s, v28.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e3acf55 // fmla v21.4s, v26.4s, v26.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x6e3fdff5 // fmul v21.4s, v31.4s, v31.4s
+	WORD $0x4e3bcf75 // fmla v21.4s, v27.4s, v27.4s
+	WORD $0x4e3dcfb5 // fmla v21.4s, v29.4s, v29.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e38f421 // fmax v1.4s, v1.4s, v24.4s
+	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
+	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	FMOVQ 240(R2), F21
+	WORD $0x4e36cc35 // fmla v21.4s, v1.4s, v22.4s
+	FMOVQ F21, 240(R2)
+	FMOVQ 464(R2), F21
+	WORD $0x4e29cc35 // fmla v21.4s, v1.4s, v9.4s
+	FMOVQ F21, 464(R2)
+	FMOVQ 688(R2), F9
+	WORD $0x4e32cc29 // fmla v9.4s, v1.4s, v18.4s
+	FMOVQ F9, 688(R2)
+	FMOVQ 912(R2), F9
+	WORD $0x4e2dcc29 // fmla v9.4s, v1.4s, v13.4s
+	FMOVQ F9, 912(R2)
+	FLDPQ 64(R2), (F9, F13)
+	FMOVQ 96(R2), F18
+	WORD $0x6ea0f835 // fneg v21.4s, v1.4s
+	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
 	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	WORD $0x4e35ce26 // fmla v6.4s, v17.4s, v21.4s
-	WORD $0x4e35ce42 // fmla v2.4s, v18.4s, v21.4s
-	WORD $0x4e35ce68 // fmla v8.4s, v19.4s, v21.4s
-	FLDPQ 64(R2), (F17, F18)
-	FMOVQ 96(R2), F19
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x4e2dce2e // fmla v14.4s, v17.4s, v13.4s
-	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
-	WORD $0x4e2dce70 // fmla v16.4s, v19.4s, v13.4s
-	FMOVQ 240(R2), F13
-	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
-	FMOVQ 240(R2), F17
-	FMOVQ 944(R2), F18
-	VMOV V20.B16, V19.B16
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 448(R2), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 448(R2), F17
-	FMOVQ 960(R2), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 656(R2), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 656(R2), F17
-	FMOVQ 976(R2), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 864(R2), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 864(R2), F17
-	FMOVQ 992(R2), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 1536(R2), F17
-	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	FMOVQ 1440(R2), F18
-	FMOVQ 1456(R2), F19
-	FMOVQ 1472(R2), F21
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1392(R2), F19
-	FMOVQ 1408(R2), F21
-	FMOVQ 1424(R2), F22
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
-	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	FMOVQ 1520(R2), F19
-	FMOVQ 1488(R2), F21
-	FMOVQ 1504(R2), F22
-	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
-	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
-	WORD $0x4e32ceb3 // fmla v19.4s, v21.4s, v18.4s
-	WORD $0x4eb1f672 // fmin v18.4s, v19.4s, v17.4s
-	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
-	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 1520(R2), F18
-	WORD $0x4eb2d632 // fsub v18.4s, v17.4s, v18.4s
-	FMOVQ 1392(R2), F19
-	FMOVQ 1408(R2), F21
-	FMOVQ 1424(R2), F22
-	WORD $0x6ea0fa57 // fneg v23.4s, v18.4s
-	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
-	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
-	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FMOVQ 1440(R2), F19
-	FMOVQ 1456(R2), F21
-	FMOVQ 1472(R2), F22
-	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
-	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	WORD $0x4e32cecc // fmla v12.4s, v22.4s, v18.4s
-	FMOVQ F17, 1520(R2)
-	FMOVQ 1536(R2), F17
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	FLDPQ 1008(R2), (F17, F18)
-	FMOVQ 1040(R2), F19
-	WORD $0x4ea6d5d5 // fsub v21.4s, v14.4s, v6.4s
-	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
-	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	FMOVQ 1152(R2), F18
-	FMOVQ 1168(R2), F19
-	FMOVQ 1184(R2), F21
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1104(R2), F19
-	FMOVQ 1120(R2), F21
-	FMOVQ 1136(R2), F22
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
-	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 1232(R2), F18
-	FMOVQ 1200(R2), F19
-	FMOVQ 1216(R2), F21
-	WORD $0x4e34d6b5 // fadd v21.4s, v21.4s, v20.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	FMOVQ 1056(R2), F17
-	FMOVQ 1072(R2), F19
-	FMOVQ 1088(R2), F21
-	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
-	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
-	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	WORD $0x4e38ceb1 // fmla v17.4s, v21.4s, v24.4s
-	FMOVQ 1296(R2), F19
-	FMOVQ 1312(R2), F21
-	FMOVQ 1328(R2), F22
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FMOVQ 1248(R2), F21
-	FMOVQ 1264(R2), F22
-	FMOVQ 1280(R2), F23
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
-	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	FMOVQ 1376(R2), F19
-	FMOVQ 1344(R2), F21
-	FMOVQ 1360(R2), F22
-	WORD $0x4e34d6d4 // fadd v20.4s, v22.4s, v20.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
-	WORD $0x6e32de51 // fmul v17.4s, v18.4s, v18.4s
-	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
-	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
-	WORD $0x6eb4e634 // fcmgt v20.4s, v17.4s, v20.4s
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
-	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
-	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
-	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
-	FLDPQ 1008(R2), (F13, F17)
-	FMOVQ 1040(R2), F20
-	FMOVQ 1232(R2), F21
-	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
-	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
-	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
-	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
-	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
-	WORD $0x4e37ce88 // fmla v8.4s, v20.4s, v23.4s
-	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
-	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
-	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
-	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
-	FMOVQ 1104(R2), F13
-	FMOVQ 1120(R2), F17
-	FMOVQ 1136(R2), F20
-	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
-	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
-	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
-	FMOVQ 1152(R2), F13
-	FMOVQ 1168(R2), F17
-	FMOVQ 1184(R2), F20
-	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
-	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ F18, 1232(R2)
+	WORD $0x4e35cd26 // fmla v6.4s, v9.4s, v21.4s
+	WORD $0x4e35cda2 // fmla v2.4s, v13.4s, v21.4s
+	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
+	WORD $0x6ea0f829 // fneg v9.4s, v1.4s
+	WORD $0x4e29cf87 // fmla v7.4s, v28.4s, v9.4s
+	WORD $0x4e29ce23 // fmla v3.4s, v17.4s, v9.4s
+	WORD $0x4e29cf44 // fmla v4.4s, v26.4s, v9.4s
+	FLDPQ 64(R2), (F9, F13)
+	FMOVQ 96(R2), F17
+	WORD $0x6e33dc32 // fmul v18.4s, v1.4s, v19.4s
+	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
+	WORD $0x4e32cd2e // fmla v14.4s, v9.4s, v18.4s
+	WORD $0x4e32cdaa // fmla v10.4s, v13.4s, v18.4s
+	WORD $0x4e32ce30 // fmla v16.4s, v17.4s, v18.4s
+	WORD $0x4e21cfef // fmla v15.4s, v31.4s, v1.4s
+	WORD $0x4e21cf6b // fmla v11.4s, v27.4s, v1.4s
+	WORD $0x4e21cfac // fmla v12.4s, v29.4s, v1.4s
+	FMOVQ 240(R2), F1
+	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	FMOVQ 240(R2), F9
+	FMOVQ 1008(R2), F13
+	VMOV V20.B16, V17.B16
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 464(R2), F9
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 464(R2), F9
+	FMOVQ 1024(R2), F13
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 688(R2), F9
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 688(R2), F9
+	FMOVQ 1040(R2), F13
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 912(R2), F9
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 912(R2), F9
 	FMOVQ 1056(R2), F13
-	FMOVQ 1072(R2), F17
-	FMOVQ 1088(R2), F18
-	FMOVQ 1376(R2), F20
-	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
-	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
-	WORD $0x4e36cda6 // fmla v6.4s, v13.4s, v22.4s
-	WORD $0x4e36ce22 // fmla v2.4s, v17.4s, v22.4s
-	WORD $0x4e36ce48 // fmla v8.4s, v18.4s, v22.4s
-	WORD $0x6e25de96 // fmul v22.4s, v20.4s, v5.4s
-	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
-	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
-	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FMOVQ 1248(R2), F13
-	FMOVQ 1264(R2), F17
-	FMOVQ 1280(R2), F18
-	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
-	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
-	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
-	FMOVQ 1296(R2), F13
-	FMOVQ 1312(R2), F17
-	FMOVQ 1328(R2), F18
-	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
-	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
-	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 1376(R2)
-	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
+	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
+	FMOVQ 1552(R2), F9
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	FMOVQ 1456(R2), F13
+	FMOVQ 1472(R2), F17
+	FMOVQ 1488(R2), F18
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
+	WORD $0x4e2cce4d // fmla v13.4s, v18.4s, v12.4s
+	FMOVQ 1408(R2), F17
+	FMOVQ 1424(R2), F18
+	FMOVQ 1440(R2), F19
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
+	WORD $0x4e24ce71 // fmla v17.4s, v19.4s, v4.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	FMOVQ 1536(R2), F17
+	FMOVQ 1504(R2), F18
+	FMOVQ 1520(R2), F19
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4eadd66d // fsub v13.4s, v19.4s, v13.4s
+	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
+	WORD $0x4ea9f62d // fmin v13.4s, v17.4s, v9.4s
+	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
+	WORD $0x4e29f5a9 // fmax v9.4s, v13.4s, v9.4s
+	FMOVQ 1536(R2), F13
+	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
+	FMOVQ 1408(R2), F17
+	FMOVQ 1424(R2), F18
+	FMOVQ 1440(R2), F19
+	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
+	WORD $0x4e35ce27 // fmla v7.4s, v17.4s, v21.4s
+	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
+	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
+	FMOVQ 1456(R2), F17
+	FMOVQ 1472(R2), F18
+	FMOVQ 1488(R2), F19
+	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
+	WORD $0x4e2dce4b // fmla v11.4s, v18.4s, v13.4s
+	WORD $0x4e2dce6c // fmla v12.4s, v19.4s, v13.4s
+	FMOVQ F9, 1536(R2)
+	FLDPQ 64(R2), (F9, F13)
+	FMOVQ 96(R2), F17
+	FMOVQ 1552(R2), F18
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x4ea6d5d2 // fsub v18.4s, v14.4s, v6.4s
+	WORD $0x4ea2d553 // fsub v19.4s, v10.4s, v2.4s
+	WORD $0x4ea8d615 // fsub v21.4s, v16.4s, v8.4s
+	FMOVQ 1072(R2), F22
+	FMOVQ 1088(R2), F23
+	FMOVQ 1104(R2), F24
+	WORD $0x6e38ddb9 // fmul v25.4s, v13.4s, v24.4s
+	WORD $0x4eb7ce39 // fmls v25.4s, v17.4s, v23.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x4eb8cd31 // fmls v17.4s, v9.4s, v24.4s
+	WORD $0x6e37dd29 // fmul v9.4s, v9.4s, v23.4s
+	WORD $0x4eb6cda9 // fmls v9.4s, v13.4s, v22.4s
+	FMOVQ 1072(R2), F13
+	FMOVQ 1088(R2), F22
+	FMOVQ 1104(R2), F23
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x4e33cecd // fmla v13.4s, v22.4s, v19.4s
+	WORD $0x4e35ceed // fmla v13.4s, v23.4s, v21.4s
+	FMOVQ 1168(R2), F22
+	FMOVQ 1184(R2), F23
+	FMOVQ 1200(R2), F24
+	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
+	WORD $0x4e2bcef6 // fmla v22.4s, v23.4s, v11.4s
+	WORD $0x4e2ccf16 // fmla v22.4s, v24.4s, v12.4s
+	FMOVQ 1120(R2), F23
+	FMOVQ 1136(R2), F24
+	FMOVQ 1152(R2), F26
+	WORD $0x6e27def7 // fmul v23.4s, v23.4s, v7.4s
+	WORD $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
+	WORD $0x4e24cf57 // fmla v23.4s, v26.4s, v4.4s
+	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
+	WORD $0x4e36d5ad // fadd v13.4s, v13.4s, v22.4s
+	FMOVQ 1248(R2), F22
+	FMOVQ 1216(R2), F23
+	FMOVQ 1232(R2), F24
+	WORD $0x4e34d718 // fadd v24.4s, v24.4s, v20.4s
+	WORD $0x4eadd70d // fsub v13.4s, v24.4s, v13.4s
+	WORD $0x4e2dcef6 // fmla v22.4s, v23.4s, v13.4s
+	WORD $0x6e32df2d // fmul v13.4s, v25.4s, v18.4s
+	WORD $0x4e33ce2d // fmla v13.4s, v17.4s, v19.4s
+	WORD $0x4e35cd2d // fmla v13.4s, v9.4s, v21.4s
+	FMOVQ 1312(R2), F18
+	FMOVQ 1328(R2), F19
+	FMOVQ 1344(R2), F21
+	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
+	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
+	FMOVQ 1264(R2), F19
+	FMOVQ 1280(R2), F21
+	FMOVQ 1296(R2), F23
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
+	WORD $0x4e24cef3 // fmla v19.4s, v23.4s, v4.4s
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	FMOVQ 1392(R2), F18
+	FMOVQ 1360(R2), F19
+	FMOVQ 1376(R2), F21
+	WORD $0x4e34d6b4 // fadd v20.4s, v21.4s, v20.4s
+	WORD $0x4eadd68d // fsub v13.4s, v20.4s, v13.4s
+	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
+	WORD $0x6e36decd // fmul v13.4s, v22.4s, v22.4s
+	WORD $0x4e32ce4d // fmla v13.4s, v18.4s, v18.4s
+	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
+	WORD $0x6eb3e5b3 // fcmgt v19.4s, v13.4s, v19.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e2dfc21 // fdiv v1.4s, v1.4s, v13.4s
+	WORD $0x6e21decd // fmul v13.4s, v22.4s, v1.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6eb31db6 // bit v22.16b, v13.16b, v19.16b
+	WORD $0x6eb31c32 // bit v18.16b, v1.16b, v19.16b
+	FMOVQ 1248(R2), F1
+	WORD $0x4ea1d6c1 // fsub v1.4s, v22.4s, v1.4s
+	FMOVQ 1392(R2), F13
+	WORD $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	FMOVQ 1072(R2), F19
+	FMOVQ 1088(R2), F20
+	FMOVQ 1104(R2), F21
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e2dcf33 // fmla v19.4s, v25.4s, v13.4s
+	WORD $0x4e2dce34 // fmla v20.4s, v17.4s, v13.4s
+	WORD $0x4e2dcd35 // fmla v21.4s, v9.4s, v13.4s
+	WORD $0x6ea0f809 // fneg v9.4s, v0.4s
+	WORD $0x4e29ce66 // fmla v6.4s, v19.4s, v9.4s
+	WORD $0x4e29ce82 // fmla v2.4s, v20.4s, v9.4s
+	WORD $0x4e29cea8 // fmla v8.4s, v21.4s, v9.4s
+	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
+	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
+	WORD $0x4e25ceb0 // fmla v16.4s, v21.4s, v5.4s
+	FMOVQ 1120(R2), F9
+	FMOVQ 1136(R2), F17
+	FMOVQ 1152(R2), F19
+	WORD $0x6ea0f834 // fneg v20.4s, v1.4s
+	WORD $0x4e34cd27 // fmla v7.4s, v9.4s, v20.4s
+	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
+	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
+	FMOVQ 1264(R2), F9
+	FMOVQ 1280(R2), F17
+	FMOVQ 1296(R2), F19
+	WORD $0x6ea0f9b4 // fneg v20.4s, v13.4s
+	WORD $0x4e34cd27 // fmla v7.4s, v9.4s, v20.4s
+	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
+	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
+	FMOVQ 1168(R2), F9
+	FMOVQ 1184(R2), F17
+	FMOVQ 1200(R2), F19
+	WORD $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
+	WORD $0x4e21ce2b // fmla v11.4s, v17.4s, v1.4s
+	WORD $0x4e21ce6c // fmla v12.4s, v19.4s, v1.4s
+	FMOVQ 1312(R2), F1
+	FMOVQ 1328(R2), F9
+	FMOVQ 1344(R2), F17
+	WORD $0x4e2dcc2f // fmla v15.4s, v1.4s, v13.4s
+	WORD $0x4e2dcd2b // fmla v11.4s, v9.4s, v13.4s
+	WORD $0x4e2dce2c // fmla v12.4s, v17.4s, v13.4s
+	FMOVQ F22, 1248(R2)
+	FMOVQ F18, 1392(R2)
+	WORD $0x4e8238c1 // zip1 v1.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
 	WORD $0x4e807900 // zip2 v0.4s, v8.4s, v0.4s
-	WORD $0x4ec639a8 // zip1 v8.2d, v13.2d, v6.2d
-	WORD $0x4ec679a6 // zip2 v6.2d, v13.2d, v6.2d
-	WORD $0x4ec0384d // zip1 v13.2d, v2.2d, v0.2d
+	WORD $0x4ec63828 // zip1 v8.2d, v1.2d, v6.2d
+	WORD $0x4ec67821 // zip2 v1.2d, v1.2d, v6.2d
+	WORD $0x4ec03846 // zip1 v6.2d, v2.2d, v0.2d
 	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
 	WORD $0x4e8338e2 // zip1 v2.4s, v7.4s, v3.4s
 	WORD $0x4e8378e3 // zip2 v3.4s, v7.4s, v3.4s
-	WORD $0x4e813887 // zip1 v7.4s, v4.4s, v1.4s
-	WORD $0x4e817881 // zip2 v1.4s, v4.4s, v1.4s
-	WORD $0x4ec73844 // zip1 v4.2d, v2.2d, v7.2d
-	WORD $0x4ec77842 // zip2 v2.2d, v2.2d, v7.2d
-	WORD $0x4ec13867 // zip1 v7.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
+	FMOVQ 32(RSP), F7
+	WORD $0x4e873889 // zip1 v9.4s, v4.4s, v7.4s
+	WORD $0x4e877884 // zip2 v4.4s, v4.4s, v7.4s
+	WORD $0x4ec93847 // zip1 v7.2d, v2.2d, v9.2d
+	WORD $0x4ec97842 // zip2 v2.2d, v2.2d, v9.2d
+	WORD $0x4ec43869 // zip1 v9.2d, v3.2d, v4.2d
+	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	SUB $+11776, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 32(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F8, F4), 0(R4)
+	FSTPQ (F8, F7), 0(R4)
 	SUB $+11712, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 36(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F6, F2), 0(R4)
+	FSTPQ (F1, F2), 0(R4)
 	SUB $+11648, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 40(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F13, F7), 0(R4)
+	FSTPQ (F6, F9), 0(R4)
 	SUB $+11584, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 44(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F0, F3), 0(R4)
 	WORD $0x4e8a39c0 // zip1 v0.4s, v14.4s, v10.4s
 	WORD $0x4e8a79c1 // zip2 v1.4s, v14.4s, v10.4s
 	WORD $0x4e853a02 // zip1 v2.4s, v16.4s, v5.4s
@@ -643,12 +599,13 @@ loop2:
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
 	WORD $0x4e8b39e3 // zip1 v3.4s, v15.4s, v11.4s
 	WORD $0x4e8b79e5 // zip2 v5.4s, v15.4s, v11.4s
-	WORD $0x4e893986 // zip1 v6.4s, v12.4s, v9.4s
-	WORD $0x4e897987 // zip2 v7.4s, v12.4s, v9.4s
-	WORD $0x4ec63868 // zip1 v8.2d, v3.2d, v6.2d
-	WORD $0x4ec67863 // zip2 v3.2d, v3.2d, v6.2d
-	WORD $0x4ec738a6 // zip1 v6.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
+	FMOVQ 16(RSP), F6
+	WORD $0x4e863987 // zip1 v7.4s, v12.4s, v6.4s
+	WORD $0x4e867986 // zip2 v6.4s, v12.4s, v6.4s
+	WORD $0x4ec73868 // zip1 v8.2d, v3.2d, v7.2d
+	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
+	WORD $0x4ec638a7 // zip1 v7.2d, v5.2d, v6.2d
+	WORD $0x4ec678a5 // zip2 v5.2d, v5.2d, v6.2d
 	SUB $+11520, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 48(R2), R4
@@ -669,7 +626,7 @@ loop2:
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F2, F6), 0(R4)
+	FSTPQ (F2, F7), 0(R4)
 	SUB $+11328, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 60(R2), R4
@@ -693,9 +650,9 @@ loop2:
 	PRFM 0(R4), PLDL1KEEP
 	SUB $+10816, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	SUB $+1552, R2, R2
-	SUB $+388, R3, R3
-	CMP $+388, R3
+	SUB $+1568, R2, R2
+	SUB $+392, R3, R3
+	CMP $+392, R3
 	BGE loop2
 endif1:
 	RET
@@ -710,4 +667,8 @@ DATA constants<>+64(SB)/8, $0x0000000200000002
 DATA constants<>+72(SB)/8, $0x0000000200000002
 DATA constants<>+80(SB)/8, $0x0000000300000003
 DATA constants<>+88(SB)/8, $0x0000000300000003
+DATA constants<>+96(SB)/8, $0x4000000040000000
+DATA constants<>+104(SB)/8, $0x4000000040000000
+DATA constants<>+112(SB)/8, $0x02081cea02081cea
+DATA constants<>+120(SB)/8, $0x02081cea02081cea
 GLOBL constants<>(SB), RODATA|NOPTR, $128

@@ -10,7 +10,7 @@ TEXT ·warmPatchWordsF32NEON(SB), $0-24
 	MOVD R3, R1
 	MOVD bundlesLen+16(FP), R3
 	MOVD R3, R2
-	CMP $+388, R2
+	CMP $+392, R2
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -118,7 +118,7 @@ loop2:
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
 	FLDPQ 64(R1), (F13, F17)
 	FMOVQ 96(R1), F18
-	FMOVQ 448(R1), F19
+	FMOVQ 464(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -128,19 +128,19 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 320(R1), (F13, F17)
-	FMOVQ 352(R1), F18
+	FLDPQ 336(R1), (F13, F17)
+	FMOVQ 368(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 368(R1), (F13, F17)
-	FMOVQ 400(R1), F18
+	FLDPQ 384(R1), (F13, F17)
+	FMOVQ 416(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
 	FLDPQ 64(R1), (F13, F17)
 	FMOVQ 96(R1), F18
-	FMOVQ 656(R1), F19
+	FMOVQ 688(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -150,19 +150,19 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 528(R1), (F13, F17)
-	FMOVQ 560(R1), F18
+	FLDPQ 560(R1), (F13, F17)
+	FMOVQ 592(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 576(R1), (F13, F17)
-	FMOVQ 608(R1), F18
+	FLDPQ 608(R1), (F13, F17)
+	FMOVQ 640(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
 	FLDPQ 64(R1), (F13, F17)
 	FMOVQ 96(R1), F18
-	FMOVQ 864(R1), F19
+	FMOVQ 912(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -172,77 +172,85 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 736(R1), (F13, F17)
-	FMOVQ 768(R1), F18
-	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
-	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
-	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
 	FLDPQ 784(R1), (F13, F17)
 	FMOVQ 816(R1), F18
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 1008(R1), (F13, F17)
-	FMOVQ 1040(R1), F18
-	FMOVQ 1232(R1), F19
-	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
-	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
-	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
-	WORD $0x6e25de75 // fmul v21.4s, v19.4s, v5.4s
-	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
-	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FMOVQ 1104(R1), F13
-	FMOVQ 1120(R1), F17
-	FMOVQ 1136(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FMOVQ 1152(R1), F13
-	FMOVQ 1168(R1), F17
-	FMOVQ 1184(R1), F18
+	FLDPQ 832(R1), (F13, F17)
+	FMOVQ 864(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FMOVQ 1056(R1), F13
-	FMOVQ 1072(R1), F17
-	FMOVQ 1088(R1), F18
-	FMOVQ 1376(R1), F19
-	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
-	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
-	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
-	WORD $0x6e25de75 // fmul v21.4s, v19.4s, v5.4s
-	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
-	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
+	FLDPQ 64(R1), (F13, F17)
+	FMOVQ 96(R1), F18
+	FMOVQ 1072(R1), F19
+	FMOVQ 1088(R1), F20
+	FMOVQ 1104(R1), F21
+	FMOVQ 1248(R1), F22
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FMOVQ 1072(R1), F22
+	FMOVQ 1088(R1), F23
+	FMOVQ 1104(R1), F24
+	WORD $0x6e38de39 // fmul v25.4s, v17.4s, v24.4s
+	WORD $0x4eb7ce59 // fmls v25.4s, v18.4s, v23.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x4eb8cdb2 // fmls v18.4s, v13.4s, v24.4s
+	WORD $0x6e37ddad // fmul v13.4s, v13.4s, v23.4s
+	WORD $0x4eb6ce2d // fmls v13.4s, v17.4s, v22.4s
+	FMOVQ 1392(R1), F17
+	WORD $0x4e31cf33 // fmla v19.4s, v25.4s, v17.4s
+	WORD $0x4e31ce54 // fmla v20.4s, v18.4s, v17.4s
+	WORD $0x4e31cdb5 // fmla v21.4s, v13.4s, v17.4s
 	FMOVQ 1248(R1), F13
-	FMOVQ 1264(R1), F17
-	FMOVQ 1280(R1), F18
-	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
-	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
-	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FMOVQ 1296(R1), F13
-	FMOVQ 1312(R1), F17
+	FMOVQ 1392(R1), F17
+	WORD $0x6ea0f812 // fneg v18.4s, v0.4s
+	WORD $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD $0x4e32ce82 // fmla v2.4s, v20.4s, v18.4s
+	WORD $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
+	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
+	WORD $0x4e25ceb0 // fmla v16.4s, v21.4s, v5.4s
+	FMOVQ 1120(R1), F18
+	FMOVQ 1136(R1), F19
+	FMOVQ 1152(R1), F20
+	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
+	WORD $0x4e35ce47 // fmla v7.4s, v18.4s, v21.4s
+	WORD $0x4e35ce63 // fmla v3.4s, v19.4s, v21.4s
+	WORD $0x4e35ce84 // fmla v4.4s, v20.4s, v21.4s
+	FMOVQ 1264(R1), F18
+	FMOVQ 1280(R1), F19
+	FMOVQ 1296(R1), F20
+	WORD $0x6ea0fa35 // fneg v21.4s, v17.4s
+	WORD $0x4e35ce47 // fmla v7.4s, v18.4s, v21.4s
+	WORD $0x4e35ce63 // fmla v3.4s, v19.4s, v21.4s
+	WORD $0x4e35ce84 // fmla v4.4s, v20.4s, v21.4s
+	FMOVQ 1168(R1), F18
+	FMOVQ 1184(R1), F19
+	FMOVQ 1200(R1), F20
+	WORD $0x4e2dce4f // fmla v15.4s, v18.4s, v13.4s
+	WORD $0x4e2dce6b // fmla v11.4s, v19.4s, v13.4s
+	WORD $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	FMOVQ 1312(R1), F13
 	FMOVQ 1328(R1), F18
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FMOVQ 1392(R1), F13
-	FMOVQ 1408(R1), F17
-	FMOVQ 1424(R1), F18
-	FMOVQ 1520(R1), F19
+	FMOVQ 1344(R1), F19
+	WORD $0x4e31cdaf // fmla v15.4s, v13.4s, v17.4s
+	WORD $0x4e31ce4b // fmla v11.4s, v18.4s, v17.4s
+	WORD $0x4e31ce6c // fmla v12.4s, v19.4s, v17.4s
+	FMOVQ 1408(R1), F13
+	FMOVQ 1424(R1), F17
+	FMOVQ 1440(R1), F18
+	FMOVQ 1536(R1), F19
 	WORD $0x6ea0fa73 // fneg v19.4s, v19.4s
 	WORD $0x4e33cda7 // fmla v7.4s, v13.4s, v19.4s
 	WORD $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
 	WORD $0x4e33ce44 // fmla v4.4s, v18.4s, v19.4s
-	FMOVQ 1440(R1), F13
-	FMOVQ 1456(R1), F17
-	FMOVQ 1472(R1), F18
-	FMOVQ 1520(R1), F19
+	FMOVQ 1456(R1), F13
+	FMOVQ 1472(R1), F17
+	FMOVQ 1488(R1), F18
+	FMOVQ 1536(R1), F19
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
@@ -334,9 +342,9 @@ loop2:
 	PRFM 13632(R1), PLDL1KEEP
 	PRFM 13696(R1), PLDL1KEEP
 	PRFM 13760(R1), PLDL1KEEP
-	ADD $+1552, R1, R1
-	SUB $+388, R2, R2
-	CMP $+388, R2
+	ADD $+1568, R1, R1
+	SUB $+392, R2, R2
+	CMP $+392, R2
 	BGE loop2
 endif1:
 	RET

@@ -12,6 +12,9 @@ const (
 	// A new point continues an old one that lies within this many tolerances of it.
 	matchRange = 20
 
+	// A sphere that is flat across a shape has a radius of at least so many tolerances, which reuseShare implies.
+	flatRatio = 0.5 / (reuseShare * reuseShare)
+
 	maxAdvances = 12 // of Newton's method, along a fast item's path
 )
 
@@ -139,6 +142,9 @@ func (s *State) Conclude(q *Query, r *Result, measured bool) {
 			}
 		}
 		if arrived {
+			if q.Radii[1] > flatRatio*q.Tolerance {
+				s.standOnCorners(p, q, r)
+			}
 			if closing > s.Settings.Margin {
 				s.guard(p, q, r, closing*(1-time))
 			}
@@ -152,6 +158,28 @@ func (s *State) Conclude(q *Query, r *Result, measured bool) {
 		q.Shift, q.Axis, measured = q.Shift.AddScaled(q.Sweep, advance), r.Normal, false
 	}
 	p.Count, p.Tag, p.Normal = 0, 0, q.Frame.Out(r.Normal)
+}
+
+// standOnCorners gives a polytope the corners of its face as points, on a sphere that is flat across it to within the
+// tolerance. The one nearest point would leap from side to side in each step, and rock it for ever.
+func (s *State) standOnCorners(p *Pair, q *Query, r *Result) {
+	a := &s.Shapes[s.Items[p.A].Shape]
+	if a.Core.Faces == 0 || s.Shapes[s.Items[p.B].Shape].Reach > 0 || a.Reach*a.Reach > 2*q.Tolerance*q.Radii[1] {
+		return
+	}
+	face := s.facing(a.Core, r.Normal)
+	for i := range int32(4) {
+		r.Points[i] = under(s.Points[face.Corner+i*face.Corners/4], q, r)
+	}
+	if deepest := under(s.support(a.Core, r.Normal), q, r); deepest.Gap < min(r.Points[0].Gap, r.Points[1].Gap, r.Points[2].Gap, r.Points[3].Gap)-q.Tolerance/2 {
+		r.Points[3] = deepest
+	}
+}
+
+// under returns the point for a vertex of A against a sphere.
+func under(vertex geom.Vec3, q *Query, r *Result) Point {
+	gap := q.Shift.Sub(vertex).Len()
+	return Point{vertex.AddScaled(r.Normal, gap), gap}
 }
 
 // guard adds a point that keeps the smaller item's centre from reaching the other, if it could in the given travel. The
@@ -174,13 +202,14 @@ func (s *State) guard(p *Pair, q *Query, r *Result, travel float32) {
 	}
 	height := onCore.Dot(outward)
 	inward := max(height+small.Radius-small.Thin/2, 0)
-	if deepest.Gap+inward-q.Radii[0]-q.Radii[1] < travel && deepest.Gap < Far && small.Reach > 0 {
+	flat := r.Points[widest].Gap < deepest.Gap+inward/2 // four corners arrive first, and hold it level
+	if deepest.Gap+inward-q.Radii[0]-q.Radii[1] < travel && deepest.Gap < Far && small.Reach > 0 && !flat {
 		at := deepest.At.Sub(onCore).AddScaled(outward, height)
 		if outward.Dot(r.Normal) < 0 {
 			at = at.AddScaled(r.Normal, inward)
 		}
 		r.Points[widest] = r.Points[3]
-		r.Points[3] = Point{at, deepest.Gap + inward} // the last is solved last, and so exactly
+		r.Points[3] = Point{at, deepest.Gap + inward}
 	}
 }
 

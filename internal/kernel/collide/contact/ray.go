@@ -93,14 +93,43 @@ func (t *trace) next(nodes []Node, length float32) int32 {
 // CastRay finds the first object that a ray meets.
 func (s *State) CastRay(i int32) {
 	ray := s.Rays[i]
-	direction := ray.Direction.Scale(1 / ray.Direction.Len())
-	best := Hit{Object: -1, Distance: min(lane.Abs(ray.Length), Far/2)}
+	hit := s.firstHit(ray.Origin, ray.Direction.Scale(1/ray.Direction.Len()), min(lane.Abs(ray.Length), Far/2), -1)
+	if hit.Object < 0 {
+		hit.Distance = ray.Length
+	}
+	s.Hits[i] = hit
+}
+
+// Reachable returns how far toward a place an item can go, if its centre is not to pass through a static item at rest.
+// Contacts are found along the path that was predicted, and this stops an item that a blow has sent along another.
+func (s *State) Reachable(i int32, to geom.Vec3) geom.Vec3 {
+	from, thin := s.Items[i].Pose.Position, s.Shapes[s.Items[i].Shape].Thin
+	if move := to.Sub(from); move.Dot(move) > thin*thin {
+		direction := move.Unit()
+		if hit := s.firstHit(from, direction, move.Len(), i); hit.Object >= 0 && hit.Distance > 0 {
+			return from.AddScaled(direction, max(hit.Distance-thin/max(-direction.Dot(hit.Normal), tiny), 0))
+		}
+	}
+	return to
+}
+
+// blocks reports whether an item is static and at rest, and collides with those of a group.
+func (item *Item) blocks(group int32) bool {
+	return item.Size == Far && item.Sweep.Dot(item.Sweep)+item.Turn == 0 && (group == 0 || item.Group != group)
+}
+
+// firstHit casts a ray with a unit direction at the items that block a mover, or at all if that is -1.
+func (s *State) firstHit(from, direction geom.Vec3, length float32, mover int32) Hit {
+	best := Hit{Object: -1, Distance: length}
 	var t trace
-	t.begin(s.Settings.Root, ray.Origin, direction)
+	t.begin(s.Settings.Root, from, direction)
 	for leaf := t.next(s.Nodes, lane.Abs(best.Distance)); leaf >= 0; leaf = t.next(s.Nodes, lane.Abs(best.Distance)) {
 		item := &s.Items[s.Leaves[leaf]]
+		if mover >= 0 && !item.blocks(s.Items[mover].Group) {
+			continue
+		}
 		shape, axes := &s.Shapes[item.Shape], AxesOf(item.Pose.Rotation)
-		origin, along := axes.In(ray.Origin.Sub(item.Pose.Position)), axes.In(direction)
+		origin, along := axes.In(from.Sub(item.Pose.Position)), axes.In(direction)
 		hit := Hit{Object: s.Leaves[leaf], Distance: Far}
 		switch {
 		case shape.Kind == Round:
@@ -115,10 +144,7 @@ func (s *State) CastRay(i int32) {
 			best = hit
 		}
 	}
-	if best.Object < 0 {
-		best.Distance = ray.Length
-	}
-	s.Hits[i] = best
+	return best
 }
 
 // enterBall returns where a line enters a ball about the origin, or Far. It works from the nearest point of the line,

@@ -54,18 +54,23 @@ func (s *State) WriteCouple(i int32) {
 	}
 }
 
-// CountReport counts a pair into State.Sums if it has points.
-func (s *State) CountReport(i int32) { s.Sums[i] = min(s.Pairs[i].Count, 1) }
+// CountReport counts a pair into State.Sums if it has points, and neither item has been replaced since they were found.
+func (s *State) CountReport(i int32) {
+	p := &s.Pairs[i]
+	if s.Sums[i] = 0; p.Count > 0 && s.Items[p.A].Changed+s.Items[p.B].Changed == 0 {
+		s.Sums[i] = 1
+	}
+}
 
 // WriteReport writes the manifold of a pair that was counted, for where its items now are.
 func (s *State) WriteReport(i int32) {
 	p := &s.Pairs[i]
-	if p.Count == 0 || s.Sums[i] >= s.Settings.Room {
+	if s.Sums[i+1] == s.Sums[i] || s.Sums[i] >= s.Settings.Room {
 		return
 	}
 	a, b, m := &s.Items[p.A], &s.Items[p.B], &s.Manifolds[p.Slot]
 	r := Report{A: p.A, B: p.B, Normal: p.Normal, Count: p.Count}
-	if a.Shape != NoShape && s.Shapes[a.Shape].Kind == Mesh {
+	if s.Shapes[a.Shape].Kind == Mesh {
 		r.Triangle = s.Triangles[p.Part].ID
 	}
 	for k := range p.Count {

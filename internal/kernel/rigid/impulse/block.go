@@ -13,12 +13,12 @@ const (
 // A Block is a link's part of its chain's equations, in world coordinates. Its first body is the one that it shares with the
 // block before it.
 type Block struct {
-	Link         int32 // the caller sets it
-	Bodies, Pair Pair  // the second is the slots of their motions
-	Kind         int32
-	Anchors      [2]geom.Vec3
-	Length       float32
-	Way, Follows float32
+	Link               int32 // the caller sets it
+	Bodies, Pair       Pair  // the second is the slots of their motions
+	Kind               int32
+	Anchors            [2]geom.Vec3
+	Length             float32
+	Way, Follows, Keep float32
 
 	Along   matrix    // the projection on the directions that the link holds; zero if no body can move
 	Angular [2]matrix // the Jacobians, with their signs
@@ -45,18 +45,19 @@ type end struct {
 }
 
 // Warm sets up the block, and applies the impulse that it starts with.
-func (k *Block) Warm(links []Link, bodies []Body, frames []Frame, motions []Motion, batch *Batch, rules *Rules) {
+func (k *Block) Warm(links []Link, bodies []Body, frames []Frame, motions []Motion, batch *Batch) {
 	t := links[min(k.Link, batch.Last)].Tie
 	k.Bodies, k.Anchors = Pair{t.Bodies[0], t.Bodies[1]}, t.Anchors
 	if t.Way < 0 {
 		k.Bodies, k.Anchors = Pair{t.Bodies[1], t.Bodies[0]}, [2]geom.Vec3{t.Anchors[1], t.Anchors[0]}
 	}
 	k.Pair, k.Kind, k.Length, k.Way, k.Follows, k.Total = k.Bodies, t.Kind, t.Length, t.Way, t.Follows, geom.Vec3{}
+	k.Keep = t.Keep
 	var a, b end
 	a.frame, b.frame = k.Pair.frames(k.Link, frames, batch)
 	a.arm, b.arm = bodies[k.Bodies.A].Pose.Rotation.Rotate(k.Anchors[0]), bodies[k.Bodies.B].Pose.Rotation.Rotate(k.Anchors[1])
 	k.Plan = k.linearize(&a, &b)
-	k.Impulse = k.Along.times(t.Impulse.Scale(rules.Share * t.Way))
+	k.Impulse = k.Along.times(t.Impulse.Scale(batch.Warm * t.Way))
 	motionA, motionB := motions[k.Pair.A], motions[k.Pair.B]
 	k.pull(&motionA, &motionB, k.Impulse)
 	k.Pair.store(motions, &motionA, &motionB)
@@ -67,9 +68,8 @@ func (e *end) place(rotation geom.Quat, shift Motion, anchor geom.Vec3, inverseM
 	e.frame.InverseMass = inverseMass // that of padding is 0
 }
 
-// Factor turns the rows, and the impulse along them, to where the bodies now are. It is then one step of the block LDLᵀ
-// factorisation.
-func (k *Block) Factor(carry *Carry, bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) {
+// aim turns the rows, and the impulse along them, to where the bodies now are. It returns their inverse masses.
+func (k *Block) aim(bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) [2]float32 {
 	motionA, motionB := motions[k.Pair.A], motions[k.Pair.B]
 	k.pull(&motionA, &motionB, k.Impulse.Neg())
 	var a, b end
@@ -78,15 +78,26 @@ func (k *Block) Factor(carry *Carry, bodies []Body, frames []Frame, motions, shi
 	b.frame = frames[k.Bodies.B]
 	b.place(bodies[k.Bodies.B].Pose.Rotation, shifts[k.Pair.B], k.Anchors[1], motionB.InverseMass, rules)
 	fault := k.linearize(&a, &b)
-	k.Impulse, k.Plan = k.Along.times(k.Impulse), k.Along.times(k.Plan)
+	k.Impulse, k.Plan = k.Along.times(k.Impulse.Scale(k.Keep)), k.Along.times(k.Plan)
 	k.pull(&motionA, &motionB, k.Impulse)
 	k.Pair.store(motions, &motionA, &motionB)
-	k.Bias = k.Plan.Scale(-rules.Recovery).AddScaled(k.Plan.Sub(fault), driftShare*rules.Rate)
-	k.Plan = k.Plan.Scale(1 - rules.Recovery*rules.Time)
+	k.Bias = correction(&k.Plan, fault, rules)
+	return [2]float32{motionA.InverseMass, motionB.InverseMass}
+}
 
+// correction returns the velocity that undoes an error in this sub-step, and lowers the plan to what that should leave.
+func correction(plan *geom.Vec3, fault geom.Vec3, rules *Rules) geom.Vec3 {
+	before := *plan
+	*plan = before.Scale(1 - rules.Recovery*rules.Time)
+	return before.Scale(-rules.Recovery).AddScaled(before.Sub(fault), driftShare*rules.Trust*rules.Rate)
+}
+
+// Factor aims the block, and is then one step of the block LDLᵀ factorisation.
+func (k *Block) Factor(carry *Carry, bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) {
+	inverseMass := k.aim(bodies, frames, motions, shifts, rules)
 	pivot := k.Angular[0].timesTransposed(&k.Angular[0])
 	pivot.add(k.Angular[1].timesTransposed(&k.Angular[1]), 1)
-	pivot.add(k.Along, motionA.InverseMass+motionB.InverseMass)
+	pivot.add(k.Along, inverseMass[0]+inverseMass[1])
 	// The directions that the link leaves free get a pivot too, which nothing couples to.
 	size, free := pivot.trace(), diagonal(1)
 	free.add(k.Along, -1)
@@ -94,7 +105,7 @@ func (k *Block) Factor(carry *Carry, bodies []Body, frames []Frame, motions, shi
 	pivot.add(diagonal(1), compliance*size)
 
 	var coupling matrix
-	coupling.add(k.Along.timesTransposed(&carry.Along), -motionA.InverseMass*k.Follows)
+	coupling.add(k.Along.timesTransposed(&carry.Along), -inverseMass[0]*k.Follows)
 	coupling.add(k.Angular[0].timesTransposed(&carry.Angular), k.Follows)
 	k.Lower = coupling.timesTransposed(&carry.Inverse)
 	pivot.add(k.Lower.timesTransposed(&coupling), -1)

@@ -11,15 +11,16 @@ import "github.com/throughput/throughput/geom"
 // Tiny stands in for zero as a divisor.
 const Tiny = 1e-37
 
-// Rules are the options of one step.
+// Rules are the options of one step. They fill the 64 bytes that a kernel can take by value.
 type Rules struct {
 	Time, Rate       float32 // the length of a sub-step, and its reciprocal
+	Trust            float32 // the share of the usual step that this one is, up to 1
 	Share            float32 // of the step, that a sub-step is
 	Recovery         float32 // the speed at which an error of 1 is undone
-	Softness         float32 // the compliance of an overlapping contact, relative to its inverse mass
-	Firmness         float32 // 1/(1 + Softness)
+	Firmness         float32 // 1/(1 + c), for an overlapping contact whose compliance is c times its inverse mass
 	MaxRecoverySpeed float32
-	Slop             float32
+	Slop             float32 // the overlap that is left alone
+	Skin             float32 // the gap that counts as touching
 	BounceSpeed      float32
 	Fall             geom.Vec3 // what gravity adds to a velocity in a sub-step
 	LinearDecay      float32   // what damping leaves of a velocity in a step
@@ -39,7 +40,9 @@ type State struct {
 	Previous []Motion // the motions after the last sub-step
 	Shifts   []Motion // the integrals of the motions over time
 	Links    []Link
-	Blocks   []Block // one for each link, on a device
+	Blocks   []Block  // one for each link, on a device
+	Branches []Branch // one for each link of the trees, which come before the chains
+	Nodes    []Node
 	Chains   []int32 // where each chain's links begin, and where the last end
 }
 
@@ -78,6 +81,7 @@ func (s *State) Begin(i int32, moves bool) {
 		f.Axes[0], f.Axes[1], f.Axes[2] = x.Scale(inverseRoot(b.Inertia.X)), y.Scale(inverseRoot(b.Inertia.Y)), z.Scale(inverseRoot(b.Inertia.Z))
 		f.InverseMass, f.Velocity, f.Spin = 1/b.Mass, b.Velocity.Scale(s.Rules.LinearDecay), b.Spin.Scale(s.Rules.AngularDecay)
 		s.Motions[i] = Motion{Linear: s.Rules.Fall, InverseMass: f.InverseMass}
+		s.Previous[i].InverseMass = f.InverseMass
 	}
 }
 

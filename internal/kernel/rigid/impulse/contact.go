@@ -36,23 +36,28 @@ func (p *Point) Prepare(contacts []Contact, frames []Frame, batch *Batch, rules 
 func (p *Point) Warm(motions []Motion) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
 	p.Stop.Row.apply(p.Normal, &a, &b, p.Stop.Row.Impulse)
-	p.Grip.warm(&a, &b)
+	p.Grip.warm(&a, &b, p.Normal)
 	p.Pair.store(motions, &a, &b)
 }
 
 // Solve satisfies the constraint as if it were the only one, and undoes its share of an overlap.
 func (p *Point) Solve(motions []Motion, rules *Rules) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
-	p.Stop.Row.change(p.Normal, &a, &b, p.Stop.solved(p.Stop.Row.speed(p.Normal, &a, &b), rules))
-	p.Grip.solve(&a, &b, p.Friction*p.Stop.Row.Impulse)
+	p.SolveFor(&a, &b, rules)
 	p.Pair.store(motions, &a, &b)
+}
+
+// SolveFor is Solve on the two motions themselves.
+func (p *Point) SolveFor(a, b *Motion, rules *Rules) {
+	p.Stop.Row.change(p.Normal, a, b, max(p.Stop.solved(p.Stop.Row.speed(p.Normal, a, b), rules), 0))
+	p.Grip.solve(a, b, p.Normal, p.Friction*p.Stop.Row.Impulse)
 }
 
 // Relax ends a sub-step once the bodies have moved. It is Solve without the recovery.
 func (p *Point) Relax(motions, shifts []Motion, rules *Rules) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
-	p.Stop.Row.change(p.Normal, &a, &b, p.Stop.relaxed(p.Stop.Row.speed(p.Normal, &a, &b), rules))
-	p.Grip.solve(&a, &b, p.Friction*p.Stop.Row.Impulse)
+	p.Stop.Row.change(p.Normal, &a, &b, max(p.Stop.relaxed(p.Stop.Row.speed(p.Normal, &a, &b)), 0))
+	p.Grip.solve(&a, &b, p.Normal, p.Friction*p.Stop.Row.Impulse)
 	p.Pair.store(motions, &a, &b)
 	a, b = shifts[p.Pair.A], shifts[p.Pair.B]
 	p.Stop.follow(p.Stop.Row.speed(p.Normal, &a, &b), rules)
@@ -61,5 +66,5 @@ func (p *Point) Relax(motions, shifts []Motion, rules *Rules) {
 
 // Finish adds the sub-step's impulse to the total.
 func (p *Point) Finish(rules *Rules) {
-	p.Total = p.Total.Add(p.Grip.impulse()).AddScaled(p.Normal, p.Stop.Row.Impulse)
+	p.Total = p.Total.Add(p.Grip.impulse(p.Normal)).AddScaled(p.Normal, p.Stop.Row.Impulse)
 }

@@ -7,110 +7,122 @@ import (
 	"github.com/throughput/throughput/internal/kernel/spmd/lane"
 )
 
+// seam is how far past half a turn from the middle of its limits a hinge's angle is followed, in radians. Limits at ±π
+// lie there, and a hinge that overshoots one must not be taken to be at the other.
+const seam = 0.5
+
+// What sets the torque about a hinge's axis. Each of the last two is negated for the lower side.
+const (
+	driven    = iota // the motor holds its speed
+	saturated        // the hinge is faster than the motor, which gives all that it has, if any
+	stopped          // the upper limit holds it
+)
+
 // A Hinge is what a hinged link adds to a ball joint.
 type Hinge struct {
 	Axes, Marks           [2]geom.Vec3 // unit vectors on each body. The marks are square to the axes, and meet at angle 0.
 	Lower, Upper          float32      // equal for no limits
 	MotorSpeed, MaxTorque float32
 
-	// The torques on the second body in the last sub-step.
-	Hold         geom.Vec3 // square to the axis
-	Motor, Limit float32
-
-	Swivel Swivel
+	Last Swivel
 }
 
-// A Swivel is a hinge in the current sub-step.
+// A Swivel is the state of a hinge in its last sub-step. The torques are those on the second body.
 type Swivel struct {
-	Axis, Tilt geom.Vec3 // the tilt is the small rotation from the first body's axis to the second's
-	Angle      float32   // from the middle of the limits
+	Axis  geom.Vec3
+	Angle float32   // from the middle of the limits
+	Hold  geom.Vec3 // the torque that is square to the axis
+	Drive float32   // and that about it
+	Mode  int32
+	Time  float32 // of the sub-step
 }
 
-func (s *State) twist(l *Link, impulse geom.Vec3) {
+// Speeds are the least and most that a hinge's limits allow in a sub-step, and the motor's within those.
+type speeds struct{ least, most, motor float32 }
+
+func (w *Swivel) torque() geom.Vec3 { return w.Hold.AddScaled(w.Axis, w.Drive) }
+
+// keep scales the torques that the solver has to find.
+func (w *Swivel) keep(share float32) {
+	if w.Hold = w.Hold.Scale(share); w.holds() {
+		w.Drive *= share
+	}
+}
+
+// twist applies a torque to a link's bodies for a sub-step.
+func (s *State) twist(l *Link, torque geom.Vec3) {
 	for end := range 2 {
 		if m := &s.Motions[l.Tie.Bodies[end]]; m.InverseMass > 0 {
-			m.Angular = m.Angular.AddScaled(s.Frames[l.Tie.Bodies[end]].Axes.times(impulse), sign(end))
+			m.Angular = m.Angular.AddScaled(s.Frames[l.Tie.Bodies[end]].Axes.times(torque), sign(end)*s.Rules.Time)
 		}
 	}
 }
 
-func (h *Hinge) torque(axis geom.Vec3) geom.Vec3 { return h.Hold.AddScaled(axis, h.Motor+h.Limit) }
-
-func (s *State) warmHinge(l *Link) {
-	w := &l.Hinge.Swivel
-	w.Axis = s.rotation(l.Tie.Bodies[0]).Rotate(l.Hinge.Axes[0])
-	s.twist(l, l.Hinge.torque(w.Axis).Scale(s.Rules.Time))
-}
-
-// aimHinge measures the hinge, and turns its impulses with its axis.
-func (s *State) aimHinge(l *Link) {
-	w := &l.Hinge.Swivel
-	h, a, b := &l.Hinge, s.rotation(l.Tie.Bodies[0]), s.rotation(l.Tie.Bodies[1])
-	before, markA, markB := h.torque(w.Axis), a.Rotate(h.Marks[0]), b.Rotate(h.Marks[1])
+// measure sets the axis and the angle for the given rotations of the bodies, and turns the torques with the axis. It returns
+// the tilt, which is the small rotation from the first body's axis to the second's.
+func (h *Hinge) measure(a, b geom.Quat) geom.Vec3 {
+	w := &h.Last
 	w.Axis = a.Rotate(h.Axes[0])
-	w.Tilt = w.Axis.Cross(b.Rotate(h.Axes[1]))
-	w.Angle = float32(math.Atan2(float64(markA.Cross(markB).Dot(w.Axis)), float64(markA.Dot(markB)))) - (h.Lower+h.Upper)/2
-	if lane.Abs(w.Angle) > math.Pi {
-		w.Angle -= 2 * math.Pi * lane.Sign(w.Angle)
-	}
-	h.Hold = h.Hold.AddScaled(w.Axis, -h.Hold.Dot(w.Axis))
-	s.twist(l, h.torque(w.Axis).Sub(before).Scale(s.Rules.Time))
-}
-
-// torqueFor returns the torque about d that gives the bodies a relative spin of target about it within a sub-step.
-func (s *State) torqueFor(l *Link, d geom.Vec3, target float32) float32 {
-	a, b := s.Frames[l.Tie.Bodies[0]].Axes.times(d), s.Frames[l.Tie.Bodies[1]].Axes.times(d)
-	if yield := a.Dot(a) + b.Dot(b); yield > 1e-30 {
-		return (target - s.spin(l.Tie.Bodies[1]).Sub(s.spin(l.Tie.Bodies[0])).Dot(d)) * s.Rules.Rate / yield
-	}
-	return 0
-}
-
-func (s *State) solveHinge(l *Link) {
-	h, w, time, recovery := &l.Hinge, &l.Hinge.Swivel, s.Rules.Time, s.Round.Recovery*s.Rules.Recovery
-	motor := max(-h.MaxTorque, min(h.Motor+s.torqueFor(l, w.Axis, h.MotorSpeed), h.MaxTorque))
-	s.twist(l, w.Axis.Scale((motor-h.Motor)*time))
-	h.Motor = motor
+	w.Hold = w.Hold.AddScaled(w.Axis, -w.Hold.Dot(w.Axis))
 	if h.Lower < h.Upper {
-		// Only the nearer limit is a constraint.
-		inward, gap := -lane.Sign(w.Angle), (h.Upper-h.Lower)/2-lane.Abs(w.Angle)
-		target := -max(gap, 0)*s.Rules.Rate - min(gap, 0)*recovery
-		limit := inward * max(inward*h.Limit+s.torqueFor(l, w.Axis.Scale(inward), target), 0)
-		s.twist(l, w.Axis.Scale((limit-h.Limit)*time))
-		h.Limit = limit
+		markA, markB := a.Rotate(h.Marks[0]), b.Rotate(h.Marks[1])
+		angle := float32(math.Atan2(float64(markA.Cross(markB).Dot(w.Axis)), float64(markA.Dot(markB)))) - (h.Lower+h.Upper)/2
+		if lane.Abs(angle) > math.Pi {
+			angle -= 2 * math.Pi * lane.Sign(angle)
+		}
+		if lane.Abs(angle) > math.Pi-seam && lane.Abs(angle-w.Angle) > 2*(math.Pi-seam) {
+			angle -= 2 * math.Pi * lane.Sign(angle)
+		}
+		w.Angle = angle
 	}
-	var across [2]geom.Vec3
-	across[0], across[1] = w.Axis.Basis()
-	for i := range 2 {
-		torque := across[i].Scale(s.torqueFor(l, across[i], -recovery*w.Tilt.Dot(across[i])))
-		s.twist(l, torque.Scale(time))
-		h.Hold = h.Hold.Add(torque)
-	}
+	return w.Axis.Cross(b.Rotate(h.Axes[1]))
 }
 
-// WarmHinges applies the torques that a chain's hinges start with.
-func (s *State) WarmHinges(chain int32) {
-	for i, end := s.links(chain); i < end; i++ {
-		if s.Links[i].Tie.Kind == Hinged {
-			s.warmHinge(&s.Links[i])
-		}
+func (s *State) speeds(h *Hinge) speeds {
+	least, most := float32(-math.MaxFloat32), float32(math.MaxFloat32)
+	if h.Lower < h.Upper {
+		half, recovery := (h.Upper-h.Lower)/2, s.Round.Recovery*s.Rules.Recovery
+		below, above := half+h.Last.Angle, half-h.Last.Angle
+		least, most = -max(below, 0)*s.Rules.Rate-min(below, 0)*recovery, max(above, 0)*s.Rules.Rate+min(above, 0)*recovery
 	}
+	return speeds{least, most, max(least, min(h.MotorSpeed, most))}
 }
 
-// AimHinges measures a chain's hinges.
-func (s *State) AimHinges(chain int32) {
-	for i, end := s.links(chain); i < end; i++ {
-		if s.Links[i].Tie.Kind == Hinged {
-			s.aimHinge(&s.Links[i])
-		}
+// holds reports whether the speed about the axis is set, and the torque is unknown. Otherwise it is the other way round.
+func (w *Swivel) holds() bool { return w.Mode != saturated && w.Mode != -saturated }
+
+// target returns the speed of a hinge that holds.
+func (v *speeds) target(mode int32) float32 {
+	switch {
+	case mode == stopped:
+		return v.most
+	case mode == -stopped:
+		return v.least
 	}
+	return v.motor
 }
 
-// SolveHinges makes one pass over the rotations that a chain's hinges hold.
-func (s *State) SolveHinges(chain int32) {
-	for i, end := s.links(chain); i < end; i++ {
-		if s.Links[i].Tie.Kind == Hinged {
-			s.solveHinge(&s.Links[i])
-		}
+// released returns the mode of a hinge that holds, if that takes the given torque.
+func (h *Hinge) released(torque float32) int32 {
+	mode := h.Last.Mode
+	switch {
+	case mode == driven && torque < -h.MaxTorque || mode == stopped && torque > -h.MaxTorque:
+		return saturated
+	case mode == driven && torque > h.MaxTorque || mode == -stopped && torque < h.MaxTorque:
+		return -saturated
 	}
+	return mode
+}
+
+// caught returns the mode of a hinge that does not hold, if it then has the given speed.
+func (h *Hinge) caught(speed float32, v speeds) int32 {
+	switch {
+	case h.MaxTorque > 0 && float32(h.Last.Mode)*(speed-v.motor) < 0:
+		return driven
+	case speed > v.most:
+		return stopped
+	case speed < v.least:
+		return -stopped
+	}
+	return h.Last.Mode
 }

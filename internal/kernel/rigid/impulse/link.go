@@ -10,7 +10,8 @@ const (
 )
 
 // A Link is a joint in a chain: a path of joints, each of which shares a moving body with the one before it. A chain's
-// equations are block tridiagonal and are solved exactly, as iteration would take the square of its length.
+// equations are block tridiagonal and are solved exactly, as iteration would take the square of its length. The links
+// of a tree are listed as a chain's are.
 type Link struct {
 	Tie   Tie
 	Hinge Hinge
@@ -26,6 +27,17 @@ type Tie struct {
 
 	Way     float32 // 1 if the chain runs from the first body to the second, and otherwise -1
 	Follows float32 // 0 for the first link of a chain, and otherwise 1
+	Up      int32   // in a tree, how much further on the node of the body nearer the root is
+	Keep    float32 // the share of its impulse that a sub-step starts from
+}
+
+// Resume starts a link from the state of the one that it replaces.
+func (l *Link) Resume(old *Link) {
+	h, was := &l.Hinge, &old.Hinge
+	l.Tie.Impulse, h.Last = old.Tie.Impulse, was.Last
+	if h.MaxTorque != was.MaxTorque || h.Lower != was.Lower || h.Upper != was.Upper {
+		h.Last.Mode, h.Last.Angle = driven, h.Last.Angle+(was.Lower+was.Upper-h.Lower-h.Upper)/2
+	}
 }
 
 // A Round is a pass over a range of chains that share no moving body.
@@ -64,7 +76,7 @@ func (s *State) StiffenChain(chain int32) {
 func (s *State) WarmChain(chain int32) {
 	for i, end := s.links(chain); i < end; i++ {
 		s.Blocks[i].Link = i
-		s.Blocks[i].Warm(s.Links, s.Bodies, s.Frames, s.Motions, &s.Batch, &s.Rules)
+		s.Blocks[i].Warm(s.Links, s.Bodies, s.Frames, s.Motions, &s.Batch)
 	}
 }
 

@@ -47,7 +47,7 @@ func (p *Patch) Prepare(pairs []contact.Pair, manifolds []contact.Manifold, fram
 		armA := axesA.Out(m.Anchors[i].OnA).AddScaled(p.Normal, m.Radii[0])
 		arms[i] = axesB.Out(m.Anchors[i].OnB).AddScaled(p.Normal, -m.Radii[1])
 		gap := start + arms[i].Sub(armA).Dot(p.Normal)
-		p.Stops[i].set(&a, &b, p.Normal, armA, arms[i], gap, max(onA.Restitution, onB.Restitution), m.Load.Push[i]*rules.Time, rules)
+		p.Stops[i].set(&a, &b, p.Normal, armA, arms[i], gap, max(onA.Restitution, onB.Restitution), m.Load.Push[i]*batch.Warm, rules)
 		// A point that does not yet touch has little say in where friction acts.
 		distance := max(gap, rules.Slop+1e-9)
 		weight := 1 / (distance * distance)
@@ -61,12 +61,33 @@ func (p *Patch) Prepare(pairs []contact.Pair, manifolds []contact.Manifold, fram
 	for i := range 4 {
 		p.Levers[i] = arms[i].Sub(centreB).Cross(p.Normal).Len()
 	}
-	p.Grip.set(&a, &b, p.Normal, centreA, centreB, m.Load.Friction.Scale(rules.Time))
-	p.Twist.set(&a, &b, geom.Vec3{}, p.Normal, p.Normal, m.Load.Twist*rules.Time)
+	p.Grip.set(&a, &b, p.Normal, centreA, centreB, m.Load.Friction.Scale(batch.Warm))
+	p.Twist.set(&a, &b, geom.Vec3{}, p.Normal, p.Normal, m.Load.Twist*batch.Warm)
 }
 
-func (p *Patch) push(a, b *Motion, impulse float32) {
-	a.Linear, b.Linear = a.Linear.AddScaled(p.Normal, -impulse*a.InverseMass), b.Linear.AddScaled(p.Normal, impulse*b.InverseMass)
+// overshoot lengthens the step of press before its line search, which can only shorten it. A thin plate needs 1.75.
+const overshoot = 2
+
+// press moves the points' impulses toward those that each would want alone, as far as is best for all: a projected Jacobi
+// step with an exact line search. Taking the points in turn would tip a box that lands flat, and sway a stack.
+func (p *Patch) press(a, b *Motion, wanted *[4]float32) {
+	var changes [4]float32
+	var turnA, turnB geom.Vec3
+	var sum, slope float32
+	for i := range 4 {
+		r := &p.Stops[i].Row
+		lack := wanted[i] - r.Impulse
+		changes[i] = max(overshoot*lack, -r.Impulse)
+		sum, slope = sum+changes[i], slope+changes[i]*(lack/(r.Mass+Tiny))
+		turnA, turnB = turnA.AddScaled(r.AngularA, changes[i]), turnB.AddScaled(r.AngularB, changes[i])
+	}
+	curvature := sum*(sum*(a.InverseMass+b.InverseMass)) + turnA.Dot(turnA) + turnB.Dot(turnB)
+	step := slope / (max(curvature, slope) + Tiny)
+	for i := range 4 {
+		p.Stops[i].Row.Impulse = p.Stops[i].Row.Impulse + step*changes[i]
+	}
+	a.Linear, a.Angular = a.Linear.AddScaled(p.Normal, -step*sum*a.InverseMass), a.Angular.AddScaled(turnA, -step)
+	b.Linear, b.Angular = b.Linear.AddScaled(p.Normal, step*sum*b.InverseMass), b.Angular.AddScaled(turnB, step)
 }
 
 // Warm applies the impulses that the constraint starts with.
@@ -75,7 +96,7 @@ func (p *Patch) Warm(motions []Motion) {
 	for i := range 4 {
 		p.Stops[i].Row.apply(p.Normal, &a, &b, p.Stops[i].Row.Impulse)
 	}
-	p.Grip.warm(&a, &b)
+	p.Grip.warm(&a, &b, p.Normal)
 	a.Angular, b.Angular = a.Angular.AddScaled(p.Twist.AngularA, -p.Twist.Impulse), b.Angular.AddScaled(p.Twist.AngularB, p.Twist.Impulse)
 	p.Pair.store(motions, &a, &b)
 }
@@ -87,31 +108,31 @@ func (p *Patch) rub(a, b *Motion) {
 	}
 	torque *= p.Friction
 	p.Twist.turn(a, b, max(min(p.Twist.wanted(p.Twist.turning(a, b), 0), torque), -torque))
-	p.Grip.solve(a, b, p.Friction*pressure)
+	p.Grip.solve(a, b, p.Normal, p.Friction*pressure)
 }
 
-// Solve is Point.Solve. The points share a normal, so their linear impulses are applied together.
+// Solve is Point.Solve.
 func (p *Patch) Solve(motions []Motion, rules *Rules) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
-	linear, inverseMass, sum := p.Normal.Dot(b.Linear.Sub(a.Linear)), a.InverseMass+b.InverseMass, float32(0)
+	linear := p.Normal.Dot(b.Linear.Sub(a.Linear))
+	var wanted [4]float32
 	for i := range 4 {
-		s := &p.Stops[i]
-		sum += s.Row.turn(&a, &b, s.solved(s.Row.turning(&a, &b)+(linear+sum*inverseMass), rules))
+		wanted[i] = p.Stops[i].solved(linear+p.Stops[i].Row.turning(&a, &b), rules)
 	}
-	p.push(&a, &b, sum)
+	p.press(&a, &b, &wanted)
 	p.rub(&a, &b)
 	p.Pair.store(motions, &a, &b)
 }
 
-// Relax is Point.Relax. It takes the points in the opposite order, so that none keeps too much of the load.
+// Relax is Point.Relax.
 func (p *Patch) Relax(motions, shifts []Motion, rules *Rules) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
-	linear, inverseMass, sum := p.Normal.Dot(b.Linear.Sub(a.Linear)), a.InverseMass+b.InverseMass, float32(0)
+	linear := p.Normal.Dot(b.Linear.Sub(a.Linear))
+	var wanted [4]float32
 	for i := range 4 {
-		s := &p.Stops[3-i]
-		sum += s.Row.turn(&a, &b, s.relaxed(s.Row.turning(&a, &b)+(linear+sum*inverseMass), rules))
+		wanted[i] = p.Stops[i].relaxed(linear + p.Stops[i].Row.turning(&a, &b))
 	}
-	p.push(&a, &b, sum)
+	p.press(&a, &b, &wanted)
 	p.rub(&a, &b)
 	p.Pair.store(motions, &a, &b)
 	a, b = shifts[p.Pair.A], shifts[p.Pair.B]
@@ -121,11 +142,13 @@ func (p *Patch) Relax(motions, shifts []Motion, rules *Rules) {
 	}
 }
 
-// Finish leaves the forces of the last sub-step in the manifold.
+// Finish leaves the forces of the last sub-step in the manifold. Those of a short step are mixed with the old ones.
 func (p *Patch) Finish(manifolds []contact.Manifold, rules *Rules) {
-	load := contact.Load{Friction: p.Grip.impulse().Scale(rules.Rate), Twist: p.Twist.Impulse * rules.Rate}
+	load, rate, doubt := manifolds[p.Slot].Load, rules.Trust*rules.Rate, 1-rules.Trust
+	load.Friction = load.Friction.Scale(doubt).AddScaled(p.Grip.impulse(p.Normal), rate)
+	load.Twist = load.Twist*doubt + p.Twist.Impulse*rate
 	for i := range 4 {
-		load.Push[i] = p.Stops[i].Row.Impulse * rules.Rate
+		load.Push[i] = load.Push[i]*doubt + p.Stops[i].Row.Impulse*rate
 	}
 	manifolds[p.Slot].Load = load
 }

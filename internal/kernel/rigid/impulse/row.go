@@ -19,6 +19,10 @@ type Row struct {
 type Batch struct {
 	Last  int32 // the highest ID of a constraint; one above it is padding
 	Spare int32 // the motion that stands for static bodies. It stays zero, and keeps workers from all writing to the ground's.
+
+	// Warm turns what the last step left into the impulse to start from: a time for a manifold's forces, and a share for a
+	// link's impulse.
+	Warm float32
 }
 
 // A Pair is the slots of a constraint's two motions.
@@ -76,11 +80,10 @@ func (r *Row) turning(a, b *Motion) float32 {
 	return r.AngularB.Dot(b.Angular) - r.AngularA.Dot(a.Angular)
 }
 
-// turn sets the impulse, applies the change to the rotations alone, and returns it.
-func (r *Row) turn(a, b *Motion, impulse float32) float32 {
+// turn sets the impulse, and applies the change to the rotations alone.
+func (r *Row) turn(a, b *Motion, impulse float32) {
 	change := impulse - r.Impulse
 	a.Angular, b.Angular, r.Impulse = a.Angular.AddScaled(r.AngularA, -change), b.Angular.AddScaled(r.AngularB, change), impulse
-	return change
 }
 
 func (r *Row) apply(d geom.Vec3, a, b *Motion, impulse float32) {
@@ -98,9 +101,12 @@ func (r *Row) change(d geom.Vec3, a, b *Motion, impulse float32) {
 type Stop struct {
 	Row     Row
 	Start   float32 // the gap at the start of the step; negative for an overlap
-	Gap     float32 // and at the start of the sub-step
-	Reach   float32 // the gap below which it bounces in this sub-step
+	Reach   float32 // the gap below which it bounces, which it does once
 	Rebound float32 // the speed of that bounce
+
+	// The speeds for this sub-step.
+	Least    float32 // that keeps the gap from being crossed
+	Recovery float32 // that pushes out of an overlap, if that is more; otherwise 0
 }
 
 // never is the reach of a stop that does not bounce.
@@ -113,50 +119,53 @@ func (s *Stop) set(a, b *Frame, normal, armA, armB geom.Vec3, gap, restitution, 
 	if restitution > 0 && impact > rules.BounceSpeed {
 		reach = rules.Slop + impact*rules.Time
 	}
-	s.Start, s.Gap, s.Reach, s.Rebound = gap, gap, reach, restitution*impact
+	s.Start, s.Reach, s.Rebound = gap, reach, restitution*impact
+	s.aim(gap, rules)
 }
 
-// least returns the lowest speed that keeps the gap from being crossed. Within Slop of touching, the gap is ignored.
-func (s *Stop) least(rules *Rules) float32 {
-	speed := min(rules.Slop-s.Gap, 0) * rules.Rate
-	if s.Gap < s.Reach {
-		speed = s.Rebound
+// aim sets the speeds for a sub-step that starts with the given gap. Within Skin of touching, the gap is ignored.
+func (s *Stop) aim(gap float32, rules *Rules) {
+	least, recovery := min(rules.Skin-gap, 0)*rules.Rate, float32(0)
+	if gap < s.Reach {
+		least, s.Reach = s.Rebound, never
 	}
-	return speed
+	if speed := -(gap + rules.Slop) * rules.Recovery; speed > 0 && min(speed, rules.MaxRecoverySpeed) > least {
+		recovery = min(speed, rules.MaxRecoverySpeed) / rules.Firmness
+	}
+	s.Least, s.Recovery = least, recovery
 }
 
-// solved returns the impulse that also pushes out of an overlap, as a damped spring would.
+// solved returns the impulse that also pushes out of an overlap, as a damped spring would. It is negative if the stop
+// would have to pull.
 func (s *Stop) solved(speed float32, rules *Rules) float32 {
-	target, scale := s.least(rules), float32(1)
-	if recovery := min(-(s.Gap+rules.Slop)*rules.Recovery, rules.MaxRecoverySpeed); recovery > max(target, 0) {
-		target, scale = recovery+recovery*rules.Softness, rules.Firmness
+	target, scale := s.Least, float32(1)
+	if s.Recovery > 0 {
+		target, scale = s.Recovery, rules.Firmness
 	}
-	return max(scale*s.Row.wanted(speed, target), 0)
+	return scale * s.Row.wanted(speed, target)
 }
 
 // relaxed returns the impulse that takes back the speed which undid an overlap.
-func (s *Stop) relaxed(speed float32, rules *Rules) float32 {
-	return max(s.Row.wanted(speed, s.least(rules)), 0)
-}
+func (s *Stop) relaxed(speed float32) float32 { return s.Row.wanted(speed, s.Least) }
 
 // follow ends a sub-step, by which the shifts have added so much to the gap.
 func (s *Stop) follow(opened float32, rules *Rules) {
-	if s.Gap < s.Reach {
-		s.Reach = never
-	}
-	s.Gap = s.Start + opened - s.Row.Closing*rules.Elapsed
+	s.aim(s.Start+opened-s.Row.Closing*rules.Elapsed, rules)
 }
 
-// A Grip is friction at a point: two rows whose impulse is limited to a disc.
+// A Grip is friction at a point: two rows whose impulse is limited to a disc. Memory bounds a pass, so it keeps only the
+// first tangent. The second is the normal's cross product with that.
 type Grip struct {
-	Tangents [2]geom.Vec3
-	Rows     [2]Row
+	Tangent geom.Vec3
+	Rows    [2]Row
 }
 
 func (g *Grip) set(a, b *Frame, normal, armA, armB, warm geom.Vec3) {
-	g.Tangents[0], g.Tangents[1] = normal.Basis()
+	var tangents [2]geom.Vec3
+	tangents[0], _ = normal.Basis()
+	g.Tangent, tangents[1] = tangents[0], normal.Cross(tangents[0])
 	for i := range 2 {
-		d := g.Tangents[i]
+		d := tangents[i]
 		g.Rows[i].set(a, b, d, armA.Cross(d), armB.Cross(d), warm.Dot(d))
 	}
 	// With one mass for both tangents, friction opposes the slip whatever their directions.
@@ -164,22 +173,30 @@ func (g *Grip) set(a, b *Frame, normal, armA, armB, warm geom.Vec3) {
 	g.Rows[0].Mass, g.Rows[1].Mass = mass, mass
 }
 
-func (g *Grip) warm(a, b *Motion) {
-	for i := range 2 {
-		g.Rows[i].apply(g.Tangents[i], a, b, g.Rows[i].Impulse)
-	}
+func (g *Grip) warm(a, b *Motion, normal geom.Vec3) {
+	g.apply(a, b, g.impulse(normal), g.Rows[0].Impulse, g.Rows[1].Impulse)
 }
 
-func (g *Grip) solve(a, b *Motion, limit float32) {
-	x, y := g.Rows[0].wanted(g.Rows[0].speed(g.Tangents[0], a, b), 0), g.Rows[1].wanted(g.Rows[1].speed(g.Tangents[1], a, b), 0)
+// apply applies an impulse that has the given parts along the tangents.
+func (g *Grip) apply(a, b *Motion, impulse geom.Vec3, x, y float32) {
+	s, t := &g.Rows[0], &g.Rows[1]
+	a.Linear, b.Linear = a.Linear.AddScaled(impulse, -a.InverseMass), b.Linear.AddScaled(impulse, b.InverseMass)
+	a.Angular = a.Angular.AddScaled(s.AngularA, -x).AddScaled(t.AngularA, -y)
+	b.Angular = b.Angular.AddScaled(s.AngularB, x).AddScaled(t.AngularB, y)
+}
+
+func (g *Grip) solve(a, b *Motion, normal geom.Vec3, limit float32) {
+	s, t, slip, second := &g.Rows[0], &g.Rows[1], b.Linear.Sub(a.Linear), normal.Cross(g.Tangent)
+	x, y := s.wanted(g.Tangent.Dot(slip)+s.turning(a, b), 0), t.wanted(second.Dot(slip)+t.turning(a, b), 0)
 	if square := x*x + y*y; square > limit*limit {
 		scale := limit / lane.Sqrt(square)
 		x, y = x*scale, y*scale
 	}
-	g.Rows[0].change(g.Tangents[0], a, b, x)
-	g.Rows[1].change(g.Tangents[1], a, b, y)
+	changeX, changeY := x-s.Impulse, y-t.Impulse
+	g.apply(a, b, g.Tangent.Scale(changeX).AddScaled(second, changeY), changeX, changeY)
+	s.Impulse, t.Impulse = x, y
 }
 
-func (g *Grip) impulse() geom.Vec3 {
-	return g.Tangents[0].Scale(g.Rows[0].Impulse).AddScaled(g.Tangents[1], g.Rows[1].Impulse)
+func (g *Grip) impulse(normal geom.Vec3) geom.Vec3 {
+	return g.Tangent.Scale(g.Rows[0].Impulse).AddScaled(normal.Cross(g.Tangent), g.Rows[1].Impulse)
 }

@@ -101,7 +101,7 @@ func (o *Object) Fault(shapes int32, moment float32) int32 {
 	switch {
 	case o.Shape < contact.NoShape || o.Shape >= shapes:
 		return BadShape
-	case !contact.ValidPose(o.Pose):
+	case !contact.ValidPose(o.pose()):
 		return BadPose
 	case !(o.Velocity.Dot(o.Velocity) <= MaxSpeed*MaxSpeed && o.Spin.Dot(o.Spin) <= MaxSpeed*MaxSpeed):
 		return BadVelocity
@@ -115,6 +115,15 @@ func (o *Object) Fault(shapes int32, moment float32) int32 {
 		return BadGroup
 	}
 	return Sound
+}
+
+// pose returns the object's pose. One without a shape may leave its rotation out.
+func (o *Object) pose() geom.Pose {
+	p := o.Pose
+	if q := p.Rotation; o.Shape == contact.NoShape && q.X == 0 && q.Y == 0 && q.Z == 0 && q.W == 0 {
+		p.Rotation.W = 1
+	}
+	return p
 }
 
 // Least returns the least moment of inertia.
@@ -134,7 +143,7 @@ func (s *State) CheckObject(i int32) {
 // StoreObject makes a body of an argument.
 func (s *State) StoreObject(argument int32) {
 	o, i := &s.Arguments[argument], s.Plan.First+argument
-	b := impulse.Body{Pose: o.Pose, Velocity: o.Velocity, Spin: o.Spin, Mass: o.Mass}
+	b := impulse.Body{Pose: o.pose(), Velocity: o.Velocity, Spin: o.Spin, Mass: o.Mass}
 	if o.Shape != contact.NoShape {
 		b.Pose, b.Inertia = o.Pose.Mul(s.Solids[o.Shape].Frame), s.Solids[o.Shape].Inertia.Scale(o.Mass)
 	}
@@ -200,6 +209,9 @@ func (s *State) EndBody(i int32) {
 	}
 	s.Solver.EndBody(i)
 	b, rest := &s.Solver.Bodies[i], &s.Rests[i]
+	if b.Mass > 0 {
+		b.Pose.Position = s.Space.Reachable(i, b.Pose.Position)
+	}
 	s.Space.Move(i, b.Pose)
 	// A body that is being pushed out of an overlap moves without a velocity.
 	size := s.Space.Items[i].Size
