@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/collide"
+	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/measure/scene"
 	"github.com/throughput/throughput/lbm"
 	mc "github.com/throughput/throughput/montecarlo"
@@ -110,13 +112,15 @@ func physicsSeries() []Series {
 		Kernel: "solv", Name: "solver, n contacts", Unit: "Mcontacts/s",
 		Sizes: sizes(4, 1<<20), Usual: []int{100, 10_000, 100_000}, Tolerance: 0.5, build: solving,
 	}
+	solve, step := ropes("Solve", (*rigid.Solver).SolveBuffer), ropes("Step", (*rigid.Solver).StepBuffer)
 	single.Gain.One = 2
 	solver.Gain.One, solver.Gain.All = 0.8, 0.8 // what stability may cost
+	solve.Gain, step.Gain = solver.Gain, solver.Gain
 	return []Series{
 		distances("n pairs apart", sizes(4, 1<<19), []int{16, 100_000}, 0, batch),
 		distances("n pairs that overlap", sparingly(20_000), []int{5000}, 1, batch),
 		distances("hulls of n vertices", sizes(4, 1025), []int{8, 512}, 0, func(n int) (int, int) { return 1000, n }),
-		single, solver,
+		single, solver, solve, step,
 	}
 }
 
@@ -175,6 +179,45 @@ func solving(s *Stage, n int) Job {
 			after := p.Clone()
 			err := errors.Join(bodies.CopyTo(after.Bodies), contacts.CopyTo(after.Contacts))
 			return []float64{max(after.Residual(), solved)}, err
+		},
+	}
+}
+
+type solverMethod func(*rigid.Solver, backend.Buffer[rigid.Body], backend.Buffer[rigid.Contact], backend.Buffer[rigid.Joint], float32) error
+
+// ropes solves falling ropes of 20 links, which start with random velocities. The release leaves their joints far from
+// solved, so the result is the momentum, which any solver must keep.
+func ropes(name string, method solverMethod) Series {
+	const links = 20
+	return Series{
+		Kernel: "solv", Name: "solver, " + name + " on n joints in ropes", Unit: "Mjoints/s", Sizes: sparingly(100_000), Usual: []int{1000, 10_000}, Tolerance: 1e-3,
+		build: func(s *Stage, n int) Job {
+			var start []rigid.Body
+			var ties []rigid.Joint
+			for i, speed := range random[float32](n, 1, 1) {
+				if i%links == 0 {
+					start = append(start, scene.Cube(1, float32(i), 0, 0))
+				}
+				link, last := scene.Cube(1, float32(i-i%links), float32(i%links+1), 0), int32(len(start))
+				link.Velocity = geom.V(speed, -speed, 0)
+				start, ties = append(start, link), append(ties, rigid.Joint{A: last - 1, B: last, AnchorA: geom.V(0, 0.5, 0), AnchorB: geom.V(0, -0.5, 0)})
+			}
+			solver, err := rigid.NewSolverOn(s.Backend, rigid.Options{Gravity: scene.Gravity})
+			s.keep(solver, err)
+			bodies, joints := put(s, slices.Clone(start)), put(s, slices.Clone(ties))
+			return Job{
+				Amount: float64(n) / 1e6,
+				reset:  func() error { return errors.Join(bodies.CopyFrom(start), joints.CopyFrom(ties)) },
+				run:    func() error { return method(solver, bodies, backend.Buffer[rigid.Contact]{}, joints, scene.Step) },
+				output: func() ([]float64, error) {
+					after, momentum := make([]rigid.Body, len(start)), make([]float64, 2)
+					err := bodies.CopyTo(after)
+					for _, b := range after {
+						momentum[0], momentum[1] = momentum[0]+float64(b.Velocity.X), momentum[1]+float64(b.Velocity.Y)
+					}
+					return momentum, err
+				},
+			}
 		},
 	}
 }

@@ -55,7 +55,7 @@ func main() {
 		step := func(work, peer string, where harness.Where, target float64) harness.Row {
 			return harness.Row{Work: "whole step, " + work, Peer: peer, Where: where, Unit: "steps/s", Target: target}
 		}
-		t.Run(step("1,000 boxes in piles", "Jolt", harness.CPU, 0), simulation{worlds.Piles, 1000, 60, false}.besideJolt)
+		t.Run(step("1,000 boxes in piles", "Jolt", harness.CPU, 0), simulation{worlds.Piles, 1000, 600, false}.besideJolt)
 		t.Run(step("10,000 boxes in piles", "Jolt", harness.CPU, 2), simulation{worlds.Piles, 10_000, 60, false}.besideJolt)
 		t.Run(step("500 shapes on terrain", "Jolt", harness.CPU, 0), simulation{worlds.Terrain, 500, 180, true}.besideJolt)
 		t.Run(step("5,000 shapes on terrain", "Jolt", harness.CPU, 2), simulation{worlds.Terrain, 5000, 180, true}.besideJolt)
