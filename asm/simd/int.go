@@ -79,12 +79,6 @@ func (x Int) Add(y Int) Int { return x.with(y, x86.ADDQ, "ADD") }
 // Sub returns x - y.
 func (x Int) Sub(y Int) Int { return x.with(y, x86.SUBQ, "SUB") }
 
-// And returns x & y.
-func (x Int) And(y Int) Int { return x.with(y, x86.ANDQ, "AND") }
-
-// Xor returns x ^ y.
-func (x Int) Xor(y Int) Int { return x.with(y, x86.XORQ, "EOR") }
-
 // Mul returns x * y.
 func (x Int) Mul(y Int) Int {
 	return x.with(y, func(src, dst operand.Op) (*ir.Instruction, error) { return x86.IMULQ(src, dst) }, "MUL")

@@ -68,13 +68,6 @@ func (v Vec) Rotate(first Int) Vec {
 	return z
 }
 
-// Pick returns, for each lane of index, the lane of x and then y that its low bits number. It needs AVX-512.
-func Pick(x, y, index Vec) Vec {
-	z := index.As(x.Elem).Copy()
-	x.b.x86(byWidth(x.Elem, x86.VPERMI2D, x86.VPERMI2Q)(y.Reg(), x.Reg(), z.Reg()))
-	return z
-}
-
 // Unzip returns the lanes of x and y whose numbers lack the given bit, and those that have it. It takes one
 // shuffle for each, so their order depends on the target: in the new numbers, bit to tells y's lanes from
 // x's, and the other bits keep their order.

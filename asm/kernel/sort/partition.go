@@ -19,7 +19,6 @@ MinVector and gap is at least MinVector longer. In the second case they may be r
 may lie within gap, if the end that they are read towards has room for them all.`,
 	Types: words,
 	Body: func(b *simd.Builder) {
-		b.AllowSpills()
 		gap, src := b.Slice("gap"), b.Slice("src")
 		p := partitioner{Builder: b, gap: gap, lesser: simd.LessThan(b.Scalar("pivot"))}
 		direction, n, lanes := b.Int("direction"), src.Len(), b.Lanes()
@@ -57,13 +56,6 @@ type partitioner struct {
 // sweep partitions the whole vectors of n words. A load may have to wait for the address of every
 // earlier store, so each batch is loaded before the one before it is stored.
 func (p *partitioner) sweep(src simd.Ptr, n simd.Int, direction int) {
-	take, finish := p.take, func() {}
-	if p.Target == simd.AVX512 && p.T == simd.U64 { // narrower words take longer to arrange than to store
-		c := newCarrier(p, src.Load())
-		take, finish = c.take, c.finish
-		src.Advance(direction * p.Lanes())
-		n.Set(n.Plus(-p.Lanes()))
-	}
 	batch := partitionBatch * p.Lanes()
 	load := func() []simd.Vec {
 		vs := make([]simd.Vec, partitionBatch)
@@ -76,33 +68,28 @@ func (p *partitioner) sweep(src simd.Ptr, n simd.Int, direction int) {
 		src.Advance(direction * batch)
 		return vs
 	}
-
+	arrangeAll := func(vs []simd.Vec) (all []arranged) {
+		for _, v := range vs {
+			all = append(all, p.arrange(v, p.lesser(v)))
+		}
+		return all
+	}
 	p.If(n.AtLeast(batch), func() {
 		loaded := load()
 		n.Set(n.Plus(-batch))
 		p.Blocks(n, batch, func() {
-			store := take(loaded)
+			ready := arrangeAll(loaded)
 			for i, v := range load() {
 				loaded[i].Set(v)
 			}
-			store()
+			p.store(ready...)
 		})
-		take(loaded)()
+		p.store(arrangeAll(loaded)...)
 	})
 	p.Blocks(n, p.Lanes(), func() {
-		take([]simd.Vec{src.Load()})()
+		p.store(arrangeAll([]simd.Vec{src.Load()})...)
 		src.Advance(direction * p.Lanes())
 	})
-	finish()
-}
-
-// take arranges vectors, and returns a function that stores them.
-func (p *partitioner) take(vs []simd.Vec) (store func()) {
-	var all []arranged
-	for _, v := range vs {
-		all = append(all, p.arrange(v, p.lesser(v)))
-	}
-	return func() { p.store(all...) }
 }
 
 // An arranged vector has its lesser words first.

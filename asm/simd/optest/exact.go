@@ -231,11 +231,6 @@ var scalars = []ExactOp{
 			x := in[0][0]
 			copy(out, []uint64{x & 0xff, x & 0xffff, x & 0xffffffff, x >> (in[0][1] & 63)})
 		}),
-	exact("AndXor",
-		func(_ *simd.Builder, out, in simd.Ptr) {
-			out.StoreInt(in.LoadInt().And(in.At(1).LoadInt()).Xor(in.At(2).LoadInt()))
-		},
-		func(out []uint64, in [][]uint64) { out[0] = in[0][0]&in[0][1] ^ slices.Concat(in...)[2] }),
 	addInt[uint32](), addInt[uint64](),
 }
 

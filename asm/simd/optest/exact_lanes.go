@@ -33,17 +33,6 @@ func shuffles[T integer]() []ExactOp {
 		exact("Reverse",
 			func(_ *simd.Builder, out, in simd.Ptr) { out.Store(in.Load().Reverse()) },
 			func(out []T, in [][]T) { slices.Reverse(out[:copy(out, in[0])]) }),
-		exact("Pick",
-			func(b *simd.Builder, out, in simd.Ptr) {
-				if v := load(in, 3); b.Target == simd.AVX512 {
-					out.Store(simd.Pick(v[0], v[1], v[2]))
-				}
-			},
-			func(out []T, in [][]T) {
-				for l := 0; l < len(in[2]) && len(in[2]) == 4*perBlock; l++ {
-					out[l] = slices.Concat(in[:2]...)[int(in[2][l])&(2*len(in[2])-1)]
-				}
-			}),
 		exact("Rotate",
 			func(b *simd.Builder, out, in simd.Ptr) {
 				out.Store(in.Load().Rotate(in.AtVector(1).LoadInt().Masked(b.LanesOf(in.Elem) - 1)))

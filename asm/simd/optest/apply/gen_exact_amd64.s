@@ -414,9 +414,6 @@ endif50:
 endif51:
 	CMPQ AX, $+51
 	JNE endif52
-endif52:
-	CMPQ AX, $+52
-	JNE endif53
 	VMOVUPS (DX), Y0
 	MOVLQZX 32(DX), BX
 	ANDQ $+7, BX
@@ -424,9 +421,9 @@ endif52:
 	VMOVUPS (SI)(BX*4), Y1
 	VPERMD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif53:
-	CMPQ AX, $+53
-	JNE endif54
+endif52:
+	CMPQ AX, $+52
+	JNE endif53
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPS Y1, Y0, Y2
@@ -437,9 +434,9 @@ endif53:
 	VMOVUPS Y3, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y0, 96(CX)
-endif54:
-	CMPQ AX, $+54
-	JNE endif55
+endif53:
+	CMPQ AX, $+53
+	JNE endif54
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+416(SB), Y0, Y0
 	VMOVUPS Y0, 32(CX)
@@ -471,13 +468,26 @@ endif54:
 	VBLENDPS $0xcc, Y2, Y1, Y1
 	VBLENDPS $0xf0, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
+endif54:
+	CMPQ AX, $+54
+	JNE endif55
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VMOVUPS constants<>+448(SB), Y1
+	VPERMD Y2, Y1, Y1
+	VMOVUPS constants<>+448(SB), Y2
+	VPERMD Y0, Y2, Y0
+	VMOVUPS Y1, (CX)
+	VMOVUPS Y0, 32(CX)
 endif55:
 	CMPQ AX, $+55
 	JNE endif56
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
 	VMOVUPS constants<>+448(SB), Y1
 	VPERMD Y2, Y1, Y1
 	VMOVUPS constants<>+448(SB), Y2
@@ -489,67 +499,51 @@ endif56:
 	JNE endif57
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	VUNPCKLPD Y1, Y0, Y2
-	VUNPCKHPD Y1, Y0, Y0
-	VMOVUPS constants<>+448(SB), Y1
-	VPERMD Y2, Y1, Y1
-	VMOVUPS constants<>+448(SB), Y2
-	VPERMD Y0, Y2, Y0
-	VMOVUPS Y1, (CX)
-	VMOVUPS Y0, 32(CX)
-endif57:
-	CMPQ AX, $+57
-	JNE endif58
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
+endif57:
+	CMPQ AX, $+57
+	JNE endif58
 endif58:
 	CMPQ AX, $+58
 	JNE endif59
+	VMOVUPS (DX), Y0
+	VMOVUPS Y0, (CX)
 endif59:
 	CMPQ AX, $+59
 	JNE endif60
 	VMOVUPS (DX), Y0
+	VPSHUFD $0x4e, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif60:
 	CMPQ AX, $+60
 	JNE endif61
 	VMOVUPS (DX), Y0
-	VPSHUFD $0x4e, Y0, Y0
+	VPERMQ $0x4e, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif61:
 	CMPQ AX, $+61
 	JNE endif62
 	VMOVUPS (DX), Y0
-	VPERMQ $0x4e, Y0, Y0
+	VPERMQ $0x50, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif62:
 	CMPQ AX, $+62
 	JNE endif63
 	VMOVUPS (DX), Y0
-	VPERMQ $0x50, Y0, Y0
+	VPERMQ $0x39, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif63:
 	CMPQ AX, $+63
 	JNE endif64
 	VMOVUPS (DX), Y0
-	VPERMQ $0x39, Y0, Y0
+	VPERMQ $0x1b, Y0, Y0
 	VMOVUPS Y0, (CX)
 endif64:
 	CMPQ AX, $+64
 	JNE endif65
-	VMOVUPS (DX), Y0
-	VPERMQ $0x1b, Y0, Y0
-	VMOVUPS Y0, (CX)
-endif65:
-	CMPQ AX, $+65
-	JNE endif66
-endif66:
-	CMPQ AX, $+66
-	JNE endif67
 	VMOVUPS (DX), Y0
 	MOVQ 32(DX), BX
 	ANDQ $+3, BX
@@ -557,9 +551,9 @@ endif66:
 	VMOVUPS (SI)(BX*8), Y1
 	VPERMD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif67:
-	CMPQ AX, $+67
-	JNE endif68
+endif65:
+	CMPQ AX, $+65
+	JNE endif66
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -570,9 +564,9 @@ endif67:
 	VMOVUPS Y3, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y0, 96(CX)
-endif68:
-	CMPQ AX, $+68
-	JNE endif69
+endif66:
+	CMPQ AX, $+66
+	JNE endif67
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+416(SB), Y0, Y0
 	VMOVUPS Y0, 32(CX)
@@ -590,9 +584,9 @@ endif68:
 	VBLENDPD $0x0a, Y2, Y1, Y1
 	VBLENDPD $0x0c, Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif69:
-	CMPQ AX, $+69
-	JNE endif70
+endif67:
+	CMPQ AX, $+67
+	JNE endif68
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VUNPCKLPD Y1, Y0, Y2
@@ -601,24 +595,24 @@ endif69:
 	VPERMQ $0xd8, Y0, Y0
 	VMOVUPS Y1, (CX)
 	VMOVUPS Y0, 32(CX)
-endif70:
-	CMPQ AX, $+70
-	JNE endif71
+endif68:
+	CMPQ AX, $+68
+	JNE endif69
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
+endif69:
+	CMPQ AX, $+69
+	JNE endif70
+endif70:
+	CMPQ AX, $+70
+	JNE endif71
 endif71:
 	CMPQ AX, $+71
 	JNE endif72
-endif72:
-	CMPQ AX, $+72
-	JNE endif73
-endif73:
-	CMPQ AX, $+73
-	JNE endif74
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -629,9 +623,9 @@ endif73:
 	VMOVUPS 64(DX), Y2
 	VBLENDVPS Y0, Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif74:
-	CMPQ AX, $+74
-	JNE endif75
+endif72:
+	CMPQ AX, $+72
+	JNE endif73
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -642,9 +636,9 @@ endif74:
 	VMOVUPS (CX), Y2
 	VBLENDVPS Y0, Y1, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif75:
-	CMPQ AX, $+75
-	JNE endif76
+endif73:
+	CMPQ AX, $+73
+	JNE endif74
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -665,9 +659,9 @@ endif75:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVL BX, 4(CX)
-endif76:
-	CMPQ AX, $+76
-	JNE endif77
+endif74:
+	CMPQ AX, $+74
+	JNE endif75
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -686,9 +680,9 @@ endif76:
 	VPMOVMSKB Y0, BX
 	POPCNTQ BX, BX
 	MOVL BX, 4(CX)
-endif77:
-	CMPQ AX, $+77
-	JNE endif78
+endif75:
+	CMPQ AX, $+75
+	JNE endif76
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -713,9 +707,9 @@ endif77:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVL BX, 8(CX)
-endif78:
-	CMPQ AX, $+78
-	JNE endif79
+endif76:
+	CMPQ AX, $+76
+	JNE endif77
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -745,9 +739,9 @@ endif78:
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
 	MOVL BX, 64(CX)
-endif79:
-	CMPQ AX, $+79
-	JNE endif80
+endif77:
+	CMPQ AX, $+77
+	JNE endif78
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -758,9 +752,9 @@ endif79:
 	VMOVUPS 64(DX), Y2
 	VBLENDVPD Y0, Y2, Y1, Y0
 	VMOVUPS Y0, (CX)
-endif80:
-	CMPQ AX, $+80
-	JNE endif81
+endif78:
+	CMPQ AX, $+78
+	JNE endif79
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -771,9 +765,9 @@ endif80:
 	VMOVUPS (CX), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif81:
-	CMPQ AX, $+81
-	JNE endif82
+endif79:
+	CMPQ AX, $+79
+	JNE endif80
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -794,9 +788,9 @@ endif81:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVQ BX, 8(CX)
-endif82:
-	CMPQ AX, $+82
-	JNE endif83
+endif80:
+	CMPQ AX, $+80
+	JNE endif81
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -816,9 +810,9 @@ endif82:
 	POPCNTQ BX, BX
 	SARQ $0x01, BX
 	MOVQ BX, 8(CX)
-endif83:
-	CMPQ AX, $+83
-	JNE endif84
+endif81:
+	CMPQ AX, $+81
+	JNE endif82
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -843,9 +837,9 @@ endif83:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVQ BX, 16(CX)
-endif84:
-	CMPQ AX, $+84
-	JNE endif85
+endif82:
+	CMPQ AX, $+82
+	JNE endif83
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS constants<>+128(SB), Y2
@@ -873,17 +867,17 @@ endif84:
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
 	MOVQ BX, 64(CX)
-endif85:
-	CMPQ AX, $+85
-	JNE endif86
+endif83:
+	CMPQ AX, $+83
+	JNE endif84
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VPMAXSW constants<>+1664(SB), Y1, Y1
 	VPMULHRSW Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif86:
-	CMPQ AX, $+86
-	JNE endif87
+endif84:
+	CMPQ AX, $+84
+	JNE endif85
 	VMOVUPS (DX), Y0
 	VPUNPCKLDQ Y0, Y0, Y1
 	VPUNPCKHDQ Y0, Y0, Y0
@@ -894,24 +888,24 @@ endif86:
 	VSHUFPS $0x88, Y0, Y1, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif87:
-	CMPQ AX, $+87
-	JNE endif88
+endif85:
+	CMPQ AX, $+85
+	JNE endif86
 	VMOVUPS (DX), Y0
 	VPMADDWD 32(DX), Y0, Y0
 	VPADDD 64(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif88:
-	CMPQ AX, $+88
-	JNE endif89
+endif86:
+	CMPQ AX, $+86
+	JNE endif87
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VXORPS 64(DX), Y1, Y1
 	VXORPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif89:
-	CMPQ AX, $+89
-	JNE endif90
+endif87:
+	CMPQ AX, $+87
+	JNE endif88
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -923,46 +917,46 @@ endif89:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y2, 32(CX)
 	VMOVUPS Y1, 64(CX)
-endif90:
-	CMPQ AX, $+90
-	JNE endif91
+endif88:
+	CMPQ AX, $+88
+	JNE endif89
 	VMOVUPS (DX), Y0
 	VPSHUFB 32(DX), Y0, Y0
 	VMOVUPS Y0, (CX)
-endif91:
-	CMPQ AX, $+91
-	JNE endif92
+endif89:
+	CMPQ AX, $+89
+	JNE endif90
 	VMOVUPS (DX), Y0
 	VXORPS X1, X1, X1
 	VPSADBW Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif92:
-	CMPQ AX, $+92
-	JNE endif93
+endif90:
+	CMPQ AX, $+90
+	JNE endif91
 	VMOVUPS 4(DX), X0
 	VINSERTF128 $0x01, 32(DX), Y0, Y0
 	VBROADCASTF128 12(DX), Y1
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
-endif93:
-	CMPQ AX, $+93
-	JNE endif94
+endif91:
+	CMPQ AX, $+91
+	JNE endif92
 	VMOVUPS (DX), Y0
 	VMOVUPS X0, 4(CX)
 	VMOVUPS (DX), Y0
 	VEXTRACTF128 $0x01, Y0, 24(CX)
-endif94:
-	CMPQ AX, $+94
-	JNE endif95
+endif92:
+	CMPQ AX, $+92
+	JNE endif93
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VINSERTF128 $0x01, X1, Y0, Y2
 	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y0, 32(CX)
-endif95:
-	CMPQ AX, $+95
-	JNE endif96
+endif93:
+	CMPQ AX, $+93
+	JNE endif94
 	MOVQ (DX), BX
 	MOVBLZX BX, SI
 	MOVQ SI, (CX)
@@ -975,46 +969,37 @@ endif95:
 	ANDQ $+63, SI
 	SHRXQ SI, BX, BX
 	MOVQ BX, 24(CX)
-endif96:
-	CMPQ AX, $+96
-	JNE endif97
-	MOVQ (DX), BX
-	MOVQ 8(DX), SI
-	ANDQ SI, BX
-	MOVQ 16(DX), SI
-	XORQ SI, BX
-	MOVQ BX, (CX)
-endif97:
-	CMPQ AX, $+97
-	JNE endif98
+endif94:
+	CMPQ AX, $+94
+	JNE endif95
 	MOVLQZX (DX), BX
 	ADDL BX, (CX)
 	ADDL $0x01, 8(CX)
-endif98:
-	CMPQ AX, $+98
-	JNE endif99
+endif95:
+	CMPQ AX, $+95
+	JNE endif96
 	MOVQ (DX), BX
 	ADDQ BX, (CX)
 	ADDQ $0x01, 16(CX)
-endif99:
-	CMPQ AX, $+99
-	JNE endif100
+endif96:
+	CMPQ AX, $+96
+	JNE endif97
 	VCVTPH2PS (DX), Y0
 	VMOVUPS Y0, (CX)
-endif100:
-	CMPQ AX, $+100
-	JNE endif101
+endif97:
+	CMPQ AX, $+97
+	JNE endif98
 	VPMOVZXWD (DX), Y0
 	VPSLLD $0x10, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif101:
-	CMPQ AX, $+101
-	JNE endif102
+endif98:
+	CMPQ AX, $+98
+	JNE endif99
 	VMOVUPS (DX), Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif102:
-	CMPQ AX, $+102
-	JNE endif103
+endif99:
+	CMPQ AX, $+99
+	JNE endif100
 	VMOVUPS (DX), Y0
 	VPSRLD $0x10, Y0, Y1
 	VANDPS constants<>+1728(SB), Y1, Y1
@@ -1027,21 +1012,21 @@ endif102:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW X1, X0, X1
 	VMOVUPS X1, (CX)
-endif103:
-	CMPQ AX, $+103
-	JNE endif104
+endif100:
+	CMPQ AX, $+100
+	JNE endif101
 	VCVTPH2PS (DX), X0
 	VCVTPS2PD X0, Y0
 	VMOVUPS Y0, (CX)
-endif104:
-	CMPQ AX, $+104
-	JNE endif105
+endif101:
+	CMPQ AX, $+101
+	JNE endif102
 	VMOVUPS (DX), Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH $0x00, X0, (CX)
-endif105:
-	CMPQ AX, $+105
-	JNE endif106
+endif102:
+	CMPQ AX, $+102
+	JNE endif103
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+1824(SB), Y1
 	VCVTPS2PH $0x00, Y1, (CX)
@@ -1050,9 +1035,9 @@ endif105:
 	VCVTPH2PS (CX), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif106:
-	CMPQ AX, $+106
-	JNE endif107
+endif103:
+	CMPQ AX, $+103
+	JNE endif104
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+1856(SB), Y1
 	VCVTPD2PSY Y1, X1
@@ -1064,9 +1049,9 @@ endif106:
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH $0x00, X0, (CX)
-endif107:
-	CMPQ AX, $+107
-	JNE endif108
+endif104:
+	CMPQ AX, $+104
+	JNE endif105
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMINPS Y1, Y0, Y2
@@ -1076,9 +1061,9 @@ endif107:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif108:
-	CMPQ AX, $+108
-	JNE endif109
+endif105:
+	CMPQ AX, $+105
+	JNE endif106
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMAXPS Y1, Y0, Y2
@@ -1092,9 +1077,9 @@ endif108:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif109:
-	CMPQ AX, $+109
-	JNE endif110
+endif106:
+	CMPQ AX, $+106
+	JNE endif107
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPS $0x00, Y0, Y0, Y2
@@ -1111,9 +1096,9 @@ endif109:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif110:
-	CMPQ AX, $+110
-	JNE endif111
+endif107:
+	CMPQ AX, $+107
+	JNE endif108
 	VMOVUPS (DX), Y0
 	VCMPPS $0x03, 32(DX), Y0, Y0
 	VANDPS constants<>+1824(SB), Y0, Y0
@@ -1121,9 +1106,9 @@ endif110:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif111:
-	CMPQ AX, $+111
-	JNE endif112
+endif108:
+	CMPQ AX, $+108
+	JNE endif109
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPS $0x00, Y1, Y1, Y2
@@ -1136,9 +1121,9 @@ endif111:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif112:
-	CMPQ AX, $+112
-	JNE endif113
+endif109:
+	CMPQ AX, $+109
+	JNE endif110
 	VMOVUPS (DX), Y0
 	VCMPPS $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+1888(SB), Y2
@@ -1149,25 +1134,25 @@ endif112:
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif113:
-	CMPQ AX, $+113
-	JNE endif114
+endif110:
+	CMPQ AX, $+110
+	JNE endif111
 	VCVTPS2PD (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VANDPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif114:
-	CMPQ AX, $+114
-	JNE endif115
+endif111:
+	CMPQ AX, $+111
+	JNE endif112
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+1920(SB), Y0, Y0
 	VCMPPS $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+1888(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif115:
-	CMPQ AX, $+115
-	JNE endif116
+endif112:
+	CMPQ AX, $+112
+	JNE endif113
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMINPD Y1, Y0, Y2
@@ -1177,9 +1162,9 @@ endif115:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif116:
-	CMPQ AX, $+116
-	JNE endif117
+endif113:
+	CMPQ AX, $+113
+	JNE endif114
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMAXPD Y1, Y0, Y2
@@ -1193,9 +1178,9 @@ endif116:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif117:
-	CMPQ AX, $+117
-	JNE endif118
+endif114:
+	CMPQ AX, $+114
+	JNE endif115
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPD $0x00, Y0, Y0, Y2
@@ -1212,9 +1197,9 @@ endif117:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif118:
-	CMPQ AX, $+118
-	JNE endif119
+endif115:
+	CMPQ AX, $+115
+	JNE endif116
 	VMOVUPS (DX), Y0
 	VCMPPD $0x03, 32(DX), Y0, Y0
 	VANDPS constants<>+1856(SB), Y0, Y0
@@ -1222,9 +1207,9 @@ endif118:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif119:
-	CMPQ AX, $+119
-	JNE endif120
+endif116:
+	CMPQ AX, $+116
+	JNE endif117
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VCMPPD $0x00, Y1, Y1, Y2
@@ -1237,9 +1222,9 @@ endif119:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif120:
-	CMPQ AX, $+120
-	JNE endif121
+endif117:
+	CMPQ AX, $+117
+	JNE endif118
 	VMOVUPS (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+2016(SB), Y2
@@ -1250,23 +1235,23 @@ endif120:
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif121:
-	CMPQ AX, $+121
-	JNE endif122
+endif118:
+	CMPQ AX, $+118
+	JNE endif119
 	VMOVUPS (DX), Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VANDPS Y1, Y0, Y0
 	VMOVUPS Y0, (CX)
-endif122:
-	CMPQ AX, $+122
-	JNE endif123
+endif119:
+	CMPQ AX, $+119
+	JNE endif120
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+2048(SB), Y0, Y0
 	VCMPPD $0x00, Y0, Y0, Y1
 	VMOVUPS constants<>+2016(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, (CX)
-endif123:
+endif120:
 	VZEROUPPER
 	RET
 
@@ -1638,23 +1623,15 @@ endif51:
 	CMPQ AX, $+51
 	JNE endif52
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VPERMI2D Z1, Z0, Z2
-	VMOVUPS Z2, (CX)
-endif52:
-	CMPQ AX, $+52
-	JNE endif53
-	VMOVUPS (DX), Z0
 	MOVLQZX 64(DX), BX
 	ANDQ $+15, BX
 	LEAQ constants<>+2944(SB), SI
 	VMOVUPS (SI)(BX*4), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif53:
-	CMPQ AX, $+53
-	JNE endif54
+endif52:
+	CMPQ AX, $+52
+	JNE endif53
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPS Z1, Z0, Z2
@@ -1665,9 +1642,9 @@ endif53:
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif54:
-	CMPQ AX, $+54
-	JNE endif55
+endif53:
+	CMPQ AX, $+53
+	JNE endif54
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+3072(SB), Z0, Z0
 	VMOVUPS Z0, 64(CX)
@@ -1735,13 +1712,26 @@ endif54:
 	VPBLENDMD Z2, Z1, K3, Z1
 	VPBLENDMD Z1, Z0, K4, Z0
 	VMOVUPS Z0, (CX)
+endif54:
+	CMPQ AX, $+54
+	JNE endif55
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VMOVUPS constants<>+3136(SB), Z1
+	VPERMD Z2, Z1, Z1
+	VMOVUPS constants<>+3136(SB), Z2
+	VPERMD Z0, Z2, Z0
+	VMOVUPS Z1, (CX)
+	VMOVUPS Z0, 64(CX)
 endif55:
 	CMPQ AX, $+55
 	JNE endif56
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
+	VUNPCKLPD Z1, Z0, Z2
+	VUNPCKHPD Z1, Z0, Z0
 	VMOVUPS constants<>+3136(SB), Z1
 	VPERMD Z2, Z1, Z1
 	VMOVUPS constants<>+3136(SB), Z2
@@ -1753,82 +1743,61 @@ endif56:
 	JNE endif57
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VUNPCKLPD Z1, Z0, Z2
-	VUNPCKHPD Z1, Z0, Z0
-	VMOVUPS constants<>+3136(SB), Z1
-	VPERMD Z2, Z1, Z1
-	VMOVUPS constants<>+3136(SB), Z2
-	VPERMD Z0, Z2, Z0
-	VMOVUPS Z1, (CX)
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
 endif57:
 	CMPQ AX, $+57
 	JNE endif58
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x44, Z1, Z0, Z2
+	VSHUFF32X4 $0xee, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
 endif58:
 	CMPQ AX, $+58
 	JNE endif59
 	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VSHUFF32X4 $0x44, Z1, Z0, Z2
-	VSHUFF32X4 $0xee, Z1, Z0, Z0
-	VMOVUPS Z2, (CX)
-	VMOVUPS Z0, 64(CX)
+	VMOVUPS Z0, (CX)
 endif59:
 	CMPQ AX, $+59
 	JNE endif60
 	VMOVUPS (DX), Z0
+	VPSHUFD $0x4e, Z0, Z0
 	VMOVUPS Z0, (CX)
 endif60:
 	CMPQ AX, $+60
 	JNE endif61
 	VMOVUPS (DX), Z0
-	VPSHUFD $0x4e, Z0, Z0
+	VMOVUPS constants<>+2688(SB), Z1
+	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif61:
 	CMPQ AX, $+61
 	JNE endif62
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+2688(SB), Z1
+	VMOVUPS constants<>+3200(SB), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif62:
 	CMPQ AX, $+62
 	JNE endif63
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3200(SB), Z1
+	VMOVUPS constants<>+3264(SB), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif63:
 	CMPQ AX, $+63
 	JNE endif64
 	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3264(SB), Z1
+	VMOVUPS constants<>+3328(SB), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
 endif64:
 	CMPQ AX, $+64
 	JNE endif65
-	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+3328(SB), Z1
-	VPERMD Z0, Z1, Z0
-	VMOVUPS Z0, (CX)
-endif65:
-	CMPQ AX, $+65
-	JNE endif66
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VPERMI2Q Z1, Z0, Z2
-	VMOVUPS Z2, (CX)
-endif66:
-	CMPQ AX, $+66
-	JNE endif67
 	VMOVUPS (DX), Z0
 	MOVQ 64(DX), BX
 	ANDQ $+7, BX
@@ -1836,9 +1805,9 @@ endif66:
 	VMOVUPS (SI)(BX*8), Z1
 	VPERMD Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif67:
-	CMPQ AX, $+67
-	JNE endif68
+endif65:
+	CMPQ AX, $+65
+	JNE endif66
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
@@ -1849,9 +1818,9 @@ endif67:
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif68:
-	CMPQ AX, $+68
-	JNE endif69
+endif66:
+	CMPQ AX, $+66
+	JNE endif67
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+3072(SB), Z0, Z0
 	VMOVUPS Z0, 64(CX)
@@ -1889,9 +1858,9 @@ endif68:
 	VPBLENDMQ Z2, Z1, K2, Z1
 	VPBLENDMQ Z1, Z0, K3, Z0
 	VMOVUPS Z0, (CX)
-endif69:
-	CMPQ AX, $+69
-	JNE endif70
+endif67:
+	CMPQ AX, $+67
+	JNE endif68
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VUNPCKLPD Z1, Z0, Z2
@@ -1902,45 +1871,45 @@ endif69:
 	VPERMD Z0, Z2, Z0
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
-endif70:
-	CMPQ AX, $+70
-	JNE endif71
+endif68:
+	CMPQ AX, $+68
+	JNE endif69
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif71:
-	CMPQ AX, $+71
-	JNE endif72
+endif69:
+	CMPQ AX, $+69
+	JNE endif70
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VSHUFF32X4 $0x44, Z1, Z0, Z2
 	VSHUFF32X4 $0xee, Z1, Z0, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif72:
-	CMPQ AX, $+72
-	JNE endif73
-endif73:
-	CMPQ AX, $+73
-	JNE endif74
+endif70:
+	CMPQ AX, $+70
+	JNE endif71
+endif71:
+	CMPQ AX, $+71
+	JNE endif72
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPS 128(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif74:
-	CMPQ AX, $+74
-	JNE endif75
+endif72:
+	CMPQ AX, $+72
+	JNE endif73
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPS Z0, K1, (CX)
-endif75:
-	CMPQ AX, $+75
-	JNE endif76
+endif73:
+	CMPQ AX, $+73
+	JNE endif74
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	MOVQ $65535, BX
@@ -1959,9 +1928,9 @@ endif75:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVL BX, 4(CX)
-endif76:
-	CMPQ AX, $+76
-	JNE endif77
+endif74:
+	CMPQ AX, $+74
+	JNE endif75
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -1985,9 +1954,9 @@ endif76:
 	POPCNTQ SI, SI
 	ADDQ SI, BX
 	MOVL BX, 4(CX)
-endif77:
-	CMPQ AX, $+77
-	JNE endif78
+endif75:
+	CMPQ AX, $+75
+	JNE endif76
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -2010,9 +1979,9 @@ endif77:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVL BX, 8(CX)
-endif78:
-	CMPQ AX, $+78
-	JNE endif79
+endif76:
+	CMPQ AX, $+76
+	JNE endif77
 	VMOVUPS (DX), Z0
 	VPCMPUD $0x01, 64(DX), Z0, K1
 	VMOVUPS constants<>+2880(SB), Z0
@@ -2044,24 +2013,24 @@ endif78:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVL BX, 128(CX)
-endif79:
-	CMPQ AX, $+79
-	JNE endif80
+endif77:
+	CMPQ AX, $+77
+	JNE endif78
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPD 128(DX), K1, Z0
 	VMOVUPS Z0, (CX)
-endif80:
-	CMPQ AX, $+80
-	JNE endif81
+endif78:
+	CMPQ AX, $+78
+	JNE endif79
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS (DX), Z0
 	VMOVUPD Z0, K1, (CX)
-endif81:
-	CMPQ AX, $+81
-	JNE endif82
+endif79:
+	CMPQ AX, $+79
+	JNE endif80
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	MOVQ $255, BX
@@ -2080,9 +2049,9 @@ endif81:
 	ORQ $0x01, BX
 	BSRQ BX, BX
 	MOVQ BX, 8(CX)
-endif82:
-	CMPQ AX, $+82
-	JNE endif83
+endif80:
+	CMPQ AX, $+80
+	JNE endif81
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -2106,9 +2075,9 @@ endif82:
 	POPCNTQ SI, SI
 	ADDQ SI, BX
 	MOVQ BX, 8(CX)
-endif83:
-	CMPQ AX, $+83
-	JNE endif84
+endif81:
+	CMPQ AX, $+81
+	JNE endif82
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	KMOVW K1, BX
@@ -2131,9 +2100,9 @@ endif83:
 	POPCNTQ BX, BX
 	SHLQ $0x03, BX
 	MOVQ BX, 16(CX)
-endif84:
-	CMPQ AX, $+84
-	JNE endif85
+endif82:
+	CMPQ AX, $+82
+	JNE endif83
 	VMOVUPS (DX), Z0
 	VPCMPUQ $0x01, 64(DX), Z0, K1
 	VMOVUPS constants<>+3456(SB), Z0
@@ -2162,17 +2131,17 @@ endif84:
 	VMOVUPS Z1, (CX)
 	VMOVUPS Z0, 64(CX)
 	MOVQ BX, 128(CX)
-endif85:
-	CMPQ AX, $+85
-	JNE endif86
+endif83:
+	CMPQ AX, $+83
+	JNE endif84
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VPMAXSW constants<>+3584(SB), Z1, Z1
 	VPMULHRSW Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif86:
-	CMPQ AX, $+86
-	JNE endif87
+endif84:
+	CMPQ AX, $+84
+	JNE endif85
 	VMOVUPS (DX), Z0
 	VPUNPCKLDQ Z0, Z0, Z1
 	VPUNPCKHDQ Z0, Z0, Z0
@@ -2183,24 +2152,24 @@ endif86:
 	VSHUFPS $0x88, Z0, Z1, Z0
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z0, 64(CX)
-endif87:
-	CMPQ AX, $+87
-	JNE endif88
+endif85:
+	CMPQ AX, $+85
+	JNE endif86
 	VMOVUPS (DX), Z0
 	VPMADDWD 64(DX), Z0, Z0
 	VPADDD 128(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
-endif88:
-	CMPQ AX, $+88
-	JNE endif89
+endif86:
+	CMPQ AX, $+86
+	JNE endif87
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
 	VPTERNLOGD $0x96, Z2, Z1, Z0
 	VMOVUPS Z0, (CX)
-endif89:
-	CMPQ AX, $+89
-	JNE endif90
+endif87:
+	CMPQ AX, $+87
+	JNE endif88
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -2210,22 +2179,22 @@ endif89:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z3, 64(CX)
 	VMOVUPS Z1, 128(CX)
-endif90:
-	CMPQ AX, $+90
-	JNE endif91
+endif88:
+	CMPQ AX, $+88
+	JNE endif89
 	VMOVUPS (DX), Z0
 	VPSHUFB 64(DX), Z0, Z0
 	VMOVUPS Z0, (CX)
-endif91:
-	CMPQ AX, $+91
-	JNE endif92
+endif89:
+	CMPQ AX, $+89
+	JNE endif90
 	VMOVUPS (DX), Z0
 	VXORPS X1, X1, X1
 	VPSADBW Z1, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif92:
-	CMPQ AX, $+92
-	JNE endif93
+endif90:
+	CMPQ AX, $+90
+	JNE endif91
 	VMOVUPS 4(DX), X0
 	VINSERTF32X4 $0x01, 32(DX), Z0, Z0
 	VINSERTF32X4 $0x02, 60(DX), Z0, Z0
@@ -2233,9 +2202,9 @@ endif92:
 	VBROADCASTF32X4 12(DX), Z1
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
-endif93:
-	CMPQ AX, $+93
-	JNE endif94
+endif91:
+	CMPQ AX, $+91
+	JNE endif92
 	VMOVUPS (DX), Z0
 	VMOVUPS X0, 4(CX)
 	VMOVUPS (DX), Z0
@@ -2244,9 +2213,9 @@ endif93:
 	VEXTRACTF32X4 $0x02, Z0, 44(CX)
 	VMOVUPS (DX), Z0
 	VEXTRACTF32X4 $0x03, Z0, 64(CX)
-endif94:
-	CMPQ AX, $+94
-	JNE endif95
+endif92:
+	CMPQ AX, $+92
+	JNE endif93
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
@@ -2263,9 +2232,9 @@ endif94:
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z1, 128(CX)
 	VMOVUPS Z0, 192(CX)
-endif95:
-	CMPQ AX, $+95
-	JNE endif96
+endif93:
+	CMPQ AX, $+93
+	JNE endif94
 	MOVQ (DX), BX
 	MOVBLZX BX, SI
 	MOVQ SI, (CX)
@@ -2278,46 +2247,37 @@ endif95:
 	ANDQ $+63, SI
 	SHRXQ SI, BX, BX
 	MOVQ BX, 24(CX)
-endif96:
-	CMPQ AX, $+96
-	JNE endif97
-	MOVQ (DX), BX
-	MOVQ 8(DX), SI
-	ANDQ SI, BX
-	MOVQ 16(DX), SI
-	XORQ SI, BX
-	MOVQ BX, (CX)
-endif97:
-	CMPQ AX, $+97
-	JNE endif98
+endif94:
+	CMPQ AX, $+94
+	JNE endif95
 	MOVLQZX (DX), BX
 	ADDL BX, (CX)
 	ADDL $0x01, 8(CX)
-endif98:
-	CMPQ AX, $+98
-	JNE endif99
+endif95:
+	CMPQ AX, $+95
+	JNE endif96
 	MOVQ (DX), BX
 	ADDQ BX, (CX)
 	ADDQ $0x01, 16(CX)
-endif99:
-	CMPQ AX, $+99
-	JNE endif100
+endif96:
+	CMPQ AX, $+96
+	JNE endif97
 	VCVTPH2PS (DX), Z0
 	VMOVUPS Z0, (CX)
-endif100:
-	CMPQ AX, $+100
-	JNE endif101
+endif97:
+	CMPQ AX, $+97
+	JNE endif98
 	VPMOVZXWD (DX), Z0
 	VPSLLD $0x10, Z0, Z0
 	VMOVUPS Z0, (CX)
-endif101:
-	CMPQ AX, $+101
-	JNE endif102
+endif98:
+	CMPQ AX, $+98
+	JNE endif99
 	VMOVUPS (DX), Z0
 	VCVTPS2PH $0x00, Z0, (CX)
-endif102:
-	CMPQ AX, $+102
-	JNE endif103
+endif99:
+	CMPQ AX, $+99
+	JNE endif100
 	VMOVUPS (DX), Z0
 	VPSRLD $0x10, Z0, Z1
 	VANDPS constants<>+3712(SB), Z1, Z1
@@ -2328,30 +2288,30 @@ endif102:
 	VPBLENDMD Z1, Z2, K1, Z0
 	VPSRLD $0x10, Z0, Z0
 	VPMOVDW Z0, (CX)
-endif103:
-	CMPQ AX, $+103
-	JNE endif104
+endif100:
+	CMPQ AX, $+100
+	JNE endif101
 	VCVTPH2PS (DX), Y0
 	VCVTPS2PD Y0, Z0
 	VMOVUPS Z0, (CX)
-endif104:
-	CMPQ AX, $+104
-	JNE endif105
+endif101:
+	CMPQ AX, $+101
+	JNE endif102
 	VMOVUPS (DX), Z0
 	VCVTPD2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, (CX)
-endif105:
-	CMPQ AX, $+105
-	JNE endif106
+endif102:
+	CMPQ AX, $+102
+	JNE endif103
 	VMOVUPS (DX), Z0
 	VMOVUPS constants<>+3904(SB), Z1
 	VCVTPS2PH $0x00, Z1, (CX)
 	VXORPS X1, X1, X1
 	VCMPPS $0x01, Z1, Z0, K1
 	VCVTPS2PH $0x00, Z0, K1, (CX)
-endif106:
-	CMPQ AX, $+106
-	JNE endif107
+endif103:
+	CMPQ AX, $+103
+	JNE endif104
 	VMOVUPS (DX), Z0
 	VMOVUPS constants<>+3968(SB), Z1
 	VCVTPD2PS Z1, Y1
@@ -2360,9 +2320,9 @@ endif106:
 	VCMPPD $0x01, Z1, Z0, K1
 	VCVTPD2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, K1, (CX)
-endif107:
-	CMPQ AX, $+107
-	JNE endif108
+endif104:
+	CMPQ AX, $+104
+	JNE endif105
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMINPS Z1, Z0, Z2
@@ -2372,9 +2332,9 @@ endif107:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif108:
-	CMPQ AX, $+108
-	JNE endif109
+endif105:
+	CMPQ AX, $+105
+	JNE endif106
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMAXPS Z1, Z0, Z2
@@ -2386,9 +2346,9 @@ endif108:
 	VMOVUPS constants<>+4032(SB), Z0
 	VPBLENDMD Z1, Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif109:
-	CMPQ AX, $+109
-	JNE endif110
+endif106:
+	CMPQ AX, $+106
+	JNE endif107
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPS $0x00, Z0, Z0, K1
@@ -2405,9 +2365,9 @@ endif109:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif110:
-	CMPQ AX, $+110
-	JNE endif111
+endif107:
+	CMPQ AX, $+107
+	JNE endif108
 	VMOVUPS (DX), Z0
 	VCMPPS $0x03, 64(DX), Z0, K1
 	VMOVUPS constants<>+3904(SB), Z0
@@ -2416,9 +2376,9 @@ endif110:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif111:
-	CMPQ AX, $+111
-	JNE endif112
+endif108:
+	CMPQ AX, $+108
+	JNE endif109
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPS $0x00, Z1, Z1, K1
@@ -2429,9 +2389,9 @@ endif111:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif112:
-	CMPQ AX, $+112
-	JNE endif113
+endif109:
+	CMPQ AX, $+109
+	JNE endif110
 	VMOVUPS (DX), Z0
 	VCMPPS $0x00, Z0, Z0, K1
 	VMOVUPS constants<>+4032(SB), Z1
@@ -2441,16 +2401,16 @@ endif112:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif113:
-	CMPQ AX, $+113
-	JNE endif114
+endif110:
+	CMPQ AX, $+110
+	JNE endif111
 	VCVTPS2PD (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
 	VMOVAPD.Z Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif114:
-	CMPQ AX, $+114
-	JNE endif115
+endif111:
+	CMPQ AX, $+111
+	JNE endif112
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+4160(SB), Z0, Z0
 	VGETMANTPS $0x0c, Z0, Z1
@@ -2465,9 +2425,9 @@ endif114:
 	VMOVUPS constants<>+4032(SB), Z1
 	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif115:
-	CMPQ AX, $+115
-	JNE endif116
+endif112:
+	CMPQ AX, $+112
+	JNE endif113
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMINPD Z1, Z0, Z2
@@ -2477,9 +2437,9 @@ endif115:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif116:
-	CMPQ AX, $+116
-	JNE endif117
+endif113:
+	CMPQ AX, $+113
+	JNE endif114
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMAXPD Z1, Z0, Z2
@@ -2491,9 +2451,9 @@ endif116:
 	VMOVUPS constants<>+4544(SB), Z0
 	VPBLENDMQ Z1, Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif117:
-	CMPQ AX, $+117
-	JNE endif118
+endif114:
+	CMPQ AX, $+114
+	JNE endif115
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPD $0x00, Z0, Z0, K1
@@ -2510,9 +2470,9 @@ endif117:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif118:
-	CMPQ AX, $+118
-	JNE endif119
+endif115:
+	CMPQ AX, $+115
+	JNE endif116
 	VMOVUPS (DX), Z0
 	VCMPPD $0x03, 64(DX), Z0, K1
 	VMOVUPS constants<>+3968(SB), Z0
@@ -2521,9 +2481,9 @@ endif118:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif119:
-	CMPQ AX, $+119
-	JNE endif120
+endif116:
+	CMPQ AX, $+116
+	JNE endif117
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VCMPPD $0x00, Z1, Z1, K1
@@ -2534,9 +2494,9 @@ endif119:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif120:
-	CMPQ AX, $+120
-	JNE endif121
+endif117:
+	CMPQ AX, $+117
+	JNE endif118
 	VMOVUPS (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
 	VMOVUPS constants<>+4544(SB), Z1
@@ -2546,16 +2506,16 @@ endif120:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif121:
-	CMPQ AX, $+121
-	JNE endif122
+endif118:
+	CMPQ AX, $+118
+	JNE endif119
 	VMOVUPS (DX), Z0
 	VCMPPD $0x00, Z0, Z0, K1
 	VMOVAPD.Z Z0, K1, Z0
 	VMOVUPS Z0, (CX)
-endif122:
-	CMPQ AX, $+122
-	JNE endif123
+endif119:
+	CMPQ AX, $+119
+	JNE endif120
 	VMOVUPS (DX), Z0
 	VANDPS constants<>+4672(SB), Z0, Z0
 	VGETMANTPD $0x0c, Z0, Z1
@@ -2570,7 +2530,7 @@ endif122:
 	VMOVUPS constants<>+4544(SB), Z1
 	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVUPS Z0, (CX)
-endif123:
+endif120:
 	VZEROUPPER
 	RET
 

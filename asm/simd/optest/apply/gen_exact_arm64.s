@@ -379,9 +379,6 @@ endif50:
 endif51:
 	CMP $+51, R0
 	BNE endif52
-endif52:
-	CMP $+52, R0
-	BNE endif53
 	FMOVQ 0(R2), F0
 	MOVWU 16(R2), R3
 	AND $+3, R3, R3
@@ -390,9 +387,9 @@ endif52:
 	FMOVQ 0(R3), F1
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
-endif53:
-	CMP $+53, R0
-	BNE endif54
+endif52:
+	CMP $+52, R0
+	BNE endif53
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
@@ -400,9 +397,9 @@ endif53:
 	WORD $0x4e805843 // uzp2 v3.4s, v2.4s, v0.4s
 	FSTPQ (F1, F3), 0(R1)
 	FSTPQ (F2, F0), 32(R1)
-endif54:
-	CMP $+54, R0
-	BNE endif55
+endif53:
+	CMP $+53, R0
+	BNE endif54
 	FMOVQ 0(R2), F0
 	FMOVQ 144(R17), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
@@ -422,30 +419,36 @@ endif54:
 	ADD R3<<2, R2, R3
 	VLD1 (R3), V0.S[3]
 	FMOVQ F0, 0(R1)
-endif55:
-	CMP $+55, R0
-	BNE endif56
+endif54:
+	CMP $+54, R0
+	BNE endif55
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FSTPQ (F2, F0), 0(R1)
-endif56:
-	CMP $+56, R0
-	BNE endif57
+endif55:
+	CMP $+55, R0
+	BNE endif56
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
+endif56:
+	CMP $+56, R0
+	BNE endif57
 endif57:
 	CMP $+57, R0
 	BNE endif58
 endif58:
 	CMP $+58, R0
 	BNE endif59
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 0(R1)
 endif59:
 	CMP $+59, R0
 	BNE endif60
 	FMOVQ 0(R2), F0
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
 	FMOVQ F0, 0(R1)
 endif60:
 	CMP $+60, R0
@@ -457,14 +460,14 @@ endif61:
 	CMP $+61, R0
 	BNE endif62
 	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	FMOVQ 160(R17), F1
+	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
 endif62:
 	CMP $+62, R0
 	BNE endif63
 	FMOVQ 0(R2), F0
-	FMOVQ 160(R17), F1
-	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
 	FMOVQ F0, 0(R1)
 endif63:
 	CMP $+63, R0
@@ -476,15 +479,6 @@ endif64:
 	CMP $+64, R0
 	BNE endif65
 	FMOVQ 0(R2), F0
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	FMOVQ F0, 0(R1)
-endif65:
-	CMP $+65, R0
-	BNE endif66
-endif66:
-	CMP $+66, R0
-	BNE endif67
-	FMOVQ 0(R2), F0
 	MOVD 16(R2), R3
 	AND $+1, R3, R3
 	MOVD $constants<>+112(SB), R4
@@ -492,9 +486,9 @@ endif66:
 	FMOVQ 0(R3), F1
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
-endif67:
-	CMP $+67, R0
-	BNE endif68
+endif65:
+	CMP $+65, R0
+	BNE endif66
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
@@ -502,9 +496,9 @@ endif67:
 	WORD $0x4ec07843 // zip2 v3.2d, v2.2d, v0.2d
 	FSTPQ (F1, F3), 0(R1)
 	FSTPQ (F2, F0), 32(R1)
-endif68:
-	CMP $+68, R0
-	BNE endif69
+endif66:
+	CMP $+66, R0
+	BNE endif67
 	FMOVQ 0(R2), F0
 	FMOVQ 144(R17), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
@@ -517,43 +511,43 @@ endif68:
 	ADD R3<<3, R2, R3
 	VLD1 (R3), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif69:
-	CMP $+69, R0
-	BNE endif70
+endif67:
+	CMP $+67, R0
+	BNE endif68
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
+endif68:
+	CMP $+68, R0
+	BNE endif69
+endif69:
+	CMP $+69, R0
+	BNE endif70
 endif70:
 	CMP $+70, R0
 	BNE endif71
 endif71:
 	CMP $+71, R0
 	BNE endif72
-endif72:
-	CMP $+72, R0
-	BNE endif73
-endif73:
-	CMP $+73, R0
-	BNE endif74
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 0(R2), F1
 	FMOVQ 32(R2), F2
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	FMOVQ F1, 0(R1)
-endif74:
-	CMP $+74, R0
-	BNE endif75
+endif72:
+	CMP $+72, R0
+	BNE endif73
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R1), F2
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	FMOVQ F2, 0(R1)
-endif75:
-	CMP $+75, R0
-	BNE endif76
+endif73:
+	CMP $+73, R0
+	BNE endif74
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 176(R17), F1
@@ -573,9 +567,9 @@ endif75:
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVW R3, 4(R1)
-endif76:
-	CMP $+76, R0
-	BNE endif77
+endif74:
+	CMP $+74, R0
+	BNE endif75
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	VMOVI $0, V1.B16
@@ -593,9 +587,9 @@ endif76:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVW R3, 4(R1)
-endif77:
-	CMP $+77, R0
-	BNE endif78
+endif75:
+	CMP $+75, R0
+	BNE endif76
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	VMOVI $0, V1.B16
@@ -622,9 +616,9 @@ endif77:
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	LSL $0x03, R3, R3
 	MOVW R3, 8(R1)
-endif78:
-	CMP $+78, R0
-	BNE endif79
+endif76:
+	CMP $+76, R0
+	BNE endif77
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 464(R17), F1
@@ -651,27 +645,27 @@ endif78:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FSTPQ (F2, F0), 0(R1)
 	MOVW R3, 32(R1)
-endif79:
-	CMP $+79, R0
-	BNE endif80
+endif77:
+	CMP $+77, R0
+	BNE endif78
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
 	FMOVQ 32(R2), F2
 	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
 	FMOVQ F1, 0(R1)
-endif80:
-	CMP $+80, R0
-	BNE endif81
+endif78:
+	CMP $+78, R0
+	BNE endif79
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R1), F2
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
 	FMOVQ F2, 0(R1)
-endif81:
-	CMP $+81, R0
-	BNE endif82
+endif79:
+	CMP $+79, R0
+	BNE endif80
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 176(R17), F1
@@ -690,9 +684,9 @@ endif81:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	WORD $0x4e083c03 // umov x3, v0.d[0]
 	MOVD R3, 8(R1)
-endif82:
-	CMP $+82, R0
-	BNE endif83
+endif80:
+	CMP $+80, R0
+	BNE endif81
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	VMOVI $0, V1.B16
@@ -710,9 +704,9 @@ endif82:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	MOVD R3, 8(R1)
-endif83:
-	CMP $+83, R0
-	BNE endif84
+endif81:
+	CMP $+81, R0
+	BNE endif82
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	VMOVI $0, V1.B16
@@ -739,9 +733,9 @@ endif83:
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	LSL $0x03, R3, R3
 	MOVD R3, 16(R1)
-endif84:
-	CMP $+84, R0
-	BNE endif85
+endif82:
+	CMP $+82, R0
+	BNE endif83
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 560(R17), F1
@@ -766,17 +760,17 @@ endif84:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
 	MOVD R3, 32(R1)
-endif85:
-	CMP $+85, R0
-	BNE endif86
+endif83:
+	CMP $+83, R0
+	BNE endif84
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 576(R17), F2
 	WORD $0x4e626421 // smax v1.8h, v1.8h, v2.8h
 	WORD $0x6e61b400 // sqrdmulh v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
-endif86:
-	CMP $+86, R0
-	BNE endif87
+endif84:
+	CMP $+84, R0
+	BNE endif85
 	FMOVQ 0(R2), F0
 	FMOVQ 592(R17), F1
 	WORD $0x2ea1c002 // umull v2.2d, v0.2s, v1.2s
@@ -784,9 +778,9 @@ endif86:
 	WORD $0x4e805841 // uzp2 v1.4s, v2.4s, v0.4s
 	WORD $0x4e801840 // uzp1 v0.4s, v2.4s, v0.4s
 	FSTPQ (F1, F0), 0(R1)
-endif87:
-	CMP $+87, R0
-	BNE endif88
+endif85:
+	CMP $+85, R0
+	BNE endif86
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x0e61c003 // smull v3.4s, v0.4h, v1.4h
@@ -794,17 +788,17 @@ endif87:
 	WORD $0x4ea0bc60 // addp v0.4s, v3.4s, v0.4s
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R1)
-endif88:
-	CMP $+88, R0
-	BNE endif89
+endif86:
+	CMP $+86, R0
+	BNE endif87
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif89:
-	CMP $+89, R0
-	BNE endif90
+endif87:
+	CMP $+87, R0
+	BNE endif88
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c23 // eor v3.16b, v1.16b, v2.16b
@@ -814,41 +808,41 @@ endif89:
 	WORD $0x6e231c00 // eor v0.16b, v0.16b, v3.16b
 	FSTPQ (F0, F2), 0(R1)
 	FMOVQ F1, 32(R1)
-endif90:
-	CMP $+90, R0
-	BNE endif91
+endif88:
+	CMP $+88, R0
+	BNE endif89
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 608(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
-endif91:
-	CMP $+91, R0
-	BNE endif92
+endif89:
+	CMP $+89, R0
+	BNE endif90
 	FMOVQ 0(R2), F0
 	WORD $0x6e202800 // uaddlp v0.8h, v0.16b
 	WORD $0x6e602800 // uaddlp v0.4s, v0.8h
 	WORD $0x6ea02800 // uaddlp v0.2d, v0.4s
 	FMOVQ F0, 0(R1)
-endif92:
-	CMP $+92, R0
-	BNE endif93
+endif90:
+	CMP $+90, R0
+	BNE endif91
 	FMOVQ 4(R2), F0
 	FMOVQ 12(R2), F1
 	FSTPQ (F0, F1), 0(R1)
+endif91:
+	CMP $+91, R0
+	BNE endif92
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 4(R1)
+endif92:
+	CMP $+92, R0
+	BNE endif93
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 0(R1)
 endif93:
 	CMP $+93, R0
 	BNE endif94
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 4(R1)
-endif94:
-	CMP $+94, R0
-	BNE endif95
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 0(R1)
-endif95:
-	CMP $+95, R0
-	BNE endif96
 	MOVD 0(R2), R3
 	MOVBU R3, R4
 	MOVD R4, 0(R1)
@@ -861,18 +855,9 @@ endif95:
 	AND $+63, R4, R4
 	LSR R4, R3, R3
 	MOVD R3, 24(R1)
-endif96:
-	CMP $+96, R0
-	BNE endif97
-	MOVD 0(R2), R3
-	MOVD 8(R2), R4
-	AND R4, R3, R3
-	MOVD 16(R2), R4
-	EOR R4, R3, R3
-	MOVD R3, 0(R1)
-endif97:
-	CMP $+97, R0
-	BNE endif98
+endif94:
+	CMP $+94, R0
+	BNE endif95
 	MOVWU 0(R2), R3
 	MOVWU 0(R1), R4
 	ADD R3, R4, R3
@@ -880,9 +865,9 @@ endif97:
 	MOVWU 8(R1), R3
 	ADD $+1, R3, R3
 	MOVW R3, 8(R1)
-endif98:
-	CMP $+98, R0
-	BNE endif99
+endif95:
+	CMP $+95, R0
+	BNE endif96
 	MOVD 0(R2), R3
 	MOVD 0(R1), R4
 	ADD R3, R4, R3
@@ -890,27 +875,27 @@ endif98:
 	MOVD 16(R1), R3
 	ADD $+1, R3, R3
 	MOVD R3, 16(R1)
-endif99:
-	CMP $+99, R0
-	BNE endif100
+endif96:
+	CMP $+96, R0
+	BNE endif97
 	FMOVD 0(R2), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	FMOVQ F0, 0(R1)
-endif100:
-	CMP $+100, R0
-	BNE endif101
+endif97:
+	CMP $+97, R0
+	BNE endif98
 	FMOVD 0(R2), F0
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	FMOVQ F0, 0(R1)
-endif101:
-	CMP $+101, R0
-	BNE endif102
+endif98:
+	CMP $+98, R0
+	BNE endif99
 	FMOVQ 0(R2), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVD F0, 0(R1)
-endif102:
-	CMP $+102, R0
-	BNE endif103
+endif99:
+	CMP $+99, R0
+	BNE endif100
 	FMOVQ 0(R2), F0
 	WORD $0x6f300401 // ushr v1.4s, v0.4s, #16
 	FMOVQ 624(R17), F2
@@ -925,23 +910,23 @@ endif102:
 	WORD $0x6f300440 // ushr v0.4s, v2.4s, #16
 	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
 	FMOVD F0, 0(R1)
-endif103:
-	CMP $+103, R0
-	BNE endif104
+endif100:
+	CMP $+100, R0
+	BNE endif101
 	FMOVS 0(R2), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
 	FMOVQ F0, 0(R1)
-endif104:
-	CMP $+104, R0
-	BNE endif105
+endif101:
+	CMP $+101, R0
+	BNE endif102
 	FMOVQ 0(R2), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
-endif105:
-	CMP $+105, R0
-	BNE endif106
+endif102:
+	CMP $+102, R0
+	BNE endif103
 	FMOVQ 0(R2), F0
 	FMOVQ 672(R17), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
@@ -953,9 +938,9 @@ endif105:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x0e216840 // fcvtn v0.4h, v2.4s
 	FMOVD F0, 0(R1)
-endif106:
-	CMP $+106, R0
-	BNE endif107
+endif103:
+	CMP $+103, R0
+	BNE endif104
 	FMOVQ 0(R2), F0
 	FMOVQ 688(R17), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
@@ -970,27 +955,27 @@ endif106:
 	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
-endif107:
-	CMP $+107, R0
-	BNE endif108
+endif104:
+	CMP $+104, R0
+	BNE endif105
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 704(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif108:
-	CMP $+108, R0
-	BNE endif109
+endif105:
+	CMP $+105, R0
+	BNE endif106
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 704(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif109:
-	CMP $+109, R0
-	BNE endif110
+endif106:
+	CMP $+106, R0
+	BNE endif107
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	FMOVQ 704(R17), F3
@@ -1004,9 +989,9 @@ endif109:
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif110:
-	CMP $+110, R0
-	BNE endif111
+endif107:
+	CMP $+107, R0
+	BNE endif108
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
@@ -1018,9 +1003,9 @@ endif110:
 	FMOVQ 704(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif111:
-	CMP $+111, R0
-	BNE endif112
+endif108:
+	CMP $+108, R0
+	BNE endif109
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	FMOVQ 704(R17), F3
@@ -1030,9 +1015,9 @@ endif111:
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif112:
-	CMP $+112, R0
-	BNE endif113
+endif109:
+	CMP $+109, R0
+	BNE endif110
 	FMOVQ 0(R2), F0
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 704(R17), F2
@@ -1044,44 +1029,44 @@ endif112:
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif113:
-	CMP $+113, R0
-	BNE endif114
+endif110:
+	CMP $+110, R0
+	BNE endif111
 	FMOVD 0(R2), F0
 	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif114:
-	CMP $+114, R0
-	BNE endif115
+endif111:
+	CMP $+111, R0
+	BNE endif112
 	FMOVQ 0(R2), F0
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 704(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif115:
-	CMP $+115, R0
-	BNE endif116
+endif112:
+	CMP $+112, R0
+	BNE endif113
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 768(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif116:
-	CMP $+116, R0
-	BNE endif117
+endif113:
+	CMP $+113, R0
+	BNE endif114
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 768(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif117:
-	CMP $+117, R0
-	BNE endif118
+endif114:
+	CMP $+114, R0
+	BNE endif115
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	FMOVQ 768(R17), F3
@@ -1095,9 +1080,9 @@ endif117:
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif118:
-	CMP $+118, R0
-	BNE endif119
+endif115:
+	CMP $+115, R0
+	BNE endif116
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e60e400 // fcmeq v0.2d, v0.2d, v0.2d
@@ -1109,9 +1094,9 @@ endif118:
 	FMOVQ 768(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif119:
-	CMP $+119, R0
-	BNE endif120
+endif116:
+	CMP $+116, R0
+	BNE endif117
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	FMOVQ 768(R17), F3
@@ -1121,9 +1106,9 @@ endif119:
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif120:
-	CMP $+120, R0
-	BNE endif121
+endif117:
+	CMP $+117, R0
+	BNE endif118
 	FMOVQ 0(R2), F0
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 768(R17), F2
@@ -1135,23 +1120,23 @@ endif120:
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif121:
-	CMP $+121, R0
-	BNE endif122
+endif118:
+	CMP $+118, R0
+	BNE endif119
 	FMOVQ 0(R2), F0
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif122:
-	CMP $+122, R0
-	BNE endif123
+endif119:
+	CMP $+119, R0
+	BNE endif120
 	FMOVQ 0(R2), F0
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 768(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif123:
+endif120:
 	RET
 
 DATA constants<>+0(SB)/8, $0x2100000021000000
