@@ -46,7 +46,7 @@ func TestHeavyBoxOnLightOneInAWorld(t *testing.T) {
 			s.AddCube(ratio, 0, 1.5, 0)
 			w := open(t, b, s, restless)
 			for step := range testkit.Size(600, 60) {
-				if heavy := w.after(1)[2].Pose.Position; heavy.Y > 1.505 {
+				if heavy := w.after(1)[2].Pose.Position; !(heavy.Y <= 1.505) {
 					t.Fatalf("at %v:1 the box rose to %v in step %d", ratio, heavy, step)
 				}
 			}
@@ -138,7 +138,7 @@ func TestBulletsStopAndNearMissesPass(t *testing.T) {
 			for i, o := range open(t, b, s, weightless).after(5)[1:] {
 				if what := fmt.Sprint("against wall ", kind, ", shape ", o.Shape); i%2 == 1 {
 					near(t, what+" that should miss has a velocity that", o.Velocity, up.Scale(-speed), 0)
-				} else if o.Pose.Position.Y < 0 {
+				} else if !(o.Pose.Position.Y >= 0) {
 					t.Errorf("%s went through: %+v", what, o)
 				}
 			}
@@ -296,7 +296,7 @@ func TestRicochetsStayAboveTheGround(t *testing.T) {
 		for range testkit.Size(20, 6) {
 			for i, o := range w.after(1) {
 				at := o.Pose.Position
-				if gone[i] = gone[i] || max(at.X, -at.X, at.Z, -at.Z) > 29; !gone[i] && at.Y < -1 {
+				if gone[i] = gone[i] || max(at.X, -at.X, at.Z, -at.Z) > 29; !gone[i] && !(at.Y >= -1) {
 					t.Fatalf("%+v is under the ground", o)
 				}
 			}

@@ -2347,7 +2347,7 @@ void impulse_Patch_press(impulse_Patch *p_1, impulse_Motion *a_2, impulse_Motion
 		turnB_7 = value_19;
 	}
 	float curvature_20 = (((sum_8 * (sum_8 * ((*a_2).InverseMass + (*b_3).InverseMass))) + geom_Vec3_Dot(turnA_6, turnA_6)) + geom_Vec3_Dot(turnB_7, turnB_7));
-	float step_21 = (slope_9 / (fmax(curvature_20, slope_9) + (1e-37f)));
+	float step_21 = fmin((fmax(slope_9, (0e+00f)) / (fmax(curvature_20, slope_9) + (1e-37f))), (1e+00f));
 	for (int i_22 = 0, end_23 = (4); i_22 < end_23; i_22++) {
 		(*p_1).Stops.at[i_22].Row.Impulse = ((*p_1).Stops.at[i_22].Row.Impulse + (step_21 * changes_5.at[i_22]));
 	}

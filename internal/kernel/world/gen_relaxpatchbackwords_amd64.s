@@ -355,9 +355,11 @@ loop2:
 	VFMADD231PS Y4, Y4, Y12
 	VFMADD231PS Y3, Y3, Y12
 	VADDPS Y12, Y2, Y2
-	VMAXPS Y0, Y2, Y2
-	VADDPS constants<>+224(SB), Y2, Y2
-	VDIVPS Y2, Y0, Y0
+	VMAXPS constants<>+0(SB), Y0, Y12
+	VMAXPS Y0, Y2, Y0
+	VADDPS constants<>+224(SB), Y0, Y0
+	VDIVPS Y0, Y12, Y0
+	VMINPS constants<>+256(SB), Y0, Y0
 	VMOVUPS 480(BX), Y2
 	VFMADD231PS Y1, Y0, Y2
 	VMOVUPS Y2, 480(BX)
@@ -901,7 +903,7 @@ loop2:
 	VMOVUPS 576(BX), Y8
 	VBLENDVPS Y6, Y8, Y2, Y2
 	VMOVUPS 544(BX), Y8
-	VMOVUPS constants<>+256(SB), Y10
+	VMOVUPS constants<>+288(SB), Y10
 	VBLENDVPS Y6, Y10, Y8, Y6
 	VMOVUPS Y6, 544(BX)
 	VBROADCASTSS 28(DX), Y6
@@ -951,7 +953,7 @@ loop2:
 	VMOVUPS 1024(BX), Y8
 	VBLENDVPS Y6, Y8, Y2, Y2
 	VMOVUPS 992(BX), Y8
-	VMOVUPS constants<>+256(SB), Y10
+	VMOVUPS constants<>+288(SB), Y10
 	VBLENDVPS Y6, Y10, Y8, Y6
 	VMOVUPS Y6, 992(BX)
 	VBROADCASTSS 28(DX), Y6
@@ -1001,7 +1003,7 @@ loop2:
 	VMOVUPS 1472(BX), Y8
 	VBLENDVPS Y6, Y8, Y2, Y2
 	VMOVUPS 1440(BX), Y8
-	VMOVUPS constants<>+256(SB), Y10
+	VMOVUPS constants<>+288(SB), Y10
 	VBLENDVPS Y6, Y10, Y8, Y6
 	VMOVUPS Y6, 1440(BX)
 	VBROADCASTSS 28(DX), Y6
@@ -1051,7 +1053,7 @@ loop2:
 	VMOVUPS 1920(BX), Y3
 	VBLENDVPS Y2, Y3, Y1, Y1
 	VMOVUPS 1888(BX), Y3
-	VMOVUPS constants<>+256(SB), Y4
+	VMOVUPS constants<>+288(SB), Y4
 	VBLENDVPS Y2, Y4, Y3, Y2
 	VMOVUPS Y2, 1888(BX)
 	VBROADCASTSS 28(DX), Y2
@@ -1510,9 +1512,11 @@ loop2:
 	VFMADD231PS Z26, Z26, Z29
 	VFMADD231PS Z27, Z27, Z29
 	VADDPS Z29, Z17, Z17
-	VMAXPS Z13, Z17, Z17
-	VADDPS constants<>+768(SB), Z17, Z17
-	VDIVPS Z17, Z13, Z13
+	VMAXPS constants<>+320(SB), Z13, Z29
+	VMAXPS Z13, Z17, Z13
+	VADDPS constants<>+768(SB), Z13, Z13
+	VDIVPS Z13, Z29, Z13
+	VMINPS constants<>+832(SB), Z13, Z13
 	VMOVUPS 960(BX), Z17
 	VFMADD231PS Z18, Z13, Z17
 	VMOVUPS Z17, 960(BX)
@@ -2203,7 +2207,7 @@ loop2:
 	VCMPPS $0x01, 1088(BX), Z0, K1
 	VPBLENDMD 1152(BX), Z2, K1, Z2
 	VMOVUPS 1088(BX), Z6
-	VPBLENDMD constants<>+832(SB), Z6, K1, Z6
+	VPBLENDMD constants<>+896(SB), Z6, K1, Z6
 	VMOVUPS Z6, 1088(BX)
 	VBROADCASTSS 28(DX), Z6
 	VADDPS Z6, Z0, Z0
@@ -2251,7 +2255,7 @@ loop2:
 	VCMPPS $0x01, 1984(BX), Z0, K1
 	VPBLENDMD 2048(BX), Z2, K1, Z2
 	VMOVUPS 1984(BX), Z6
-	VPBLENDMD constants<>+832(SB), Z6, K1, Z6
+	VPBLENDMD constants<>+896(SB), Z6, K1, Z6
 	VMOVUPS Z6, 1984(BX)
 	VBROADCASTSS 28(DX), Z6
 	VADDPS Z6, Z0, Z0
@@ -2299,7 +2303,7 @@ loop2:
 	VCMPPS $0x01, 2880(BX), Z0, K1
 	VPBLENDMD 2944(BX), Z2, K1, Z2
 	VMOVUPS 2880(BX), Z6
-	VPBLENDMD constants<>+832(SB), Z6, K1, Z6
+	VPBLENDMD constants<>+896(SB), Z6, K1, Z6
 	VMOVUPS Z6, 2880(BX)
 	VBROADCASTSS 28(DX), Z6
 	VADDPS Z6, Z0, Z0
@@ -2347,7 +2351,7 @@ loop2:
 	VCMPPS $0x01, 3776(BX), Z0, K1
 	VPBLENDMD 3840(BX), Z1, K1, Z1
 	VMOVUPS 3776(BX), Z2
-	VPBLENDMD constants<>+832(SB), Z2, K1, Z2
+	VPBLENDMD constants<>+896(SB), Z2, K1, Z2
 	VMOVUPS Z2, 3776(BX)
 	VBROADCASTSS 28(DX), Z2
 	VADDPS Z2, Z0, Z0
@@ -2406,10 +2410,14 @@ DATA constants<>+224(SB)/8, $0x02081cea02081cea
 DATA constants<>+232(SB)/8, $0x02081cea02081cea
 DATA constants<>+240(SB)/8, $0x02081cea02081cea
 DATA constants<>+248(SB)/8, $0x02081cea02081cea
-DATA constants<>+256(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+264(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+272(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+280(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+256(SB)/8, $0x3f8000003f800000
+DATA constants<>+264(SB)/8, $0x3f8000003f800000
+DATA constants<>+272(SB)/8, $0x3f8000003f800000
+DATA constants<>+280(SB)/8, $0x3f8000003f800000
+DATA constants<>+288(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+296(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+304(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+312(SB)/8, $0xff7fffffff7fffff
 DATA constants<>+384(SB)/8, $0x0000000400000004
 DATA constants<>+392(SB)/8, $0x0000000400000004
 DATA constants<>+400(SB)/8, $0x0000000400000004
@@ -2466,12 +2474,20 @@ DATA constants<>+800(SB)/8, $0x02081cea02081cea
 DATA constants<>+808(SB)/8, $0x02081cea02081cea
 DATA constants<>+816(SB)/8, $0x02081cea02081cea
 DATA constants<>+824(SB)/8, $0x02081cea02081cea
-DATA constants<>+832(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+840(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+848(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+856(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+864(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+872(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+880(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+888(SB)/8, $0xff7fffffff7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $896
+DATA constants<>+832(SB)/8, $0x3f8000003f800000
+DATA constants<>+840(SB)/8, $0x3f8000003f800000
+DATA constants<>+848(SB)/8, $0x3f8000003f800000
+DATA constants<>+856(SB)/8, $0x3f8000003f800000
+DATA constants<>+864(SB)/8, $0x3f8000003f800000
+DATA constants<>+872(SB)/8, $0x3f8000003f800000
+DATA constants<>+880(SB)/8, $0x3f8000003f800000
+DATA constants<>+888(SB)/8, $0x3f8000003f800000
+DATA constants<>+896(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+904(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+912(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+920(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+928(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+936(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+944(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+952(SB)/8, $0xff7fffffff7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $960

@@ -284,9 +284,12 @@ loop2:
 	WORD $0x4e3bcf75 // fmla v21.4s, v27.4s, v27.4s
 	WORD $0x4e3dcfb5 // fmla v21.4s, v29.4s, v29.4s
 	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36f715 // fmax v21.4s, v24.4s, v22.4s
 	WORD $0x4e38f421 // fmax v1.4s, v1.4s, v24.4s
 	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
-	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	WORD $0x6e21fea1 // fdiv v1.4s, v21.4s, v1.4s
+	FMOVQ 112(R17), F21
+	WORD $0x4eb5f421 // fmin v1.4s, v1.4s, v21.4s
 	FMOVQ 240(R3), F21
 	WORD $0x4e33cc35 // fmla v21.4s, v1.4s, v19.4s
 	FMOVQ F21, 240(R3)
@@ -701,7 +704,7 @@ loop2:
 	FMOVQ 288(R3), F8
 	WORD $0x6ea61d02 // bit v2.16b, v8.16b, v6.16b
 	FMOVQ 272(R3), F8
-	FMOVQ 112(R17), F10
+	FMOVQ 128(R17), F10
 	WORD $0x6ea61d48 // bit v8.16b, v10.16b, v6.16b
 	FMOVQ F8, 272(R3)
 	ADD $+28, R2, R5
@@ -903,6 +906,8 @@ DATA constants<>+80(SB)/8, $0x4000000040000000
 DATA constants<>+88(SB)/8, $0x4000000040000000
 DATA constants<>+96(SB)/8, $0x02081cea02081cea
 DATA constants<>+104(SB)/8, $0x02081cea02081cea
-DATA constants<>+112(SB)/8, $0xff7fffffff7fffff
-DATA constants<>+120(SB)/8, $0xff7fffffff7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $128
+DATA constants<>+112(SB)/8, $0x3f8000003f800000
+DATA constants<>+120(SB)/8, $0x3f8000003f800000
+DATA constants<>+128(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+136(SB)/8, $0xff7fffffff7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $192

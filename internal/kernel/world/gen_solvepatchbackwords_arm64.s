@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·solvePatchBackWordsF32NEON(SB), $48-32
+TEXT ·solvePatchBackWordsF32NEON(SB), $64-32
 	MOVD $constants<>(SB), R17
 	MOVD motions+8(FP), R0
 	MOVD rules+16(FP), R1
@@ -211,184 +211,188 @@ loop2:
 	VLD1R (R4), [V25.S4]
 	WORD $0x6eb71f16 // bit v22.16b, v24.16b, v23.16b
 	WORD $0x6ef71eb9 // bif v25.16b, v21.16b, v23.16b
-	FMOVQ 912(R2), F21
-	FLDPQ 880(R2), (F23, F24)
-	WORD $0x4e36d716 // fadd v22.4s, v24.4s, v22.4s
+	FMOVQ 912(R2), F23
+	FLDPQ 880(R2), (F24, F26)
+	WORD $0x4e36d756 // fadd v22.4s, v26.4s, v22.4s
 	WORD $0x4eadd6cd // fsub v13.4s, v22.4s, v13.4s
-	WORD $0x4e2dcef5 // fmla v21.4s, v23.4s, v13.4s
-	WORD $0x6e35df2d // fmul v13.4s, v25.4s, v21.4s
-	FMOVQ 240(R2), F21
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	FMOVQ 96(R17), F21
-	WORD $0x6e31deb6 // fmul v22.4s, v21.4s, v17.4s
-	FMOVQ 240(R2), F23
-	WORD $0x6ea0faf7 // fneg v23.4s, v23.4s
-	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
-	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
-	FMOVQ 208(R2), F24
-	FMOVQ 112(R17), F25
-	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6e38fe31 // fdiv v17.4s, v17.4s, v24.4s
-	VMOV V20.B16, V24.B16
-	WORD $0x4e31ced8 // fmla v24.4s, v22.4s, v17.4s
-	FLDPQ 112(R2), (F17, F26)
-	FMOVQ 144(R2), F27
-	VMOV V20.B16, V28.B16
-	WORD $0x4e36ce3c // fmla v28.4s, v17.4s, v22.4s
-	VMOV V20.B16, V17.B16
-	WORD $0x4e36cf51 // fmla v17.4s, v26.4s, v22.4s
-	VMOV V20.B16, V26.B16
-	WORD $0x4e36cf7a // fmla v26.4s, v27.4s, v22.4s
-	FLDPQ 160(R2), (F27, F29)
-	FMOVQ 192(R2), F30
-	VMOV V20.B16, V31.B16
-	WORD $0x4e36cf7f // fmla v31.4s, v27.4s, v22.4s
-	VMOV V20.B16, V27.B16
-	WORD $0x4e36cfbb // fmla v27.4s, v29.4s, v22.4s
+	WORD $0x4e2dcf17 // fmla v23.4s, v24.4s, v13.4s
+	WORD $0x6e37df2d // fmul v13.4s, v25.4s, v23.4s
+	FMOVQ 240(R2), F22
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	FMOVQ 96(R17), F22
+	WORD $0x6e31ded7 // fmul v23.4s, v22.4s, v17.4s
+	FMOVQ 240(R2), F24
+	WORD $0x6ea0fb18 // fneg v24.4s, v24.4s
+	WORD $0x4e38f6f7 // fmax v23.4s, v23.4s, v24.4s
+	WORD $0x4e37d698 // fadd v24.4s, v20.4s, v23.4s
+	FMOVQ 208(R2), F25
+	FMOVQ 112(R17), F26
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e39fe31 // fdiv v17.4s, v17.4s, v25.4s
+	VMOV V20.B16, V25.B16
+	WORD $0x4e31cef9 // fmla v25.4s, v23.4s, v17.4s
+	FLDPQ 112(R2), (F17, F27)
+	FMOVQ 144(R2), F28
 	VMOV V20.B16, V29.B16
-	WORD $0x4e36cfdd // fmla v29.4s, v30.4s, v22.4s
-	FMOVQ 464(R2), F30
-	WORD $0x4ebed652 // fsub v18.4s, v18.4s, v30.4s
-	WORD $0x6e32debe // fmul v30.4s, v21.4s, v18.4s
+	WORD $0x4e37ce3d // fmla v29.4s, v17.4s, v23.4s
+	VMOV V20.B16, V17.B16
+	WORD $0x4e37cf71 // fmla v17.4s, v27.4s, v23.4s
+	VMOV V20.B16, V27.B16
+	WORD $0x4e37cf9b // fmla v27.4s, v28.4s, v23.4s
+	FLDPQ 160(R2), (F28, F30)
+	FMOVQ 192(R2), F31
 	FMOVQ F9, 16(RSP)
-	FMOVQ 464(R2), F9
-	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
-	WORD $0x4e29f7c9 // fmax v9.4s, v30.4s, v9.4s
-	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
-	FMOVQ 432(R2), F30
-	WORD $0x4e39d7de // fadd v30.4s, v30.4s, v25.4s
-	WORD $0x6e3efe52 // fdiv v18.4s, v18.4s, v30.4s
-	WORD $0x4e32cd38 // fmla v24.4s, v9.4s, v18.4s
-	FLDPQ 336(R2), (F18, F30)
+	VMOV V20.B16, V9.B16
+	WORD $0x4e37cf89 // fmla v9.4s, v28.4s, v23.4s
+	VMOV V20.B16, V28.B16
+	WORD $0x4e37cfdc // fmla v28.4s, v30.4s, v23.4s
+	VMOV V20.B16, V30.B16
+	WORD $0x4e37cffe // fmla v30.4s, v31.4s, v23.4s
+	FMOVQ 464(R2), F31
+	WORD $0x4ebfd652 // fsub v18.4s, v18.4s, v31.4s
+	WORD $0x6e32dedf // fmul v31.4s, v22.4s, v18.4s
 	FMOVQ F1, 32(RSP)
-	FMOVQ 368(R2), F1
-	WORD $0x4e29ce5c // fmla v28.4s, v18.4s, v9.4s
-	WORD $0x4e29cfd1 // fmla v17.4s, v30.4s, v9.4s
-	WORD $0x4e29cc3a // fmla v26.4s, v1.4s, v9.4s
-	FLDPQ 384(R2), (F1, F18)
-	FMOVQ 416(R2), F30
-	WORD $0x4e29cc3f // fmla v31.4s, v1.4s, v9.4s
-	WORD $0x4e29ce5b // fmla v27.4s, v18.4s, v9.4s
-	WORD $0x4e29cfdd // fmla v29.4s, v30.4s, v9.4s
-	FMOVQ 688(R2), F1
-	WORD $0x4ea1d661 // fsub v1.4s, v19.4s, v1.4s
-	WORD $0x6e21deb2 // fmul v18.4s, v21.4s, v1.4s
+	FMOVQ 464(R2), F1
+	WORD $0x6ea0f821 // fneg v1.4s, v1.4s
+	WORD $0x4e21f7e1 // fmax v1.4s, v31.4s, v1.4s
+	WORD $0x4e21d718 // fadd v24.4s, v24.4s, v1.4s
+	FMOVQ 432(R2), F31
+	WORD $0x4e3ad7ff // fadd v31.4s, v31.4s, v26.4s
+	WORD $0x6e3ffe52 // fdiv v18.4s, v18.4s, v31.4s
+	WORD $0x4e32cc39 // fmla v25.4s, v1.4s, v18.4s
+	FLDPQ 336(R2), (F18, F31)
+	FMOVQ F12, 48(RSP)
+	FMOVQ 368(R2), F12
+	WORD $0x4e21ce5d // fmla v29.4s, v18.4s, v1.4s
+	WORD $0x4e21cff1 // fmla v17.4s, v31.4s, v1.4s
+	WORD $0x4e21cd9b // fmla v27.4s, v12.4s, v1.4s
+	FLDPQ 384(R2), (F12, F18)
+	FMOVQ 416(R2), F31
+	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
+	WORD $0x4e21ce5c // fmla v28.4s, v18.4s, v1.4s
+	WORD $0x4e21cffe // fmla v30.4s, v31.4s, v1.4s
+	FMOVQ 688(R2), F12
+	WORD $0x4eacd66c // fsub v12.4s, v19.4s, v12.4s
+	WORD $0x6e2cded2 // fmul v18.4s, v22.4s, v12.4s
 	FMOVQ 688(R2), F19
 	WORD $0x6ea0fa73 // fneg v19.4s, v19.4s
 	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
-	WORD $0x4e32d6f3 // fadd v19.4s, v23.4s, v18.4s
-	FMOVQ 656(R2), F23
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e37fc21 // fdiv v1.4s, v1.4s, v23.4s
-	WORD $0x4e21ce58 // fmla v24.4s, v18.4s, v1.4s
-	FLDPQ 560(R2), (F1, F23)
-	FMOVQ 592(R2), F30
-	WORD $0x4e32cc3c // fmla v28.4s, v1.4s, v18.4s
-	WORD $0x4e32cef1 // fmla v17.4s, v23.4s, v18.4s
-	WORD $0x4e32cfda // fmla v26.4s, v30.4s, v18.4s
-	FLDPQ 608(R2), (F1, F23)
-	FMOVQ 640(R2), F30
-	WORD $0x4e32cc3f // fmla v31.4s, v1.4s, v18.4s
-	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
-	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
-	FMOVQ 912(R2), F1
-	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
-	WORD $0x6e21dead // fmul v13.4s, v21.4s, v1.4s
-	FMOVQ 912(R2), F21
-	WORD $0x6ea0fab5 // fneg v21.4s, v21.4s
-	WORD $0x4e35f5ad // fmax v13.4s, v13.4s, v21.4s
+	WORD $0x4e32d713 // fadd v19.4s, v24.4s, v18.4s
+	FMOVQ 656(R2), F24
+	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x6e38fd8c // fdiv v12.4s, v12.4s, v24.4s
+	WORD $0x4e2cce59 // fmla v25.4s, v18.4s, v12.4s
+	FLDPQ 560(R2), (F12, F24)
+	FMOVQ 592(R2), F31
+	WORD $0x4e32cd9d // fmla v29.4s, v12.4s, v18.4s
+	WORD $0x4e32cf11 // fmla v17.4s, v24.4s, v18.4s
+	WORD $0x4e32cffb // fmla v27.4s, v31.4s, v18.4s
+	FLDPQ 608(R2), (F12, F24)
+	FMOVQ 640(R2), F31
+	WORD $0x4e32cd89 // fmla v9.4s, v12.4s, v18.4s
+	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
+	WORD $0x4e32cffe // fmla v30.4s, v31.4s, v18.4s
+	FMOVQ 912(R2), F12
+	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
+	WORD $0x6e2cdecd // fmul v13.4s, v22.4s, v12.4s
+	FMOVQ 912(R2), F22
+	WORD $0x6ea0fad6 // fneg v22.4s, v22.4s
+	WORD $0x4e36f5ad // fmax v13.4s, v13.4s, v22.4s
 	WORD $0x4e2dd673 // fadd v19.4s, v19.4s, v13.4s
-	FMOVQ 880(R2), F21
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
-	WORD $0x6e35fc21 // fdiv v1.4s, v1.4s, v21.4s
-	WORD $0x4e21cdb8 // fmla v24.4s, v13.4s, v1.4s
-	FLDPQ 784(R2), (F1, F21)
-	FMOVQ 816(R2), F23
-	WORD $0x4e2dcc3c // fmla v28.4s, v1.4s, v13.4s
-	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
-	WORD $0x4e2dcefa // fmla v26.4s, v23.4s, v13.4s
-	FLDPQ 832(R2), (F1, F21)
-	FMOVQ 864(R2), F23
-	WORD $0x4e2dcc3f // fmla v31.4s, v1.4s, v13.4s
-	WORD $0x4e2dcebb // fmla v27.4s, v21.4s, v13.4s
-	WORD $0x4e2dcefd // fmla v29.4s, v23.4s, v13.4s
-	WORD $0x4e25d401 // fadd v1.4s, v0.4s, v5.4s
-	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
-	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
-	WORD $0x6e3cdf95 // fmul v21.4s, v28.4s, v28.4s
-	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
-	WORD $0x4e3acf55 // fmla v21.4s, v26.4s, v26.4s
-	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
-	WORD $0x6e3fdff5 // fmul v21.4s, v31.4s, v31.4s
-	WORD $0x4e3bcf75 // fmla v21.4s, v27.4s, v27.4s
-	WORD $0x4e3dcfb5 // fmla v21.4s, v29.4s, v29.4s
-	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
-	WORD $0x4e38f421 // fmax v1.4s, v1.4s, v24.4s
-	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
-	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	FMOVQ 880(R2), F22
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x6e36fd8c // fdiv v12.4s, v12.4s, v22.4s
+	WORD $0x4e2ccdb9 // fmla v25.4s, v13.4s, v12.4s
+	FLDPQ 784(R2), (F12, F22)
+	FMOVQ 816(R2), F24
+	WORD $0x4e2dcd9d // fmla v29.4s, v12.4s, v13.4s
+	WORD $0x4e2dced1 // fmla v17.4s, v22.4s, v13.4s
+	WORD $0x4e2dcf1b // fmla v27.4s, v24.4s, v13.4s
+	FLDPQ 832(R2), (F12, F22)
+	FMOVQ 864(R2), F24
+	WORD $0x4e2dcd89 // fmla v9.4s, v12.4s, v13.4s
+	WORD $0x4e2dcedc // fmla v28.4s, v22.4s, v13.4s
+	WORD $0x4e2dcf1e // fmla v30.4s, v24.4s, v13.4s
+	WORD $0x4e25d40c // fadd v12.4s, v0.4s, v5.4s
+	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
+	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
+	WORD $0x6e3ddfb6 // fmul v22.4s, v29.4s, v29.4s
+	WORD $0x4e31ce36 // fmla v22.4s, v17.4s, v17.4s
+	WORD $0x4e3bcf76 // fmla v22.4s, v27.4s, v27.4s
+	WORD $0x4e36d58c // fadd v12.4s, v12.4s, v22.4s
+	WORD $0x6e29dd36 // fmul v22.4s, v9.4s, v9.4s
+	WORD $0x4e3ccf96 // fmla v22.4s, v28.4s, v28.4s
+	WORD $0x4e3ecfd6 // fmla v22.4s, v30.4s, v30.4s
+	WORD $0x4e36d58c // fadd v12.4s, v12.4s, v22.4s
+	WORD $0x4e34f736 // fmax v22.4s, v25.4s, v20.4s
+	WORD $0x4e39f58c // fmax v12.4s, v12.4s, v25.4s
+	WORD $0x4e3ad58c // fadd v12.4s, v12.4s, v26.4s
+	WORD $0x6e2cfecc // fdiv v12.4s, v22.4s, v12.4s
+	WORD $0x4eb5f58c // fmin v12.4s, v12.4s, v21.4s
 	FMOVQ 240(R2), F21
-	WORD $0x4e36cc35 // fmla v21.4s, v1.4s, v22.4s
+	WORD $0x4e37cd95 // fmla v21.4s, v12.4s, v23.4s
 	FMOVQ F21, 240(R2)
 	FMOVQ 464(R2), F21
-	WORD $0x4e29cc35 // fmla v21.4s, v1.4s, v9.4s
+	WORD $0x4e21cd95 // fmla v21.4s, v12.4s, v1.4s
 	FMOVQ F21, 464(R2)
-	FMOVQ 688(R2), F9
-	WORD $0x4e32cc29 // fmla v9.4s, v1.4s, v18.4s
-	FMOVQ F9, 688(R2)
-	FMOVQ 912(R2), F9
-	WORD $0x4e2dcc29 // fmla v9.4s, v1.4s, v13.4s
-	FMOVQ F9, 912(R2)
-	FLDPQ 64(R2), (F9, F13)
+	FMOVQ 688(R2), F1
+	WORD $0x4e32cd81 // fmla v1.4s, v12.4s, v18.4s
+	FMOVQ F1, 688(R2)
+	FMOVQ 912(R2), F1
+	WORD $0x4e2dcd81 // fmla v1.4s, v12.4s, v13.4s
+	FMOVQ F1, 912(R2)
+	FLDPQ 64(R2), (F1, F13)
 	FMOVQ 96(R2), F18
-	WORD $0x6ea0f835 // fneg v21.4s, v1.4s
+	WORD $0x6ea0f995 // fneg v21.4s, v12.4s
 	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
 	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	WORD $0x4e35cd26 // fmla v6.4s, v9.4s, v21.4s
+	WORD $0x4e35cc26 // fmla v6.4s, v1.4s, v21.4s
 	WORD $0x4e35cda2 // fmla v2.4s, v13.4s, v21.4s
 	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
-	WORD $0x6ea0f829 // fneg v9.4s, v1.4s
-	WORD $0x4e29cf87 // fmla v7.4s, v28.4s, v9.4s
-	WORD $0x4e29ce23 // fmla v3.4s, v17.4s, v9.4s
-	WORD $0x4e29cf44 // fmla v4.4s, v26.4s, v9.4s
-	FLDPQ 64(R2), (F9, F13)
+	WORD $0x6ea0f981 // fneg v1.4s, v12.4s
+	WORD $0x4e21cfa7 // fmla v7.4s, v29.4s, v1.4s
+	WORD $0x4e21ce23 // fmla v3.4s, v17.4s, v1.4s
+	WORD $0x4e21cf64 // fmla v4.4s, v27.4s, v1.4s
+	FLDPQ 64(R2), (F1, F13)
 	FMOVQ 96(R2), F17
-	WORD $0x6e33dc32 // fmul v18.4s, v1.4s, v19.4s
+	WORD $0x6e33dd92 // fmul v18.4s, v12.4s, v19.4s
 	WORD $0x6e25de52 // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x4e32cd2e // fmla v14.4s, v9.4s, v18.4s
+	WORD $0x4e32cc2e // fmla v14.4s, v1.4s, v18.4s
 	WORD $0x4e32cdaa // fmla v10.4s, v13.4s, v18.4s
 	WORD $0x4e32ce30 // fmla v16.4s, v17.4s, v18.4s
-	WORD $0x4e21cfef // fmla v15.4s, v31.4s, v1.4s
-	WORD $0x4e21cf6b // fmla v11.4s, v27.4s, v1.4s
-	WORD $0x4e21cfac // fmla v12.4s, v29.4s, v1.4s
-	FMOVQ 240(R2), F1
-	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	WORD $0x4e2ccd2f // fmla v15.4s, v9.4s, v12.4s
+	WORD $0x4e2ccf8b // fmla v11.4s, v28.4s, v12.4s
+	FMOVQ 48(RSP), F1
+	WORD $0x4e2ccfc1 // fmla v1.4s, v30.4s, v12.4s
 	FMOVQ 240(R2), F9
+	WORD $0x4e29d689 // fadd v9.4s, v20.4s, v9.4s
+	FMOVQ 240(R2), F12
 	FMOVQ 1008(R2), F13
 	VMOV V20.B16, V17.B16
-	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
-	FMOVQ 464(R2), F9
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ 464(R2), F9
+	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
+	FMOVQ 464(R2), F12
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	FMOVQ 464(R2), F12
 	FMOVQ 1024(R2), F13
-	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
-	FMOVQ 688(R2), F9
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ 688(R2), F9
+	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
+	FMOVQ 688(R2), F12
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	FMOVQ 688(R2), F12
 	FMOVQ 1040(R2), F13
-	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
-	FMOVQ 912(R2), F9
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ 912(R2), F9
+	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
+	FMOVQ 912(R2), F12
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	FMOVQ 912(R2), F12
 	FMOVQ 1056(R2), F13
-	WORD $0x4e2dcd31 // fmla v17.4s, v9.4s, v13.4s
-	FMOVQ 1552(R2), F9
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
+	FMOVQ 1552(R2), F12
+	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
 	FMOVQ 1456(R2), F13
 	FMOVQ 1472(R2), F17
 	FMOVQ 1488(R2), F18
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x4e2bce2d // fmla v13.4s, v17.4s, v11.4s
-	WORD $0x4e2cce4d // fmla v13.4s, v18.4s, v12.4s
+	WORD $0x4e21ce4d // fmla v13.4s, v18.4s, v1.4s
 	FMOVQ 1408(R2), F17
 	FMOVQ 1424(R2), F18
 	FMOVQ 1440(R2), F19
@@ -402,11 +406,11 @@ loop2:
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
 	WORD $0x4eadd66d // fsub v13.4s, v19.4s, v13.4s
 	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	WORD $0x4ea9f62d // fmin v13.4s, v17.4s, v9.4s
-	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
-	WORD $0x4e29f5a9 // fmax v9.4s, v13.4s, v9.4s
+	WORD $0x4eacf62d // fmin v13.4s, v17.4s, v12.4s
+	WORD $0x6ea0f98c // fneg v12.4s, v12.4s
+	WORD $0x4e2cf5ac // fmax v12.4s, v13.4s, v12.4s
 	FMOVQ 1536(R2), F13
-	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
+	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
 	FMOVQ 1408(R2), F17
 	FMOVQ 1424(R2), F18
 	FMOVQ 1440(R2), F19
@@ -419,12 +423,12 @@ loop2:
 	FMOVQ 1488(R2), F19
 	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
 	WORD $0x4e2dce4b // fmla v11.4s, v18.4s, v13.4s
-	WORD $0x4e2dce6c // fmla v12.4s, v19.4s, v13.4s
-	FMOVQ F9, 1536(R2)
-	FLDPQ 64(R2), (F9, F13)
+	WORD $0x4e2dce61 // fmla v1.4s, v19.4s, v13.4s
+	FMOVQ F12, 1536(R2)
+	FLDPQ 64(R2), (F12, F13)
 	FMOVQ 96(R2), F17
 	FMOVQ 1552(R2), F18
-	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
 	WORD $0x4ea6d5d2 // fsub v18.4s, v14.4s, v6.4s
 	WORD $0x4ea2d553 // fsub v19.4s, v10.4s, v2.4s
 	WORD $0x4ea8d615 // fsub v21.4s, v16.4s, v8.4s
@@ -434,9 +438,9 @@ loop2:
 	WORD $0x6e38ddb9 // fmul v25.4s, v13.4s, v24.4s
 	WORD $0x4eb7ce39 // fmls v25.4s, v17.4s, v23.4s
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x4eb8cd31 // fmls v17.4s, v9.4s, v24.4s
-	WORD $0x6e37dd29 // fmul v9.4s, v9.4s, v23.4s
-	WORD $0x4eb6cda9 // fmls v9.4s, v13.4s, v22.4s
+	WORD $0x4eb8cd91 // fmls v17.4s, v12.4s, v24.4s
+	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	WORD $0x4eb6cdac // fmls v12.4s, v13.4s, v22.4s
 	FMOVQ 1072(R2), F13
 	FMOVQ 1088(R2), F22
 	FMOVQ 1104(R2), F23
@@ -448,7 +452,7 @@ loop2:
 	FMOVQ 1200(R2), F24
 	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
 	WORD $0x4e2bcef6 // fmla v22.4s, v23.4s, v11.4s
-	WORD $0x4e2ccf16 // fmla v22.4s, v24.4s, v12.4s
+	WORD $0x4e21cf16 // fmla v22.4s, v24.4s, v1.4s
 	FMOVQ 1120(R2), F23
 	FMOVQ 1136(R2), F24
 	FMOVQ 1152(R2), F26
@@ -465,13 +469,13 @@ loop2:
 	WORD $0x4e2dcef6 // fmla v22.4s, v23.4s, v13.4s
 	WORD $0x6e32df2d // fmul v13.4s, v25.4s, v18.4s
 	WORD $0x4e33ce2d // fmla v13.4s, v17.4s, v19.4s
-	WORD $0x4e35cd2d // fmla v13.4s, v9.4s, v21.4s
+	WORD $0x4e35cd8d // fmla v13.4s, v12.4s, v21.4s
 	FMOVQ 1312(R2), F18
 	FMOVQ 1328(R2), F19
 	FMOVQ 1344(R2), F21
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
+	WORD $0x4e21ceb2 // fmla v18.4s, v21.4s, v1.4s
 	FMOVQ 1264(R2), F19
 	FMOVQ 1280(R2), F21
 	FMOVQ 1296(R2), F23
@@ -488,78 +492,78 @@ loop2:
 	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
 	WORD $0x6e36decd // fmul v13.4s, v22.4s, v22.4s
 	WORD $0x4e32ce4d // fmla v13.4s, v18.4s, v18.4s
-	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
+	WORD $0x6e29dd33 // fmul v19.4s, v9.4s, v9.4s
 	WORD $0x6eb3e5b3 // fcmgt v19.4s, v13.4s, v19.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2dfc21 // fdiv v1.4s, v1.4s, v13.4s
-	WORD $0x6e21decd // fmul v13.4s, v22.4s, v1.4s
-	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
+	WORD $0x6e29decd // fmul v13.4s, v22.4s, v9.4s
+	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
 	WORD $0x6eb31db6 // bit v22.16b, v13.16b, v19.16b
-	WORD $0x6eb31c32 // bit v18.16b, v1.16b, v19.16b
-	FMOVQ 1248(R2), F1
-	WORD $0x4ea1d6c1 // fsub v1.4s, v22.4s, v1.4s
+	WORD $0x6eb31d32 // bit v18.16b, v9.16b, v19.16b
+	FMOVQ 1248(R2), F9
+	WORD $0x4ea9d6c9 // fsub v9.4s, v22.4s, v9.4s
 	FMOVQ 1392(R2), F13
 	WORD $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
 	FMOVQ 1072(R2), F19
 	FMOVQ 1088(R2), F20
 	FMOVQ 1104(R2), F21
-	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
+	WORD $0x6e29de94 // fmul v20.4s, v20.4s, v9.4s
+	WORD $0x6e29deb5 // fmul v21.4s, v21.4s, v9.4s
 	WORD $0x4e2dcf33 // fmla v19.4s, v25.4s, v13.4s
 	WORD $0x4e2dce34 // fmla v20.4s, v17.4s, v13.4s
-	WORD $0x4e2dcd35 // fmla v21.4s, v9.4s, v13.4s
-	WORD $0x6ea0f809 // fneg v9.4s, v0.4s
-	WORD $0x4e29ce66 // fmla v6.4s, v19.4s, v9.4s
-	WORD $0x4e29ce82 // fmla v2.4s, v20.4s, v9.4s
-	WORD $0x4e29cea8 // fmla v8.4s, v21.4s, v9.4s
+	WORD $0x4e2dcd95 // fmla v21.4s, v12.4s, v13.4s
+	WORD $0x6ea0f80c // fneg v12.4s, v0.4s
+	WORD $0x4e2cce66 // fmla v6.4s, v19.4s, v12.4s
+	WORD $0x4e2cce82 // fmla v2.4s, v20.4s, v12.4s
+	WORD $0x4e2ccea8 // fmla v8.4s, v21.4s, v12.4s
 	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
 	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
 	WORD $0x4e25ceb0 // fmla v16.4s, v21.4s, v5.4s
-	FMOVQ 1120(R2), F9
+	FMOVQ 1120(R2), F12
 	FMOVQ 1136(R2), F17
 	FMOVQ 1152(R2), F19
-	WORD $0x6ea0f834 // fneg v20.4s, v1.4s
-	WORD $0x4e34cd27 // fmla v7.4s, v9.4s, v20.4s
+	WORD $0x6ea0f934 // fneg v20.4s, v9.4s
+	WORD $0x4e34cd87 // fmla v7.4s, v12.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
-	FMOVQ 1264(R2), F9
+	FMOVQ 1264(R2), F12
 	FMOVQ 1280(R2), F17
 	FMOVQ 1296(R2), F19
 	WORD $0x6ea0f9b4 // fneg v20.4s, v13.4s
-	WORD $0x4e34cd27 // fmla v7.4s, v9.4s, v20.4s
+	WORD $0x4e34cd87 // fmla v7.4s, v12.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce64 // fmla v4.4s, v19.4s, v20.4s
-	FMOVQ 1168(R2), F9
+	FMOVQ 1168(R2), F12
 	FMOVQ 1184(R2), F17
 	FMOVQ 1200(R2), F19
-	WORD $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
-	WORD $0x4e21ce2b // fmla v11.4s, v17.4s, v1.4s
-	WORD $0x4e21ce6c // fmla v12.4s, v19.4s, v1.4s
-	FMOVQ 1312(R2), F1
-	FMOVQ 1328(R2), F9
+	WORD $0x4e29cd8f // fmla v15.4s, v12.4s, v9.4s
+	WORD $0x4e29ce2b // fmla v11.4s, v17.4s, v9.4s
+	WORD $0x4e29ce61 // fmla v1.4s, v19.4s, v9.4s
+	FMOVQ 1312(R2), F9
+	FMOVQ 1328(R2), F12
 	FMOVQ 1344(R2), F17
-	WORD $0x4e2dcc2f // fmla v15.4s, v1.4s, v13.4s
-	WORD $0x4e2dcd2b // fmla v11.4s, v9.4s, v13.4s
-	WORD $0x4e2dce2c // fmla v12.4s, v17.4s, v13.4s
+	WORD $0x4e2dcd2f // fmla v15.4s, v9.4s, v13.4s
+	WORD $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
 	FMOVQ F22, 1248(R2)
 	FMOVQ F18, 1392(R2)
-	WORD $0x4e8238c1 // zip1 v1.4s, v6.4s, v2.4s
+	WORD $0x4e8238c9 // zip1 v9.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
 	WORD $0x4e807900 // zip2 v0.4s, v8.4s, v0.4s
-	WORD $0x4ec63828 // zip1 v8.2d, v1.2d, v6.2d
-	WORD $0x4ec67821 // zip2 v1.2d, v1.2d, v6.2d
-	WORD $0x4ec03846 // zip1 v6.2d, v2.2d, v0.2d
+	WORD $0x4ec63928 // zip1 v8.2d, v9.2d, v6.2d
+	WORD $0x4ec67926 // zip2 v6.2d, v9.2d, v6.2d
+	WORD $0x4ec03849 // zip1 v9.2d, v2.2d, v0.2d
 	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
 	WORD $0x4e8338e2 // zip1 v2.4s, v7.4s, v3.4s
 	WORD $0x4e8378e3 // zip2 v3.4s, v7.4s, v3.4s
 	FMOVQ 32(RSP), F7
-	WORD $0x4e873889 // zip1 v9.4s, v4.4s, v7.4s
+	WORD $0x4e87388c // zip1 v12.4s, v4.4s, v7.4s
 	WORD $0x4e877884 // zip2 v4.4s, v4.4s, v7.4s
-	WORD $0x4ec93847 // zip1 v7.2d, v2.2d, v9.2d
-	WORD $0x4ec97842 // zip2 v2.2d, v2.2d, v9.2d
-	WORD $0x4ec43869 // zip1 v9.2d, v3.2d, v4.2d
+	WORD $0x4ecc3847 // zip1 v7.2d, v2.2d, v12.2d
+	WORD $0x4ecc7842 // zip2 v2.2d, v2.2d, v12.2d
+	WORD $0x4ec4386c // zip1 v12.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	SUB $+11776, R2, R4
 	PRFM 0(R4), PLDL1KEEP
@@ -574,14 +578,14 @@ loop2:
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F1, F2), 0(R4)
+	FSTPQ (F6, F2), 0(R4)
 	SUB $+11648, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 40(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F6, F9), 0(R4)
+	FSTPQ (F9, F12), 0(R4)
 	SUB $+11584, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 44(R2), R4
@@ -590,50 +594,50 @@ loop2:
 	ADD R4<<2, R0, R4
 	FSTPQ (F0, F3), 0(R4)
 	WORD $0x4e8a39c0 // zip1 v0.4s, v14.4s, v10.4s
-	WORD $0x4e8a79c1 // zip2 v1.4s, v14.4s, v10.4s
-	WORD $0x4e853a02 // zip1 v2.4s, v16.4s, v5.4s
-	WORD $0x4e857a03 // zip2 v3.4s, v16.4s, v5.4s
-	WORD $0x4ec23804 // zip1 v4.2d, v0.2d, v2.2d
-	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
-	WORD $0x4ec33822 // zip1 v2.2d, v1.2d, v3.2d
-	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	WORD $0x4e8b39e3 // zip1 v3.4s, v15.4s, v11.4s
-	WORD $0x4e8b79e5 // zip2 v5.4s, v15.4s, v11.4s
-	FMOVQ 16(RSP), F6
-	WORD $0x4e863987 // zip1 v7.4s, v12.4s, v6.4s
-	WORD $0x4e867986 // zip2 v6.4s, v12.4s, v6.4s
-	WORD $0x4ec73868 // zip1 v8.2d, v3.2d, v7.2d
-	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
-	WORD $0x4ec638a7 // zip1 v7.2d, v5.2d, v6.2d
-	WORD $0x4ec678a5 // zip2 v5.2d, v5.2d, v6.2d
+	WORD $0x4e8a79c2 // zip2 v2.4s, v14.4s, v10.4s
+	WORD $0x4e853a03 // zip1 v3.4s, v16.4s, v5.4s
+	WORD $0x4e857a04 // zip2 v4.4s, v16.4s, v5.4s
+	WORD $0x4ec33805 // zip1 v5.2d, v0.2d, v3.2d
+	WORD $0x4ec37800 // zip2 v0.2d, v0.2d, v3.2d
+	WORD $0x4ec43843 // zip1 v3.2d, v2.2d, v4.2d
+	WORD $0x4ec47842 // zip2 v2.2d, v2.2d, v4.2d
+	WORD $0x4e8b39e4 // zip1 v4.4s, v15.4s, v11.4s
+	WORD $0x4e8b79e6 // zip2 v6.4s, v15.4s, v11.4s
+	FMOVQ 16(RSP), F7
+	WORD $0x4e873828 // zip1 v8.4s, v1.4s, v7.4s
+	WORD $0x4e877821 // zip2 v1.4s, v1.4s, v7.4s
+	WORD $0x4ec83887 // zip1 v7.2d, v4.2d, v8.2d
+	WORD $0x4ec87884 // zip2 v4.2d, v4.2d, v8.2d
+	WORD $0x4ec138c8 // zip1 v8.2d, v6.2d, v1.2d
+	WORD $0x4ec178c1 // zip2 v1.2d, v6.2d, v1.2d
 	SUB $+11520, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 48(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F4, F8), 0(R4)
+	FSTPQ (F5, F7), 0(R4)
 	SUB $+11456, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 52(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F0, F3), 0(R4)
+	FSTPQ (F0, F4), 0(R4)
 	SUB $+11392, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 56(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F2, F7), 0(R4)
+	FSTPQ (F3, F8), 0(R4)
 	SUB $+11328, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	MOVW 60(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
-	FSTPQ (F1, F5), 0(R4)
+	FSTPQ (F2, F1), 0(R4)
 	SUB $+11264, R2, R4
 	PRFM 0(R4), PLDL1KEEP
 	SUB $+11200, R2, R4

@@ -82,7 +82,8 @@ func (p *Patch) press(a, b *Motion, wanted *[4]float32) {
 		turnA, turnB = turnA.AddScaled(r.AngularA, changes[i]), turnB.AddScaled(r.AngularB, changes[i])
 	}
 	curvature := sum*(sum*(a.InverseMass+b.InverseMass)) + turnA.Dot(turnA) + turnB.Dot(turnB)
-	step := slope / (max(curvature, slope) + Tiny)
+	// A GPU may round a quotient up past 1. That would leave a negative impulse, and the next slope could then be negative.
+	step := min(max(slope, 0)/(max(curvature, slope)+Tiny), 1)
 	for i := range 4 {
 		p.Stops[i].Row.Impulse = p.Stops[i].Row.Impulse + step*changes[i]
 	}
