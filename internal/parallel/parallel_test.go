@@ -294,10 +294,20 @@ func TestWorkers(t *testing.T) {
 }
 
 func TestManyWorkers(t *testing.T) {
-	for work, want := range map[int64]int{199: 1, 200: 4, 300: 6, 1000: 8} {
-		if got := ManyWorkers(8, work, 100); got != want {
-			t.Errorf("ManyWorkers(8, %d, 100) = %d, want %d", work, got, want)
+	for _, c := range []struct {
+		work int64
+		ago  time.Duration // since the last short call; a negative one is recent however slowly the test runs
+		want int
+	}{{199, -time.Hour, 1}, {200, -time.Hour, 4}, {300, -time.Hour, 6}, {999, time.Second, 1}, {1000, time.Second, 8}} {
+		pool.lastShortCall.Store(int64(machine.Now()) - int64(c.ago))
+		if got := ManyWorkers(8, c.work, 100); got != c.want {
+			t.Errorf("ManyWorkers(8, %d, 100) = %d after %v, want %d", c.work, got, c.ago, c.want)
 		}
+	}
+	defer holdCores(Cores())()
+	pool.lastShortCall.Store(int64(machine.Now()) + int64(time.Hour))
+	if short, long := ManyWorkers(8, 300, 100), ManyWorkers(8, 1000, 100); short != 1 || long != 8 {
+		t.Errorf("with every core taken, a short call gets %d workers and a long one %d", short, long)
 	}
 }
 

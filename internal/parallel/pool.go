@@ -33,6 +33,9 @@ const (
 	// locked to its thread takes some 100 µs to come back.
 	yieldInterval = 250 * time.Microsecond
 
+	// wakeGrains is the work, in grains of about 10 µs, that justifies waking a thread for one call.
+	wakeGrains = 10
+
 	// spinsPerClockRead spreads the cost of reading the clock over many checks.
 	spinsPerClockRead = 32
 
@@ -52,6 +55,9 @@ var pool struct {
 	// The first helper finds out for all whether spinning pays.
 	wastedSpins atomic.Int32
 	lastExit    atomic.Int64 // a machine.Instant
+	_           [falseSharingPad]byte
+
+	lastShortCall atomic.Int64 // when shortCallsAreFrequent was last called
 }
 
 // processors is the number that the process may run on. Tests raise it.
@@ -74,6 +80,16 @@ func Cores() int {
 
 // usableHelpers returns how many helpers, from the first on, have a core that no caller needs.
 func usableHelpers() int { return int(pool.cores.Load() - max(pool.callers.Load(), 1)) }
+
+// coresAreTaken reports whether one more call would find no helper free.
+func coresAreTaken() bool { return pool.callers.Load() > 0 && usableHelpers() <= 1 }
+
+// shortCallsAreFrequent reports whether a helper that the last short call had started would still be spinning.
+func shortCallsAreFrequent() bool {
+	const longest = 200 * time.Microsecond // wakeGrains on a slow core
+	now := machine.Now()
+	return time.Duration(now-machine.Instant(pool.lastShortCall.Swap(int64(now)))) < longest+spinLimit
+}
 
 // A helper is a goroutine that works for one caller at a time.
 type helper struct {
@@ -180,6 +196,8 @@ func spinUntil(done func() bool, giveUp func(spun time.Duration) bool) bool {
 		case spun >= nextYield:
 			runtime.Gosched()
 			nextYield = spun + yieldInterval
+		case spun >= shortSpinLimit: // the thread that is awaited may need this very core
+			yieldThread()
 		}
 	}
 }
