@@ -49,8 +49,12 @@ type step[T Float] struct {
 
 func newCPUPlan[T Float](isa machine.ISA, axes []axis) cpuPlan[T] {
 	var p cpuPlan[T]
-	for _, a := range axes {
-		p.steps = append(p.steps, step[T]{planAxis[T](isa, a), 2 * a.block()})
+	for i, a := range axes {
+		m := planAxis[T](isa, a)
+		if g, ok := m.(*gathered[T]); ok && i == 1 && g.absorb(axes[0]) {
+			p.steps = nil
+		}
+		p.steps = append(p.steps, step[T]{m, 2 * a.block()})
 	}
 	return p
 }

@@ -77,11 +77,21 @@ func (l *shortLines[T]) transform(_ int, dst, src []T, g scaling[T]) {
 type gathered[T Float] struct {
 	isa machine.ISA
 	axis
-	lines method[T]
+	lines  method[T]
+	across method[T] // if set, it transforms the inner axis too, while the lines are contiguous
 }
 
 // gatherWidth is how many neighbouring lines are copied together, to use all of each cache line.
 const gatherWidth = 8
+
+// absorb takes over the inner axis, and reports whether it could. That spares short rows two more transposes.
+func (a *gathered[T]) absorb(inner axis) bool {
+	if inner.n != a.inner || a.inner > gatherWidth || a.n <= maxDense {
+		return false
+	}
+	a.across = planAxis[T](a.isa, axis{a.inner, a.n})
+	return true
+}
 
 func (a *gathered[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	groups := mem.CeilDiv(a.inner, gatherWidth)
@@ -101,6 +111,10 @@ func (j gatherJob[T]) Run(_, task int) {
 	start, width := 2*(task/j.groups*j.block()+first), min(gatherWidth, j.inner-first)
 	buf := scratch.Get[T](2 * j.n * width)
 	kernel.Transpose(j.isa, buf.S, 2*j.n, j.src[start:], 2*j.inner, j.n, width)
+	if j.across != nil {
+		j.across.transform(j.workers, buf.S, buf.S, scaling[T]{j.scaling.sign, 1, 1})
+		j.scaling.sign = 1
+	}
 	j.lines.transform(j.workers, buf.S, buf.S, j.scaling)
 	kernel.Transpose(j.isa, j.dst[start:], 2*j.inner, buf.S, 2*j.n, width, j.n)
 	buf.Put()

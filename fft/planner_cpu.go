@@ -81,7 +81,7 @@ func planAxis[T Float](isa machine.ISA, a axis) method[T] {
 			return newColumnAxis[T](isa, a)
 		}
 	}
-	return &gathered[T]{isa, a, planLines[T](isa, a.n)}
+	return &gathered[T]{isa: isa, axis: a, lines: planLines[T](isa, a.n)}
 }
 
 // planLines chooses the method for contiguous lines of n points.
