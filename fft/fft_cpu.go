@@ -158,8 +158,8 @@ func (p *typedPlan[C, T]) transform(workers int, dst, src []C, d direction) {
 }
 
 // onlyMethod returns the method of a plan that transforms a single line of size points in precision T, or else nil.
-func onlyMethod[T Float, C Complex](t transformer[C], size int) method[T] {
-	if p, ok := t.(*typedPlan[C, T]); ok && len(p.plan.steps) == 1 && p.plan.steps[0].block == 2*size {
+func onlyMethod[T Float, C Complex](t transformer[C], axes []axis, size int) method[T] {
+	if p, ok := t.(*typedPlan[C, T]); ok && len(axes) == 1 && axes[0].n == size {
 		return p.plan.steps[0].method
 	}
 	return nil

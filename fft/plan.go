@@ -53,7 +53,7 @@ func NewPlanOn[C Complex](be *backend.Backend, shape []int, o Options) (_ *Plan[
 		s.naive = newNaivePlan[C](axes)
 	default:
 		s.cpu = newTransformer[C](c.CPU.ISA, axes)
-		single, double := onlyMethod[float32](s.cpu, size), onlyMethod[float64](s.cpu, size)
+		single, double := onlyMethod[float32](s.cpu, axes, size), onlyMethod[float64](s.cpu, axes, size)
 		if single != nil {
 			s.dense32 = newDenseLine[float32](c.CPU.ISA, size)
 		} else if double != nil {

@@ -136,6 +136,26 @@ func testShapes[C fft.Complex](t *testing.T, b *backend.Backend) {
 	}
 }
 
+// One small array has short cuts of its own, which must tell a line from the columns of a matrix.
+func TestEveryChoiceOfAxes(t *testing.T) {
+	inBoth(t, everyChoiceOfAxes[complex64], everyChoiceOfAxes[complex128])
+}
+
+func everyChoiceOfAxes[C fft.Complex](t *testing.T, b *backend.Backend) {
+	for _, shape := range [][]int{{2, 2}, {2, 7}, {4, 8}, {3, 1, 2}, {1, 5, 3}} {
+		for chosen := 1; chosen < 1<<len(shape); chosen++ {
+			c := problem{shape: shape, batch: 1}
+			for axis := range shape {
+				if chosen>>axis&1 != 0 {
+					c.axes = append(c.axes, axis)
+				}
+			}
+			x, want := c.solve()
+			checkClose(t, c.String(), forward(t, newPlan[C](t, b, shape, fft.Options{Axes: c.axes}), x), want)
+		}
+	}
+}
+
 func TestLongLines(t *testing.T) { inBoth(t, longLines[complex64], longLines[complex128]) }
 
 // longLines transforms a few impulses of random size, whose whole spectrum is cheap to compute from the definition,
