@@ -61,9 +61,7 @@ func newCPUPlan[T Float](isa machine.ISA, axes []axis) cpuPlan[T] {
 
 func (p cpuPlan[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	if len(p.steps) == 0 { // with nothing to transform, the conjugations cancel
-		for i, x := range src {
-			dst[i] = x * g.re
-		}
+		copy(dst, src) // and every norm of one point is 1
 		return
 	}
 	block := p.steps[len(p.steps)-1].block

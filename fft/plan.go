@@ -54,10 +54,10 @@ func NewPlanOn[C Complex](be *backend.Backend, shape []int, o Options) (_ *Plan[
 	default:
 		s.cpu = newTransformer[C](c.CPU.ISA, axes)
 		single, double := onlyMethod[float32](s.cpu, axes, size), onlyMethod[float64](s.cpu, axes, size)
-		if single != nil {
-			s.dense32 = newDenseLine[float32](c.CPU.ISA, size)
-		} else if double != nil {
-			s.dense64 = newDenseLine[float64](c.CPU.ISA, size)
+		if isSingle[C]() {
+			s.dense32 = newDenseLine[float32](c.CPU.ISA, size, axes...)
+		} else {
+			s.dense64 = newDenseLine[float64](c.CPU.ISA, size, axes...)
 		}
 		s.small32, _ = single.(*smallLines[float32])
 		s.small64, _ = double.(*smallLines[float64])

@@ -142,7 +142,7 @@ func TestEveryChoiceOfAxes(t *testing.T) {
 }
 
 func everyChoiceOfAxes[C fft.Complex](t *testing.T, b *backend.Backend) {
-	for _, shape := range [][]int{{2, 2}, {2, 7}, {4, 8}, {3, 1, 2}, {1, 5, 3}} {
+	for _, shape := range [][]int{{2, 2}, {2, 7}, {4, 8}, {3, 1, 2}, {1, 5, 3}, {8, 8}, {3, 4, 5}} {
 		for chosen := 1; chosen < 1<<len(shape); chosen++ {
 			c := problem{shape: shape, batch: 1}
 			for axis := range shape {

@@ -110,7 +110,7 @@ func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
 		defer saved.Put()
 		src = saved.S
 	}
-	return p.ForwardBuffer(backend.Wrap(dst), backend.Wrap(src))
+	return p.forwardInScope(backend.Wrap(dst), backend.Wrap(src))
 }
 
 // Inverse writes a real array to dst for each of the spectra in src, which it leaves unchanged. It
@@ -126,7 +126,7 @@ func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
 		defer saved.Put()
 		src = saved.S
 	}
-	return p.InverseBuffer(backend.Wrap(dst), backend.Wrap(src))
+	return p.inverseInScope(backend.Wrap(dst), backend.Wrap(src))
 }
 
 // shortCut returns the method for one line that needs no call scope, as [Plan.shortCut] describes, or nil.
@@ -148,7 +148,16 @@ func borrowCopy[T Float | Complex](s []T) scratch.Block[T] {
 }
 
 // ForwardBuffer is [RealPlan.Forward] for data that may be on the plan's device. It is never in place.
-func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer[F]) (err error) {
+func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer[F]) error {
+	spectrum, signal := dev.Span[C](dst).Wrapped(), dev.Span[F](src).Wrapped()
+	if line := p.shortCut(signal, spectrum); line != nil {
+		line.forwardOne(mem.Cast[F](spectrum), signal, F(p.forward.scale))
+		return nil
+	}
+	return p.forwardInScope(dst, src)
+}
+
+func (p *RealPlan[F, C]) forwardInScope(dst backend.Buffer[C], src backend.Buffer[F]) (err error) {
 	const op = "fft.Forward"
 	s := p.state.Load()
 	if s == nil {
@@ -171,7 +180,16 @@ func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer
 }
 
 // InverseBuffer is [RealPlan.Inverse] for data that may be on the plan's device. It is never in place.
-func (p *RealPlan[F, C]) InverseBuffer(dst backend.Buffer[F], src backend.Buffer[C]) (err error) {
+func (p *RealPlan[F, C]) InverseBuffer(dst backend.Buffer[F], src backend.Buffer[C]) error {
+	signal, spectrum := dev.Span[F](dst).Wrapped(), dev.Span[C](src).Wrapped()
+	if line := p.shortCut(signal, spectrum); line != nil {
+		line.inverseOne(signal, mem.Cast[F](spectrum), F(p.inverse.scale))
+		return nil
+	}
+	return p.inverseInScope(dst, src)
+}
+
+func (p *RealPlan[F, C]) inverseInScope(dst backend.Buffer[F], src backend.Buffer[C]) (err error) {
 	const op = "fft.Inverse"
 	s := p.state.Load()
 	if s == nil {

@@ -113,7 +113,7 @@ func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 	if small, ok := l.pairs.(*smallLines[T]); ok {
 		l.small = newSmallReal(small)
 	}
-	l.dense = newDenseLine[T](isa, n/2)
+	l.dense = newDenseLine[T](isa, n/2, axis{n / 2, 1})
 	if n/2 < 2*kernel.Lanes[T](isa) { // the untangling would not fill a block
 		l.isa = kernel.Narrow(isa)
 	}
