@@ -10,6 +10,9 @@ import (
 //
 // An index outside src is an error that names the first such, and nothing is written.
 func Gather[V any](dst, src []V, index []int32) error {
+	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && gatherShortCut(isa, dst, src, index) {
+		return nil
+	}
 	return GatherOn(nil, backend.Wrap(dst), backend.Wrap(src), backend.Wrap(index))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // LayerNorm takes x as rows as long as gain and bias, and sets each row of dst to
@@ -18,7 +19,19 @@ func LayerNorm[T Float](dst, x, gain, bias []T, eps T) error {
 }
 
 // LayerNormOn is [LayerNorm] on the given backend.
-func LayerNormOn[T Float](be *backend.Backend, dst, x, gain, bias backend.Buffer[T], eps T) (err error) {
+func LayerNormOn[T Float](be *backend.Backend, dst, x, gain, bias backend.Buffer[T], eps T) error {
+	to, from, gains, biases := dev.Span[T](dst).Wrapped(), dev.Span[T](x).Wrapped(), dev.Span[T](gain).Wrapped(), dev.Span[T](bias).Wrapped()
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && shortPair(to, from) && validEps(eps) &&
+		len(gains) == len(to) && len(biases) == len(to) && mem.Apart(to, gains) && mem.Apart(to, biases) {
+		layerNormRow(isa, to, from, gains, biases, eps)
+		return nil
+	}
+	return layerNormInScope(be, dst, x, gain, bias, eps)
+}
+
+func validEps[T Float](eps T) bool { return eps >= 0 && float64(eps) <= math.MaxFloat64 }
+
+func layerNormInScope[T Float](be *backend.Backend, dst, x, gain, bias backend.Buffer[T], eps T) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "vec.LayerNorm")
 	defer call.Recover(&err)
 	gains := dev.In(&call, "gain", dev.Span[T](gain))
@@ -29,7 +42,7 @@ func LayerNormOn[T Float](be *backend.Backend, dst, x, gain, bias backend.Buffer
 	checkLengths(&call, "dst", dst.Len(), "x", x.Len())
 	checkLengths(&call, "gain", gain.Len(), "bias", bias.Len())
 	checkDivides(&call, x.Len(), "gain", gain.Len())
-	if !(eps >= 0) || math.IsInf(float64(eps), 1) {
+	if !validEps(eps) {
 		call.Invalid("eps is %v, want a finite number of at least 0", float64(eps))
 	}
 	switch {

@@ -17,6 +17,14 @@ func layerNormCPU[T Float](cpu dev.CPU, dst, x, gain, bias []T, eps T) {
 	parallel.For(job.workers, job.tasks, job)
 }
 
+// layerNormRow normalises one short row.
+func layerNormRow[T Float](isa machine.ISA, dst, x, gain, bias []T, eps T) {
+	var job layerNormJob[T]
+	var perRow [3]T
+	job.isa, job.cols, job.gain, job.bias, job.eps = isa, len(x), gain, bias, eps
+	job.batch(pendingLines[T]{}, dst, x, perRow[:1], perRow[1:2], perRow[2:])
+}
+
 type layerNormJob[T Float] struct {
 	rowwise[T]
 	gain, bias []T

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/vec"
 )
@@ -68,13 +69,16 @@ func TestBadArguments(t *testing.T) {
 			vec.Map(memory[3:9], x, vec.Exp), vec.Map(memory[13:19], x, vec.Exp), vec.Zip(memory[9:15], x, y, vec.Add),
 			vec.Zip(memory[15:21], x, y, vec.Add), vec.Zip(x, x, x[:1], vec.Div), vec.Zip(x, x, x[:3], vec.Div),
 			vec.Reduce(x[:1], x, vec.Sum), vec.Softmax(memory[7:13], x, 3), vec.LayerNorm(y, x, y, dst, 0), vec.Gather(x, x, make([]int32, 6)),
+			vec.Softmax(memory[7:13], x, 6), vec.LayerNorm(y, x, dst, y, 0), vec.LayerNorm(memory[9:15], x, y, y, 0), vec.Reduce(x[:2], x, vec.Sum),
+			vec.Gather(dst, x, mem.Cast[int32](dst)),
 		},
+		"outside": {vec.Gather(dst[:2], x, []int32{0, 6}), vec.Gather(dst[:2], x, []int32{0, -1}), vec.Gather(dst[:1], nil, []int32{0})},
 		"no multiple": {
 			vec.Zip(dst, x, y[:4], vec.Add), vec.Zip(dst, x, nil, vec.Add), vec.Reduce(dst[:4], x, vec.Sum), vec.Reduce(nil, x, vec.Sum),
 			vec.LayerNorm(dst, x, y[:4], y[:4], 0), vec.LayerNorm(dst, x, nil, nil, 0),
 		},
 		"cols is":               {vec.Softmax(dst, x, 4), vec.Softmax(dst, x, 0), vec.Softmax(dst, x, -3)},
-		"bias has 2":            {vec.LayerNorm(dst, x, y[:3], y[:2], 0)},
+		"bias has 2":            {vec.LayerNorm(dst, x, y[:3], y[:2], 0), vec.LayerNorm(dst, x, y, y[:2], 0)},
 		"eps is":                {vec.LayerNorm(dst, x, y, y, -1), vec.LayerNorm(dst, x, y, y, float32(nan)), vec.LayerNorm(dst, x, y, y, float32(inf))},
 		"none of the constants": {vec.Map(dst, x, -1), vec.Map(dst, x, vec.GELU+1), vec.Zip(dst, x, y, vec.Hypot+1), vec.Reduce(dst[:1], x, vec.Greatest+1)},
 	} {
@@ -107,6 +111,20 @@ func TestShortCuts(t *testing.T) {
 		}
 		if slices.Compare(got, want) != 0 {
 			t.Fatalf("of %v: got %v, want %v", x, got, want)
+		}
+
+		ys, rows, index := backend.Wrap(y), n/(1+n%4), make([]int32, n)
+		for i := range index {
+			index[i] = r.Int32N(int32(n))
+		}
+		got, want = make([]float32, 3*n+rows), make([]float32, 3*n+rows)
+		out = backend.Wrap(want)
+		testkit.Check(t, errors.Join(vec.Softmax(got[:n], x, n), vec.SoftmaxOn(nil, out.Slice(0, n), xs, n),
+			vec.LayerNorm(got[n:2*n], x, y, y, 1e-5), vec.LayerNormOn(nil, out.Slice(n, 2*n), xs, ys, ys, 1e-5),
+			vec.Gather(got[2*n:3*n], x, index), vec.GatherOn(nil, out.Slice(2*n, 3*n), xs, backend.Wrap(index)),
+			vec.Reduce(got[3*n:], x[:rows*(1+n%4)], vec.Sum), vec.ReduceOn(nil, out.Slice(3*n, 3*n+rows), xs.Slice(0, rows*(1+n%4)), vec.Sum)))
+		if slices.Compare(got, want) != 0 {
+			t.Fatalf("rows of %v: got %v, want %v", x, got, want)
 		}
 	}
 }

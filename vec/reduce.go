@@ -48,9 +48,15 @@ func (f Reduction) ofNothing() float64 {
 // Reduce takes x as len(dst) rows, and sets dst[i] to f of row i. An empty row has the sum 0, the least element +Inf
 // and the greatest -Inf.
 func Reduce[T Float](dst, x []T, f Reduction) error {
-	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && len(dst) == 1 && mem.Apart(dst, x) && uint(f) <= uint(Greatest) {
-		dst[0] = kernel.ReduceRow(isa, int(f), x)
-		return nil
+	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && mem.Apart(dst, x) && uint(f) <= uint(Greatest) {
+		switch rows := len(dst); {
+		case rows == 1:
+			dst[0] = kernel.ReduceRow(isa, int(f), x)
+			return nil
+		case rows > 1 && len(x)%rows == 0:
+			kernel.Reduce(isa, int(f), dst, x, len(x)/rows)
+			return nil
+		}
 	}
 	return ReduceOn(nil, backend.Wrap(dst), backend.Wrap(x), f)
 }

@@ -15,7 +15,17 @@ func Softmax[T Float](dst, x []T, cols int) error {
 }
 
 // SoftmaxOn is [Softmax] on the given backend.
-func SoftmaxOn[T Float](be *backend.Backend, dst, x backend.Buffer[T], cols int) (err error) {
+func SoftmaxOn[T Float](be *backend.Backend, dst, x backend.Buffer[T], cols int) error {
+	to, from := dev.Span[T](dst).Wrapped(), dev.Span[T](x).Wrapped()
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && shortPair(to, from) && cols == len(from) {
+		var perRow [1]T
+		softmaxBatch(isa, to, from, perRow[:], cols, pendingLines[T]{})
+		return nil
+	}
+	return softmaxInScope(be, dst, x, cols)
+}
+
+func softmaxInScope[T Float](be *backend.Backend, dst, x backend.Buffer[T], cols int) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "vec.Softmax")
 	defer call.Recover(&err)
 	call.AllowInPlace()

@@ -21,11 +21,15 @@ type softmaxJob[T Float] struct{ rowwise[T] }
 func (j softmaxJob[T]) Run(_, task int) {
 	var greatestThenSums [batchRows]T
 	j.eachBatch(task, func(dst, x []T, rows int, pending pendingLines[T]) {
-		perRow := greatestThenSums[:rows]
-		kernel.Reduce(j.isa, kernel.GreatestUnlessNaN, perRow, x, j.cols)
-		kernel.ExpRows(j.isa, dst, x, perRow, j.cols, pending.to, pending.from)
-		kernel.ScaleRows(j.isa, dst, perRow, j.cols)
+		softmaxBatch(j.isa, dst, x, greatestThenSums[:rows], j.cols, pending)
 	}, func(dst, x []T, pending pendingLines[T]) { longSoftmax(j.isa, j.rowWorkers, dst, x, pending) })
+}
+
+// softmaxBatch takes short rows. perRow is room for one number for each.
+func softmaxBatch[T Float](isa machine.ISA, dst, x, perRow []T, cols int, pending pendingLines[T]) {
+	kernel.Reduce(isa, kernel.GreatestUnlessNaN, perRow, x, cols)
+	kernel.ExpRows(isa, dst, x, perRow, cols, pending.to, pending.from)
+	kernel.ScaleRows(isa, dst, perRow, cols)
 }
 
 // longSoftmax takes the exponentials of each part less that part's own greatest element, and makes up for the
