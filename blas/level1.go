@@ -1,6 +1,7 @@
 package blas
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/throughput/throughput/backend"
@@ -65,7 +66,13 @@ func axpby[T Float](be *backend.Backend, op string, alpha T, x dev.Span[T], beta
 }
 
 // Scal sets x to alpha·x. An alpha of 0 stores zeros, even over NaNs.
-func Scal[T Float](alpha T, x []T) error { return ScalOn(nil, alpha, backend.Wrap(x)) }
+func Scal[T Float](alpha T, x []T) error {
+	if isa, ok := dev.ShortCall((*dev.Handle)(nil)); ok && uint(len(x)-1) < minAlignedLen {
+		combine(isa, 0, x, alpha, x)
+		return nil
+	}
+	return ScalOn(nil, alpha, backend.Wrap(x))
+}
 
 // ScalOn is [Scal] on the given backend.
 func ScalOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T]) (err error) {
@@ -124,7 +131,14 @@ func dotInScope[T Float](be *backend.Backend, x, y dev.Span[T]) (_ T, err error)
 
 // Nrm2 returns the Euclidean length of x, even where the squares of its elements would overflow
 // or underflow. It is NaN if an element is, and otherwise +Inf if an element is infinite.
-func Nrm2[T Float](x []T) (T, error) { return Nrm2On(nil, backend.Wrap(x)) }
+func Nrm2[T Float](x []T) (T, error) {
+	if isa, ok := dev.ShortCall((*dev.Handle)(nil)); ok && uint(len(x)-1) < chunkLen {
+		if sum := float64(kernel.Dot(isa, x, x)); rescaling[T](sum, len(x)) == 1 {
+			return T(math.Sqrt(sum)), nil
+		}
+	}
+	return Nrm2On(nil, backend.Wrap(x))
+}
 
 // Nrm2On is [Nrm2] on the given backend. It waits for the calls queued there.
 func Nrm2On[T Float](be *backend.Backend, x backend.Buffer[T]) (_ T, err error) {

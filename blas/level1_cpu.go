@@ -104,23 +104,29 @@ func dotCPU[T Float](cpu dev.CPU, x, y []T) T {
 // nrm2CPU sums plain squares, and only if they overflow or lose digits to
 // underflow does it sum again, scaled by a power of two.
 func nrm2CPU[T Float](cpu dev.CPU, x []T) T {
+	sum := sumJob[T]{isa: cpu.ISA, x: x, y: x}.total(cpu)
+	scale := rescaling[T](sum, len(x))
+	if scale != 1 {
+		sum = sumJob[T]{isa: cpu.ISA, x: x, scale: T(scale)}.total(cpu)
+	}
+	return T(math.Sqrt(sum) / scale)
+}
+
+// rescaling returns the factor with which n elements must be squared and summed again, or 1 if their plain sum is good.
+func rescaling[T Float](sum float64, n int) float64 {
 	// If the mean square is below tiny, squares that underflowed could matter. The factors down and up scale every
 	// value that matters into the range where its square neither overflows nor underflows.
 	tiny, down, up := 0x1p-960, 0x1p-600, 0x1p600
 	if unsafe.Sizeof(T(0)) == 4 {
 		tiny, down, up = 0x1p-100, 0x1p-80, 0x1p86
 	}
-	sum := sumJob[T]{isa: cpu.ISA, x: x, y: x}.total(cpu)
-	scale := 1.0
-	if math.IsInf(sum, 1) {
-		scale = down
-	} else if sum < tiny*float64(len(x)) {
-		scale = up
+	switch {
+	case sum > math.MaxFloat64:
+		return down
+	case sum < tiny*float64(n):
+		return up
 	}
-	if scale != 1 {
-		sum = sumJob[T]{isa: cpu.ISA, x: x, scale: T(scale)}.total(cpu)
-	}
-	return T(math.Sqrt(sum) / scale)
+	return 1
 }
 
 // A sumJob adds up x[i]·y[i], or (scale·x[i])² if scale is set.

@@ -1,6 +1,7 @@
 package blas_test
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"slices"
@@ -195,4 +196,10 @@ func testNrm2Range[T blas.Float](t *testing.T, limit int) {
 			}
 		}
 	})
+	for _, x := range vectors { // the plain form has a short cut
+		want, wantErr := blas.Nrm2On(nil, backend.Wrap(x))
+		if got, err := blas.Nrm2(x); (err == nil) != (wantErr == nil) || cmp.Compare(got, want) != 0 {
+			t.Errorf("Nrm2 of %v is %v, %v; Nrm2On gives %v, %v", x, got, err, want, wantErr)
+		}
+	}
 }

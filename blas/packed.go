@@ -2,6 +2,7 @@ package blas
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
@@ -28,6 +29,9 @@ type Packed[T Float] struct {
 	bfloat16 bool
 	exact    dev.Span[T]      // empty with bfloat16
 	rounded  dev.Span[uint16] // empty without
+
+	// host points to exact while it is an open, plain matrix on the CPU. Small products read it without a call scope.
+	host atomic.Pointer[[]T]
 }
 
 // A panels is what a call has of a Packed.
@@ -80,6 +84,9 @@ func PackOn[T Float](be *backend.Backend, t Transpose, k, n int, b backend.Buffe
 		packOpenCL(&call, &to, t, source, l.usedLD())
 	case call.Kind == dev.Naive || to.plain():
 		packPlainly(&to, t, source.Host, l.usedLD())
+		if call.Kind == dev.Tuned && !p.bfloat16 {
+			p.host.Store(new(to.exact.Host))
+		}
 	default:
 		packCPU(call.CPU, &to, operand[T]{source.Host, l.usedLD(), t == Trans})
 	}
@@ -107,16 +114,49 @@ func (p *Packed[T]) Close() error {
 	if p == nil {
 		return nil
 	}
+	p.host.Store(nil)
 	return errors.Join(p.exact.Close(), p.rounded.Close())
 }
 
 // Mul sets C to alpha·A·B + beta·C, where A is m×k and C is m×n, with their rows lda and ldc elements apart.
 func (p *Packed[T]) Mul(m int, alpha T, a []T, lda int, beta T, c []T, ldc int) error {
-	return p.MulBuffer(m, alpha, backend.Wrap(a), lda, beta, backend.Wrap(c), ldc)
+	if p.shortCut(m, alpha, a, lda, beta, c, ldc) {
+		return nil
+	}
+	return p.mulInScope(m, alpha, backend.Wrap(a), lda, beta, backend.Wrap(c), ldc)
 }
 
 // MulBuffer is [Packed.Mul] for buffers.
-func (p *Packed[T]) MulBuffer(m int, alpha T, a backend.Buffer[T], lda int, beta T, c backend.Buffer[T], ldc int) (err error) {
+func (p *Packed[T]) MulBuffer(m int, alpha T, a backend.Buffer[T], lda int, beta T, c backend.Buffer[T], ldc int) error {
+	if p.shortCut(m, alpha, dev.Span[T](a).Wrapped(), lda, beta, dev.Span[T](c).Wrapped(), ldc) {
+		return nil
+	}
+	return p.mulInScope(m, alpha, a, lda, beta, c, ldc)
+}
+
+// shortCut is [gemmShortCut] for a matrix that is stored plainly.
+func (p *Packed[T]) shortCut(m int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
+	if p == nil {
+		return false
+	}
+	b := p.host.Load()
+	if b == nil {
+		return false
+	}
+	var s gemmShape
+	p.setShape(&s, m, lda, ldc)
+	return gemmShortCut(p.handle, &s, alpha, a, *b, beta, c)
+}
+
+// setShape describes a product with B as a plain matrix, for the layouts that are one.
+func (p *Packed[T]) setShape(s *gemmShape, m, lda, ldc int) {
+	s.tA, s.tB, s.m, s.n, s.k, s.lda, s.ldb, s.ldc = NoTrans, NoTrans, m, p.n, p.k, lda, p.width, ldc
+	if p.width == 1 {
+		s.tB, s.ldb = Trans, p.k
+	}
+}
+
+func (p *Packed[T]) mulInScope(m int, alpha T, a backend.Buffer[T], lda int, beta T, c backend.Buffer[T], ldc int) (err error) {
 	const op = "blas.Packed.Mul"
 	if p == nil || p.handle == nil {
 		return dev.Errorf(op, dev.ErrInvalid, "the matrix did not come from Pack")
@@ -133,11 +173,8 @@ func (p *Packed[T]) MulBuffer(m int, alpha T, a backend.Buffer[T], lda int, beta
 	as := inputMatrices(&call, "a", dev.Span[T](a), &aLayout)
 	cs := outputMatrices(&call, "c", dev.Span[T](c), &cLayout, beta)
 
-	// The shape has B as a plain matrix, for the layouts that are one.
-	s := gemmShape{NoTrans, NoTrans, m, p.n, p.k, aLayout.usedLD(), p.width, cLayout.usedLD()}
-	if p.width == 1 {
-		s.tB, s.ldb = Trans, p.k
-	}
+	var s gemmShape
+	p.setShape(&s, m, aLayout.usedLD(), cLayout.usedLD())
 	switch {
 	case !call.OK() || cLayout.empty():
 	case dev.OpenCL && call.Kind == dev.Device:

@@ -25,6 +25,9 @@ const (
 	// thinPanelBytes is a block for very few rows: long streams, but a short assembly call.
 	thinPanelBytes = 256 << 10
 
+	// minPanelDepth is the least k for panels. Below it, a call for each panel costs more than its arithmetic on a few rows.
+	minPanelDepth = 17
+
 	// maxPanelDepth is the greatest k for panels. Beyond it so many blocks are added to C that Gemm is more accurate.
 	maxPanelDepth = 1 << 20
 )
@@ -40,8 +43,10 @@ func panelWidthCPU[T Float](isa machine.ISA, k, n int, bfloat16 bool) int {
 	return kernel.TileColumns[T](isa)
 }
 
-// staysPlain reports whether Gemm reads such a matrix in place, which it does with less set-up than panels need.
-func staysPlain[T Float](k, n int, bfloat16 bool) bool { return !bfloat16 && fitsL1[T](k, n) }
+// staysPlain reports whether Gemm multiplies by such a matrix with less set-up than panels need.
+func staysPlain[T Float](k, n int, bfloat16 bool) bool {
+	return !bfloat16 && (k < minPanelDepth || fitsL1[T](k, n))
+}
 
 func packCPU[T Float](cpu dev.CPU, to *panels[T], b operand[T]) {
 	const grain = 32 << 10 // elements
@@ -119,7 +124,7 @@ func (j packedJob[T]) Run(_, task int) {
 			p.m, p.k, p.beta, p.a = min(mc, bottom-ic), min(j.kc, j.k-pc), j.betaAt(pc), j.a.from(ic, pc)
 			p.a, _ = p.packA(&blocking{packsA: copied.S != nil}, 0, p.m, copied.S)
 			for jc := left; jc < right; jc += j.nr {
-				p.n, p.c = min(j.nr, right-jc), j.c.from(ic, jc)
+				p.n, p.c.data = min(j.nr, right-jc), j.c.data[ic*j.c.ld+jc:] // copying an operand would cost as much as a shallow panel
 				next := (jc+j.nr)*j.k + pc*j.nr
 				if jc+j.nr >= right {
 					next = left*j.k + min(pc+j.kc, j.k)%j.k*j.nr
@@ -142,15 +147,15 @@ func (j *packedJob[T]) multiplyPanel(p *product[T], at, next int) {
 	}
 	rowsPerCall := max(maxCallWork*j.lanes/j.mr/(j.nr*p.k), 1) * j.mr
 	for done := 0; done < p.m; {
-		m, a, c := j.nextRows(p.m-done, rowsPerCall), p.a.from(done, 0), p.c.from(done, 0)
+		m, a, c := j.nextRows(p.m-done, rowsPerCall), p.a.data[done*p.a.ld:], p.c.data[done*p.c.ld:]
 		ahead := next + spread/size*(done/j.mr)/strips
 		if j.packed.bfloat16 {
 			b := j.packed.rounded.Host
-			kernel.GemmPanelBFloat16(p.isa, m, p.n, p.k, float32(p.alpha), mem.Cast[float32](a.data), a.ld, b[at:],
-				float32(p.beta), mem.Cast[float32](c.data), c.ld, b[min(ahead, len(b)-1):], spread, advance)
+			kernel.GemmPanelBFloat16(p.isa, m, p.n, p.k, float32(p.alpha), mem.Cast[float32](a), p.a.ld, b[at:],
+				float32(p.beta), mem.Cast[float32](c), p.c.ld, b[min(ahead, len(b)-1):], spread, advance)
 		} else {
 			b := j.packed.exact.Host
-			kernel.GemmPanel(p.isa, m, p.n, p.k, p.alpha, a.data, a.ld, b[at:], p.beta, c.data, c.ld, b[min(ahead, len(b)-1):], spread, advance)
+			kernel.GemmPanel(p.isa, m, p.n, p.k, p.alpha, a, p.a.ld, b[at:], p.beta, c, p.c.ld, b[min(ahead, len(b)-1):], spread, advance)
 		}
 		done += m
 	}
