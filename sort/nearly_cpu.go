@@ -9,8 +9,9 @@ import (
 // both keys of each descent, which leaves the rest in order and is at most twice the fewest that would.
 
 const (
-	// minNearlySorted is the length from which a scan that gives up costs little beside the sort.
-	minNearlySorted = 2 << 10
+	// alwaysScanned is the length from which a scan that gives up costs little beside the sort. Fewer keys are scanned
+	// only if the first of them are in order.
+	alwaysScanned = 2 << 10
 
 	// The scan gives up when it has set aside more than one key in asideShare, beyond asideAllowance.
 	asideShare, asideAllowance = 6, 16

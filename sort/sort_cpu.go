@@ -49,7 +49,7 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 		return
 	}
 	// Many workers beat the serial scan. But it orders NaNs and zeros in its own way, which must not depend on their number.
-	scans := len(keys) >= minNearlySorted && (cpu.Workers <= maxQuicksortWorkers || isFloat[K]())
+	scans := (len(keys) >= alwaysScanned || mayBePresorted(keys)) && (cpu.Workers <= maxQuicksortWorkers || isFloat[K]())
 	if !scans || !sortIfNearlySorted(cpu, keys, o) {
 		sortUnordered(cpu, keys, o)
 	}

@@ -171,7 +171,11 @@ func testManyWorkers[K sort.Key](n int) func(*testing.T) {
 
 // One key out of place, anywhere, must not pass for sorted or reversed input.
 func TestNearlySorted(t *testing.T) {
-	n := testkit.Size(100_000, 300)
+	testNearlySorted(t, 600)
+	testNearlySorted(t, testkit.Size(100_000, 300))
+}
+
+func testNearlySorted(t *testing.T, n int) {
 	var problems []problem[int32]
 	for i, at := range []int{1, min(32<<10, n/2), n - 1, 1, n * 2 / 3, n - 1} {
 		keys := indices(n)
