@@ -99,9 +99,9 @@ var shapes = []problem{
 	{[]int{4 * 49}, []int{0}, 3},
 	{[]int{3, 8 * 17}, []int{0, 1}, 1},
 	{[]int{3, 4 * 17}, []int{0, 1}, 1},
-	{[]int{64, 2}, []int{0, 1}, 3}, // both axes in one gather
+	{[]int{128, 2}, []int{0, 1}, 3}, // both axes in one gather
 	{[]int{3, 67, 7}, []int{0, 1, 2}, 1},
-	{[]int{40, 3, 1}, []int{0, 1, 2}, 2},
+	{[]int{80, 3, 1}, []int{0, 1, 2}, 2},
 	{[]int{1024, 20}, []int{0}, 1},
 	{[]int{1080, 9}, []int{0}, 1},
 	{[]int{200, 301}, []int{0, 1}, 1},
