@@ -69,6 +69,7 @@ __kernel void list_pairs(const int n, const int n_contacts, const int n_bodies, 
 // Solving.
 
 #define RECORD Point
+#define LOADS_AHEAD 1
 
 __kernel void prepare(const int n, const impulse_Rules rules, const impulse_Batch batch, RESTRICT(const int, order),
                       RESTRICT(impulse_Contact, contacts), RESTRICT(impulse_Frame, frames), RESTRICT(int, bundles)) {

@@ -1,6 +1,7 @@
 // The manifolds of a World, with one work-item for each. The arithmetic is package impulse's, which comes before this text.
 
 #define RECORD Patch
+#define LOADS_AHEAD 0 // two patches would not fit the registers
 
 __kernel void prepare_patches(const int n, const impulse_Rules rules, const impulse_Batch batch, RESTRICT(const int, order),
                               RESTRICT(contact_Pair, pairs), RESTRICT(contact_Manifold, manifolds), RESTRICT(impulse_Frame, frames),

@@ -30,6 +30,9 @@ func (p *Program) typeName(t types.Type) string {
 		}
 		return "int"
 	case *types.Slice:
+		if holdsPadded(u.Elem()) {
+			panic(fmt.Sprint(u.Elem(), " holds a padded struct, so its layout in OpenCL C may not be Go's"))
+		}
 		return "__global " + p.typeName(u.Elem()) + " *"
 	case *types.Array:
 		name, fields = fmt.Sprintf("%s_array%d", p.typeName(u.Elem()), u.Len()), fmt.Sprintf(" %s at[%d];", p.typeName(u.Elem()), u.Len())
@@ -49,9 +52,35 @@ func (p *Program) typeName(t types.Type) string {
 	}
 	if !p.defined[name] {
 		p.defined[name] = true
-		fmt.Fprintf(&p.text, "typedef struct {%s } %s;\n\n", fields, name)
+		attribute := ""
+		if isPadded(t) {
+			attribute = "__attribute__((aligned(16))) "
+		}
+		fmt.Fprintf(&p.text, "typedef struct {%s } %s%s;\n\n", fields, attribute, name)
 	}
 	return name
+}
+
+// isPadded reports whether a struct ends in a blank field that fills its last 16 bytes. Such a one is aligned in
+// OpenCL C, so that a device loads it in whole vectors.
+func isPadded(t types.Type) bool {
+	s, ok := t.Underlying().(*types.Struct)
+	return ok && s.NumFields() > 0 && s.Field(s.NumFields()-1).Name() == "_" && types.SizesFor("gc", "amd64").Sizeof(s)%16 == 0
+}
+
+// holdsPadded reports whether a part of t is such a struct.
+func holdsPadded(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		return isPadded(u.Elem()) || holdsPadded(u.Elem())
+	case *types.Struct:
+		for field := range u.Fields() {
+			if isPadded(field.Type()) || holdsPadded(field.Type()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func fieldName(t *types.Struct, i int) string {

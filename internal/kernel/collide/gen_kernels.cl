@@ -30,7 +30,7 @@ typedef struct { float X; float Y; float Z; float W; } geom_Quat;
 
 typedef struct { geom_Vec3 Position; geom_Quat Rotation; } geom_Pose;
 
-typedef struct { geom_Pose Pose; int Shape; geom_Vec3 Sweep; float Turn; int Group; float Size; int Changed; int padding7; } contact_Item;
+typedef struct { geom_Pose Pose; int Shape; geom_Vec3 Sweep; float Turn; int Group; float Size; int Changed; int padding7; } __attribute__((aligned(16))) contact_Item;
 
 typedef struct { float Past; float Next; } contact_Pace;
 

@@ -16,9 +16,9 @@ typedef struct { geom_Pose Pose; geom_Vec3 Velocity; geom_Vec3 Spin; float Mass;
 
 typedef struct { geom_Vec3 at[3]; } geom_Vec3_array3;
 
-typedef struct { geom_Vec3 Position; float InverseMass; geom_Vec3 Velocity; geom_Vec3 Spin; geom_Vec3_array3 Axes; float padding5; } impulse_Frame;
+typedef struct { geom_Vec3 Position; float InverseMass; geom_Vec3 Velocity; geom_Vec3 Spin; geom_Vec3_array3 Axes; float padding5; } __attribute__((aligned(16))) impulse_Frame;
 
-typedef struct { geom_Vec3 Linear; float InverseMass; geom_Vec3 Angular; float padding3; } impulse_Motion;
+typedef struct { geom_Vec3 Linear; float InverseMass; geom_Vec3 Angular; float padding3; } __attribute__((aligned(16))) impulse_Motion;
 
 typedef struct { int at[2]; } int_array2;
 

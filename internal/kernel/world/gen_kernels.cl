@@ -16,9 +16,9 @@ typedef struct { geom_Pose Pose; geom_Vec3 Velocity; geom_Vec3 Spin; float Mass;
 
 typedef struct { geom_Vec3 at[3]; } geom_Vec3_array3;
 
-typedef struct { geom_Vec3 Position; float InverseMass; geom_Vec3 Velocity; geom_Vec3 Spin; geom_Vec3_array3 Axes; float padding5; } impulse_Frame;
+typedef struct { geom_Vec3 Position; float InverseMass; geom_Vec3 Velocity; geom_Vec3 Spin; geom_Vec3_array3 Axes; float padding5; } __attribute__((aligned(16))) impulse_Frame;
 
-typedef struct { geom_Vec3 Linear; float InverseMass; geom_Vec3 Angular; float padding3; } impulse_Motion;
+typedef struct { geom_Vec3 Linear; float InverseMass; geom_Vec3 Angular; float padding3; } __attribute__((aligned(16))) impulse_Motion;
 
 typedef struct { int at[2]; } int_array2;
 
@@ -76,7 +76,7 @@ typedef struct { float_array8 at[6]; } float_array8_array6;
 
 typedef struct { float_array8_array6 Boxes; int First; uint Moved; int Moves; uint Used; } contact_Node;
 
-typedef struct { geom_Pose Pose; int Shape; geom_Vec3 Sweep; float Turn; int Group; float Size; int Changed; int padding7; } contact_Item;
+typedef struct { geom_Pose Pose; int Shape; geom_Vec3 Sweep; float Turn; int Group; float Size; int Changed; int padding7; } __attribute__((aligned(16))) contact_Item;
 
 typedef struct { float Past; float Next; } contact_Pace;
 
@@ -128,7 +128,7 @@ typedef struct { geom_Pose Frame; geom_Vec3 Inertia; } step_Solid;
 
 typedef struct { float Friction; float Restitution; } step_Material;
 
-typedef struct { geom_Quat Rotation; float Grip; float Restitution; float padding3; float padding4; } impulse_Surface;
+typedef struct { geom_Quat Rotation; float Grip; float Restitution; float padding3; float padding4; } __attribute__((aligned(16))) impulse_Surface;
 
 typedef struct { float Calm; int Island; } step_Rest;
 
