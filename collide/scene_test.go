@@ -370,7 +370,10 @@ func ExampleScene() {
 	}
 	manifolds, hits := make([]collide.Manifold, 8), make([]collide.Hit, 1)
 	n, err := s.Manifolds(manifolds)
-	if err := errors.Join(err, s.CastRays(hits, []collide.Ray{{Origin: geom.V(0, 9, 0), Direction: geom.V(0, -1, 0), Length: 100}})); err != nil {
+	if err != nil {
+		panic(err)
+	}
+	if err := s.CastRays(hits, []collide.Ray{{Origin: geom.V(0, 9, 0), Direction: geom.V(0, -1, 0), Length: 100}}); err != nil {
 		panic(err)
 	}
 	fmt.Println(n, "manifold of", manifolds[0].Count, "points; the ray hits object", hits[0].Object, "after", hits[0].Distance)

@@ -255,7 +255,10 @@ func ExampleWorld() {
 	for i := 0; i < 60 && err == nil; i++ {
 		err = world.Step(1.0 / 60)
 	}
-	if err := errors.Join(err, world.Get(objects, 0)); err != nil {
+	if err == nil {
+		err = world.Get(objects, 0)
+	}
+	if err != nil {
 		panic(err)
 	}
 	fmt.Printf("the ball rests at a height of %.1f\n", objects[1].Pose.Position.Y)
