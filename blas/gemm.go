@@ -52,15 +52,22 @@ func GemmBatch[T Float](tA, tB Transpose, m, n, k int,
 // GemmBatchOn is [GemmBatch] on the given backend.
 func GemmBatchOn[T Float](be *backend.Backend, tA, tB Transpose, m, n, k int,
 	alpha T, a backend.Buffer[T], lda, strideA int, b backend.Buffer[T], ldb, strideB int,
-	beta T, c backend.Buffer[T], ldc, strideC, count int) (err error) {
+	beta T, c backend.Buffer[T], ldc, strideC, count int) error {
+	shape, as, bs, cs := &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}, dev.Span[T](a), dev.Span[T](b), dev.Span[T](c)
+	if count == 1 && strideA|strideB|strideC >= 0 && gemmShortCut((*dev.Handle)(be), shape, alpha, as.Wrapped(), bs.Wrapped(), beta, cs.Wrapped()) {
+		return nil
+	}
+	return gemmBatchInScope(be, shape, gemmBatch{count, strideA, strideB, strideC}, alpha, as, bs, beta, cs)
+}
+
+func gemmBatchInScope[T Float](be *backend.Backend, shape *gemmShape, batch gemmBatch, alpha T, a, b dev.Span[T], beta T, c dev.Span[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.GemmBatch")
 	defer call.Recover(&err)
-	checkSize(&call, "strideA", strideA)
-	checkSize(&call, "strideB", strideB)
-	checkSize(&call, "strideC", strideC)
-	checkSize(&call, "count", count)
-	shape, batch := &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}, gemmBatch{count, strideA, strideB, strideC}
-	gemm(&call, shape, batch, alpha, dev.Span[T](a), dev.Span[T](b), beta, dev.Span[T](c))
+	checkSize(&call, "strideA", batch.strideA)
+	checkSize(&call, "strideB", batch.strideB)
+	checkSize(&call, "strideC", batch.strideC)
+	checkSize(&call, "count", batch.count)
+	gemm(&call, shape, batch, alpha, a, b, beta, c)
 	return call.End()
 }
 

@@ -24,6 +24,17 @@ func insertKeys[K Key](keys []K, o Order) {
 	}
 }
 
+// insertPositions sets perm to the positions of the keys, in their order.
+func insertPositions[K Key](perm []int32, keys []K, o Order) {
+	for i, key := range keys {
+		j := i
+		for ; j > 0 && precedes(key, keys[perm[j-1]], o); j-- {
+			perm[j] = perm[j-1]
+		}
+		perm[j] = int32(i)
+	}
+}
+
 func insertPairs[K Key, V any](keys []K, values []V, o Order) {
 	for i := 1; i < len(keys); i++ {
 		key, value, j := keys[i], values[i], i

@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -98,6 +99,12 @@ func Argsort[K Key](perm []int32, keys []K, o Order) error {
 
 // ArgsortOn is [Argsort] on the given backend.
 func ArgsortOn[K Key](be *backend.Backend, perm backend.Buffer[int32], keys backend.Buffer[K], o Order) error {
+	_, short := dev.ShortCall((*dev.Handle)(be))
+	ps, ks := dev.Span[int32](perm).Wrapped(), dev.Span[K](keys).Wrapped()
+	if short && uint(len(ks)-1) < insertionMax && len(ps) == len(ks) && o.valid() && mem.Apart(ps, ks) {
+		insertPositions(ps, ks, o)
+		return nil
+	}
 	return argsort(be, "sort.Argsort", dev.Span[int32](perm), dev.Span[K](keys), o)
 }
 

@@ -89,12 +89,13 @@ func pairsCPU[K Key, V any](cpu dev.CPU, keys []K, values []V, o Order) {
 }
 
 func argsortCPU[K Key](cpu dev.CPU, perm []int32, keys []K, o Order) {
+	if len(keys) <= insertionMax {
+		insertPositions(perm, keys, o)
+		return
+	}
 	cpu.Workers = workersFor(cpu.Workers, len(keys))
 	parallel.For(cpu.Workers, cpu.Workers, iotaJob{perm, cpu.Workers})
 	switch {
-	case len(keys) <= insertionMax:
-		var copied [insertionMax]K
-		insertPairs(copied[:copy(copied[:], keys)], perm, o)
 	case isOrdered(cpu.Workers, keys, ordering{order: o}):
 	case isOrdered(cpu.Workers, keys, o.opposite(true)):
 		reverse(cpu.Workers, perm)

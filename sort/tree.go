@@ -8,6 +8,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A Tree is a static index over sorted keys. It answers with positions in the slice that it was
@@ -167,7 +168,20 @@ func (t *Tree[K]) CountsBuffer(dst backend.Buffer[int32], lo, hi backend.Buffer[
 }
 
 // batch answers a question about each of lo, or each range from lo to hi.
-func (t *Tree[K]) batch(op string, q queryKind, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) (err error) {
+func (t *Tree[K]) batch(op string, q queryKind, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) error {
+	const few = 8 // queries that cost less one at a time than a batch's set-up does
+	_, short := dev.ShortCall(t.backend)
+	answers, los, his, nodes := dev.Span[int32](dst).Wrapped(), dev.Span[K](lo).Wrapped(), dev.Span[K](hi).Wrapped(), t.host.Load()
+	if n := len(answers); !short || nodes == nil || uint(n-1) >= few || len(los) != n || len(his) != n || !mem.Apart(answers, los) || !mem.Apart(answers, his) {
+		return t.batchInScope(op, q, dst, lo, hi)
+	}
+	for i := range answers {
+		answers[i] = int32(t.searchOneCPU(q, *nodes, los[i], his[i]))
+	}
+	return nil
+}
+
+func (t *Tree[K]) batchInScope(op string, q queryKind, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) (err error) {
 	call := dev.Begin(t.backend, op)
 	defer call.Recover(&err)
 	loName := "queries"
