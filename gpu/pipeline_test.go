@@ -34,7 +34,7 @@ func devices(t *testing.T, f func(t *testing.T, b *backend.Backend)) {
 			testkit.OpenCL(t) // whose own objects stay
 			objects := cl.Live()
 			t.Cleanup(func() {
-				if cl.Live() != objects {
+				if cl.Live() > objects { // there may be fewer, since idle temporaries expire
 					t.Errorf("%d objects leaked", cl.Live()-objects)
 				}
 			})
@@ -175,7 +175,7 @@ func TestStepsOverlapAndMemoryIsBounded(t *testing.T) {
 			if n == 2 {
 				events <- struct{}{}
 			}
-			if ahead := n - int(used.Load()); ahead >= o.Lanes || cl.Live() != objects {
+			if ahead := n - int(used.Load()); ahead >= o.Lanes || cl.Live() > objects {
 				t.Errorf("frame %d is %d ahead, with %d new objects", n, ahead, cl.Live()-objects)
 			}
 			return numbered[int32](30)(ctx, n, frame)

@@ -132,7 +132,7 @@ func TestAlternatingForce(t *testing.T) {
 	drag := func() (mean, swing float64) {
 		const unit = 0.5 * speed * speed * math.Pi * diameter * diameter / 4
 		sim := open[float32](t, be, c)
-		run(t, sim, 3500)
+		run(t, sim, 4500) // the mode grows from rounding errors, so its start varies between backends
 		testkit.Check(t, sim.StartAveraging(lbm.AverageOptions{}))
 		run(t, sim, 99)
 		odd := force(t, sim, nil)[0] / unit
