@@ -26,7 +26,7 @@ func load() ([]*types.Package, error) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
 		path, name, foreign := fields[0], fields[2], fields[3] == "true"
 		exports[path] = fields[1]
-		if foreign || name == "main" || strings.Contains(path+"/", "/internal/") || strings.Contains(path, "/examples/") {
+		if onlyTests := fields[1] == ""; onlyTests || foreign || name == "main" || strings.Contains(path+"/", "/internal/") || strings.Contains(path, "/examples/") {
 			continue
 		}
 		p, err := compiled.Import(path)
