@@ -25,10 +25,20 @@ func firstUnordered[K Key](keys []K, t ordering) int {
 			i++
 		}
 	case t.order == Ascending:
+		for ; i+4 <= len(keys); i += 4 { // a NaN leaves the rest to the next loop
+			if k := keys[i-1 : i+4 : i+4]; !(k[0] <= k[1] && k[1] <= k[2] && k[2] <= k[3] && k[3] <= k[4]) {
+				break
+			}
+		}
 		for i < len(keys) && !cmp.Less(keys[i], keys[i-1]) {
 			i++
 		}
 	default:
+		for ; i+4 <= len(keys); i += 4 {
+			if k := keys[i-1 : i+4 : i+4]; !(k[0] >= k[1] && k[1] >= k[2] && k[2] >= k[3] && k[3] >= k[4]) {
+				break
+			}
+		}
 		for i < len(keys) && !cmp.Less(keys[i-1], keys[i]) {
 			i++
 		}
