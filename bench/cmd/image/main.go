@@ -24,6 +24,7 @@ func main() {
 		resizeRows(t)
 		decodedRows(t)
 		countRows(t)
+		awkwardCountRows(t)
 		goRows(t)
 		deviceRows(t)
 		return nil
