@@ -96,9 +96,9 @@ type tileJob[T Float] struct {
 
 // update takes some rows through a step, which counts from the job's start.
 func (j *tileJob[T]) update(w *sweep[T], step, first, end int) {
-	if j.halo != nil {
-		lo, hi := j.innerPlanes(step)
-		first, end = max(first, lo*j.grid[1]), min(end, hi*j.grid[1])
+	if j.sim.halo != nil {
+		lo, hi := j.sim.innerPlanes(step)
+		first, end = max(first, lo*j.sim.grid[1]), min(end, hi*j.sim.grid[1])
 	}
 	w.updateRows(j.start+step, first, end)
 }
@@ -120,14 +120,14 @@ func (j tileJob[T]) Run(worker, tile int) {
 	lo, hi := t.span(j.phase, tile, widest)
 	pace := min(mem.CeilDiv((hi-lo+1)*d3q19.FullPace, total), d3q19.FullPace)
 
-	w := sweep[T]{burst: j.burst, aheadOffsets: j.cpu.leading}
+	w := sweep[T]{burst: j.burst, aheadOffsets: j.sim.cpu.leading}
 	for front := range t.planes + 2*(len(spans)-1) {
-		j.halo.poll(worker)
+		j.sim.halo.poll(worker)
 		if front+1 < t.planes {
-			w.ahead = t.lookahead(front+1, lo, hi, j.grid[0], pace)
+			w.ahead = t.lookahead(front+1, lo, hi, j.sim.grid[0], pace)
 		} else if front+1 == t.planes && tile+1 < t.tiles {
 			lo, hi := t.span(j.phase, tile+1, widest)
-			w.ahead = t.lookahead(0, lo, hi, j.grid[0], pace)
+			w.ahead = t.lookahead(0, lo, hi, j.sim.grid[0], pace)
 		}
 		// The grid is periodic, so the tile's step k starts at plane k, and ends with those before it.
 		for k, span := range spans {

@@ -40,16 +40,16 @@ func (w *sweep[T]) gather(cell int, code int8, at *d3q19.Offsets, mask uint32) {
 		g.memory = scratch.Get[gatherMemory[T]](1)
 		g.f.full = g.memory.S[0].f[:]
 		clear(g.f.full) // stray subnormal numbers in unused lanes would be slow
-		if w.half {
+		if w.sim.half {
 			g.f.half = mem.Cast[uint16](g.f.full)
 		}
 	}
 	if mask != 0 {
 		slots := &g.memory.S[0].slots[g.len]
-		kernel.Slots(slots, at, w.cpu.ownSlots(), mask)
+		kernel.Slots(slots, at, w.sim.cpu.ownSlots(), mask)
 		at = slots
 	}
-	g.f.copyCell(g.len, &gatherOffsets, &w.cpu.f, cell, at)
+	g.f.copyCell(g.len, &gatherOffsets, &w.sim.cpu.f, cell, at)
 	g.cells[g.len], g.codes[g.len], g.offsets[g.len] = cell, code, at
 	if g.len++; g.len == gatherCells {
 		w.updateGathered()
@@ -68,7 +68,7 @@ func (w *sweep[T]) updateGathered() {
 	all := piece{codes: g.codes[:], at: &gatherOffsets, row: gatherCells}
 	w.report(g.f.update(w.isa, &all, &kernel.Coming{Offsets: &gatherOffsets}, w.step.parameters[:]))
 	for n, at := range g.offsets[:g.len] {
-		w.cpu.f.copyCell(g.cells[n], at, &g.f, n, &gatherOffsets)
+		w.sim.cpu.f.copyCell(g.cells[n], at, &g.f, n, &gatherOffsets)
 	}
 	g.len = 0
 }

@@ -25,25 +25,25 @@ const (
 
 // runSlab takes a burst's steps on a slab.
 func (b burst[T]) runSlab(workers int) {
-	most := min(maxSlabSteps, max(b.allPlanes/b.halo.Ranks()/planesPerSlabStep, 1)) // the same on every rank
-	if b.cpu.forced.depth > 0 {
+	most := min(maxSlabSteps, max(b.sim.allPlanes/b.sim.halo.Ranks()/planesPerSlabStep, 1)) // the same on every rank
+	if b.sim.cpu.forced.depth > 0 {
 		most = maxSlabSteps
 	}
 	for first := 0; first < b.length; {
 		left := b.length - first
 		steps := mem.CeilDiv(left, mem.CeilDiv(left, most))
-		t, blocked := b.chooseTiling(workers, steps)
+		t, blocked := b.sim.chooseTiling(workers, steps)
 		if !blocked {
 			steps = 1
 		}
 		for k := range steps {
 			number := first + k
-			lo, hi := b.innerPlanes(0)
+			lo, hi := b.sim.innerPlanes(0)
 			b.runStep(workers, number, 1, lo)
-			b.runStep(workers, number, hi, b.grid[2]-1)
+			b.runStep(workers, number, hi, b.sim.grid[2]-1)
 			b.copyFaces(workers, number, false)
-			b.halo.start()
-			switch innerLo, innerHi := b.innerPlanes(k); {
+			b.sim.halo.start()
+			switch innerLo, innerHi := b.sim.innerPlanes(k); {
 			case !blocked:
 				b.runStep(workers, number, lo, hi)
 			case k == 0:
@@ -52,7 +52,7 @@ func (b burst[T]) runSlab(workers int) {
 				b.runStep(workers, number, lo, innerLo)
 				b.runStep(workers, number, innerHi, hi)
 			}
-			b.halo.Wait()
+			b.sim.halo.Wait()
 			b.copyFaces(workers, number, true)
 		}
 		first += steps
@@ -80,18 +80,18 @@ func (g *geometry[T]) fluidRuns(plane int) (runs []cellRun) {
 // copyFaces copies the outermost planes' slots to the messages after a step, or the messages to the ghosts' slots.
 func (b burst[T]) copyFaces(workers, number int, incoming bool) {
 	const grain = 8 << 10 // cells of a plane
-	parallel.For(parallel.Workers(workers, int64(b.planeCells()), grain), 2*crossing, faceJob[T]{b.Simulation, b.parityOf(number), incoming})
+	parallel.For(parallel.Workers(workers, int64(b.sim.planeCells()), grain), 2*crossing, faceJob[T]{b.sim, b.parityOf(number), incoming})
 }
 
 // A faceJob has a task for each array of both messages.
 type faceJob[T Float] struct {
-	*Simulation[T]
+	sim      *Simulation[T]
 	parity   int
 	incoming bool
 }
 
 func (j faceJob[T]) Run(_, task int) {
-	if l := &j.cpu; j.half {
+	if l := &j.sim.cpu; j.sim.half {
 		copyFace(j, task, l.f.half, l.slipped[j.parity].half)
 	} else {
 		copyFace(j, task, l.f.full, l.slipped[j.parity].full)
@@ -100,22 +100,22 @@ func (j faceJob[T]) Run(_, task int) {
 
 func copyFace[T Float, S Float | uint16](j faceJob[T], task int, lattice, slipped []S) {
 	side, k := task/crossing, task%crossing
-	f, both := &j.halo.own[side], j.halo.Out
+	f, both := &j.sim.halo.own[side], j.sim.halo.Out
 	move := func(message, slots []S) { copy(message, slots) }
 	if j.incoming {
-		f, both = &j.halo.ghost[side], j.halo.In
+		f, both = &j.sim.halo.ghost[side], j.sim.halo.In
 		move = func(message, slots []S) { copy(slots, message) }
 	}
-	nx, ny, i := j.grid[0], j.grid[1], f.slots[k]
+	nx, ny, i := j.sim.grid[0], j.sim.grid[1], f.slots[k]
 	array, first := mem.Cast[S](mpi.Message(both, side))[k*nx*ny:][:nx*ny], f.plane*nx*ny
 	for _, run := range f.runs {
 		n, length := int(run.y)*nx+int(run.x), int(run.end-run.x)
-		slot := first + n + j.cpu.offsets[j.parity][j.edges([3]int{int(run.x), int(run.y), f.plane})][i]
+		slot := first + n + j.sim.cpu.offsets[j.parity][j.sim.edges([3]int{int(run.x), int(run.y), f.plane})][i]
 		move(array[n:][:length], lattice[slot:][:length])
 	}
 	// What a cell has sent into a Slip wall is in a list.
-	for n, end := j.slip.rows.between(f.plane*ny, (f.plane+1)*ny); n < end; n++ {
-		if l := j.slip.links[n]; l.direction() == i {
+	for n, end := j.sim.slip.rows.between(f.plane*ny, (f.plane+1)*ny); n < end; n++ {
+		if l := j.sim.slip.links[n]; l.direction() == i {
 			move(array[int(l.cell)-first:][:1], slipped[n:][:1])
 		}
 	}

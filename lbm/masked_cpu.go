@@ -98,24 +98,24 @@ type maskedJob[T Float] struct{ stepJob[T] }
 
 func (j stepJob[T]) runMasked(workers int) {
 	const tasksPerWorker = 4 // even if that narrows the strips of a small grid
-	j.rowsPerTask = max(min(j.stripRows(storedSize[T](j.half)), j.planes*j.grid[1]/workers/tasksPerWorker), j.rowsPerTask)
-	parallel.For(workers, mem.CeilDiv(j.grid[1], j.rowsPerTask)*j.planes, maskedJob[T]{j})
+	j.rowsPerTask = max(min(j.sim.stripRows(storedSize[T](j.sim.half)), j.planes*j.sim.grid[1]/workers/tasksPerWorker), j.rowsPerTask)
+	parallel.For(workers, mem.CeilDiv(j.sim.grid[1], j.rowsPerTask)*j.planes, maskedJob[T]{j})
 }
 
 func (j maskedJob[T]) Run(worker, task int) {
-	j.halo.poll(worker)
-	nx, ny := j.grid[0], j.grid[1]
+	j.sim.halo.poll(worker)
+	nx, ny := j.sim.grid[0], j.sim.grid[1]
 	y, z := task/j.planes*j.rowsPerTask, j.firstPlane+task%j.planes
 	first, end := z*ny+y, z*ny+min(y+j.rowsPerTask, ny)
 	next := (first + ny) * nx // where the next task starts
-	w := sweep[T]{burst: j.burst, aheadOffsets: j.cpu.leading}
+	w := sweep[T]{burst: j.burst, aheadOffsets: j.sim.cpu.leading}
 	w.ahead = lookahead{first*nx + mem.CeilDiv(aheadCells, nx)*nx, end * nx, next, next + (end-first)*nx, d3q19.FullPace}
 	w.updateRows(j.number, first, end)
 	w.close()
 }
 
 func (w *sweep[T]) updateMasked(b band) {
-	l, nx := &w.cpu, w.grid[0]
+	l, nx := &w.sim.cpu, w.sim.grid[0]
 	for start := b.first * nx; start < b.end*nx; start += nx {
 		coming := w.coming(nx, &b.at[0])
 		w.report(l.f.updateMasked(w.isa, start, &b.at[0], l.ownSlots(), &coming, l.masks[start:start+nx], w.step.parameters[:]))

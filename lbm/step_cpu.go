@@ -17,9 +17,10 @@ import (
 // taskCells is about the number of cells in a task, and the most in an assembly call. They take 20 µs from memory.
 const taskCells = 2048
 
-// A burst is the steps of one call of stepCPU, which it numbers from 0.
+// A burst is the steps of one call of stepCPU, which it numbers from 0. Like the jobs, it does not embed the simulation:
+// every program that uses the package would compile several wrappers of each promoted method.
 type burst[T Float] struct {
-	*Simulation[T]
+	sim     *Simulation[T]
 	isa     machine.ISA
 	length  int
 	changes []step[T] // the last one holds for the rest
@@ -55,16 +56,16 @@ func (s *Simulation[T]) stepCPU(cpu dev.CPU, steps int) int {
 	return int(s.cpu.firstUnstable.Load())
 }
 
-func (b *burst[T]) parityOf(number int) int { return (b.cpu.parity + number) & 1 }
+func (b *burst[T]) parityOf(number int) int { return (b.sim.cpu.parity + number) & 1 }
 
 // runStep takes the planes from first to end through one step.
 func (b burst[T]) runStep(workers, number, first, end int) {
-	job := stepJob[T]{b, number, first, end - first, max(taskCells/b.grid[0], 1)}
-	if b.cpu.masked(b.parityOf(number)) {
+	job := stepJob[T]{b, number, first, end - first, max(taskCells/b.sim.grid[0], 1)}
+	if b.sim.cpu.masked(b.parityOf(number)) {
 		job.runMasked(workers)
 		return
 	}
-	parallel.For(workers, mem.CeilDiv(job.planes*b.grid[1], job.rowsPerTask), job)
+	parallel.For(workers, mem.CeilDiv(job.planes*b.sim.grid[1], job.rowsPerTask), job)
 }
 
 type stepJob[T Float] struct {
@@ -73,29 +74,29 @@ type stepJob[T Float] struct {
 }
 
 func (j stepJob[T]) Run(worker, task int) {
-	j.halo.poll(worker)
-	first, end := j.firstPlane*j.grid[1]+task*j.rowsPerTask, (j.firstPlane+j.planes)*j.grid[1]
-	w := sweep[T]{burst: j.burst, ahead: j.streaming(first)}
+	j.sim.halo.poll(worker)
+	first, end := j.firstPlane*j.sim.grid[1]+task*j.rowsPerTask, (j.firstPlane+j.planes)*j.sim.grid[1]
+	w := sweep[T]{burst: j.burst, ahead: j.sim.streaming(first)}
 	w.updateRows(j.number, first, first+min(j.rowsPerTask, end-first))
 	w.close()
 }
 
 // A completeJob runs afterStreaming for a burst's last step, which has no next one to do that.
 type completeJob[T Float] struct {
-	*Simulation[T]
+	sim         *Simulation[T]
 	isa         machine.ISA
 	unit        T
 	rowsPerTask int
 }
 
 func (j completeJob[T]) Run(_, task int) {
-	first, end := j.ownRows()
+	first, end := j.sim.ownRows()
 	first += task * j.rowsPerTask
 	for end = first + min(j.rowsPerTask, end-first); first < end; {
-		b := j.bandFrom(j.cpu.parity, first, min(first+j.groupRows(), end))
-		j.writeLinks(j.isa, b)
-		j.afterStreaming(b, j.unit)
-		j.readLinks(j.isa, b)
+		b := j.sim.bandFrom(j.sim.cpu.parity, first, min(first+j.sim.groupRows(), end))
+		j.sim.writeLinks(j.isa, b)
+		j.sim.afterStreaming(b, j.unit)
+		j.sim.readLinks(j.isa, b)
 		first = b.end
 	}
 }
@@ -116,16 +117,16 @@ func (w *sweep[T]) close() { w.gathered.memory.Put() }
 // updateRows takes the rows from first to end through one step. All their neighbours have taken the step before.
 func (w *sweep[T]) updateRows(number, first, end int) {
 	w.number, w.step = number, &w.changes[min(number, len(w.changes)-1)]
-	parity, group, bounded := w.parityOf(number), w.groupRows(), w.cpu.hasBoundaries()
+	parity, group, bounded := w.parityOf(number), w.sim.groupRows(), w.sim.cpu.hasBoundaries()
 	for ; first < end; first += group {
 		last := min(first+group, end)
 		for row := first; row < last; {
-			b := w.bandFrom(parity, row, last)
+			b := w.sim.bandFrom(parity, row, last)
 			if bounded {
-				w.prefetchDriven(w.isa, b)
-				w.writeLinks(w.isa, b)
-				if number > 0 && w.actsAfterStreaming() {
-					w.afterStreaming(b, w.step.unit())
+				w.sim.prefetchDriven(w.isa, b)
+				w.sim.writeLinks(w.isa, b)
+				if number > 0 && w.sim.actsAfterStreaming() {
+					w.sim.afterStreaming(b, w.step.unit())
 				}
 			}
 			w.updateBand(b)
@@ -133,23 +134,23 @@ func (w *sweep[T]) updateRows(number, first, end int) {
 		}
 		w.updateGathered()
 		for row := first; row < last && bounded; {
-			b := w.bandFrom(parity, row, last)
-			w.afterCollision(b, w.step)
-			w.readLinks(w.isa, b)
+			b := w.sim.bandFrom(parity, row, last)
+			w.sim.afterCollision(b, w.step)
+			w.sim.readLinks(w.isa, b)
 			row = b.end
 		}
 	}
 }
 
 func (w *sweep[T]) updateBand(b band) {
-	if w.cpu.masked(b.parity) {
+	if w.sim.cpu.masked(b.parity) {
 		w.updateMasked(b)
 		return
 	}
-	w.eachPiece(b, taskCells, func(p piece) {
+	w.sim.eachPiece(b, taskCells, func(p piece) {
 		if p.row >= kernel.Lanes[T](w.isa) {
 			coming := w.coming(len(p.codes), p.at)
-			w.report(w.cpu.f.update(w.isa, &p, &coming, w.step.parameters[:]))
+			w.report(w.sim.cpu.f.update(w.isa, &p, &coming, w.step.parameters[:]))
 			return
 		}
 		for start := 0; start < len(p.codes); start += p.row {
@@ -172,7 +173,7 @@ func (w *sweep[T]) coming(cells int, at *d3q19.Offsets) kernel.Coming {
 // report notes whether some cells were stable in the current step.
 func (w *sweep[T]) report(stable bool) {
 	for !stable {
-		first := w.cpu.firstUnstable.Load()
-		stable = w.cpu.firstUnstable.CompareAndSwap(first, min(first, int64(w.number)))
+		first := w.sim.cpu.firstUnstable.Load()
+		stable = w.sim.cpu.firstUnstable.CompareAndSwap(first, min(first, int64(w.number)))
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // A histogram counts the keys of a segment in each bin of a digit. Every stripe has its own row of counters.
 type histogram[W kernel.Word, V any] struct {
-	radixSorter[W, V]
+	sorter  radixSorter[W, V]
 	segment segment
 	digit   digit[W]
 	stripes int
@@ -19,7 +19,7 @@ type histogram[W kernel.Word, V any] struct {
 
 // count computes the histogram of p in parallel. The caller must call Put on its counts.
 func (s *radixSorter[W, V]) count(workers int, p segment, d digit[W]) histogram[W, V] {
-	h := histogram[W, V]{radixSorter: *s, segment: p, digit: d, stripes: max(workers, p.len()/math.MaxInt32+1)}
+	h := histogram[W, V]{sorter: *s, segment: p, digit: d, stripes: max(workers, p.len()/math.MaxInt32+1)}
 	h.counts = scratch.Get[uint32](h.stripes * h.stride())
 	parallel.For(workers, h.stripes, h)
 	return h
@@ -44,7 +44,7 @@ func (h *histogram[W, V]) total(bin int) int {
 // digits computes the bins of the first keys, as many as fit in buffer, and returns them.
 func (h *histogram[W, V]) digits(buffer *[chunkLen]uint32, keys []W) []uint32 {
 	n := min(len(keys), chunkLen)
-	kernel.DigitsAny(h.isa, buffer[:n], keys[:n], &h.codec, h.digit.lo, h.digit.shift, h.digit.last)
+	kernel.DigitsAny(h.sorter.isa, buffer[:n], keys[:n], &h.sorter.codec, h.digit.lo, h.digit.shift, h.digit.last)
 	return buffer[:n]
 }
 
@@ -52,9 +52,9 @@ func (h histogram[W, V]) Run(_, stripe int) {
 	var buffer [chunkLen]uint32
 	counts := h.countsOf(stripe)
 	clear(counts)
-	keys := h.keysOf(h.segment.stripe(stripe, h.stripes))
+	keys := h.sorter.keysOf(h.segment.stripe(stripe, h.stripes))
 	if kernel.Bits[W]() < 32 && h.digit == (digit[W]{last: ^W(0)}) {
-		flip := kernel.WordOf(&h.codec, W(0)) // small keys are integers, whose words differ from them in fixed bits
+		flip := kernel.WordOf(&h.sorter.codec, W(0)) // small keys are integers, whose words differ from them in fixed bits
 		for _, key := range keys {
 			counts[key^flip]++
 		}
@@ -62,7 +62,7 @@ func (h histogram[W, V]) Run(_, stripe int) {
 	}
 	for len(keys) > 0 {
 		digits := h.digits(&buffer, keys)
-		kernel.Count(h.isa, counts, digits, 0, 0)
+		kernel.Count(h.sorter.isa, counts, digits, 0, 0)
 		keys = keys[len(digits):]
 	}
 }

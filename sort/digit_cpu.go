@@ -92,7 +92,7 @@ func (s *radixSorter[W, V]) minMax(workers int, p segment) (lo, hi W) {
 }
 
 type minMaxJob[W kernel.Word, V any] struct {
-	radixSorter[W, V]
+	sorter   radixSorter[W, V]
 	segment  segment
 	extremes []W // the least and the greatest word of each stripe
 }
@@ -100,10 +100,10 @@ type minMaxJob[W kernel.Word, V any] struct {
 func (j minMaxJob[W, V]) Run(_, stripe int) {
 	var words [chunkLen]W
 	lo, hi := ^W(0), W(0)
-	for keys := j.keysOf(j.segment.stripe(stripe, len(j.extremes)/2)); len(keys) > 0; {
+	for keys := j.sorter.keysOf(j.segment.stripe(stripe, len(j.extremes)/2)); len(keys) > 0; {
 		n := min(len(keys), chunkLen)
-		kernel.EncodeAny(j.isa, words[:n], keys[:n], &j.codec)
-		least, greatest := kernel.BoundsAny(j.isa, words[:n])
+		kernel.EncodeAny(j.sorter.isa, words[:n], keys[:n], &j.sorter.codec)
+		least, greatest := kernel.BoundsAny(j.sorter.isa, words[:n])
 		lo, hi, keys = min(lo, least), max(hi, greatest), keys[n:]
 	}
 	j.extremes[2*stripe], j.extremes[2*stripe+1] = lo, hi

@@ -150,7 +150,7 @@ func (s *radixSorter[W, V]) sortBuckets(workers, buf int, bounds []int) {
 
 // A bucketsJob sorts one bucket in each task, and skips those longer than maxSerial.
 type bucketsJob[W kernel.Word, V any] struct {
-	radixSorter[W, V]
+	sorter    radixSorter[W, V]
 	buf       int
 	bounds    []int
 	maxSerial int
@@ -162,7 +162,7 @@ func (j *bucketsJob[W, V]) bucket(i int) segment {
 
 func (j bucketsJob[W, V]) Run(_, i int) {
 	if p := j.bucket(i); p.len() > 0 && p.len() <= j.maxSerial {
-		j.sort(1, p)
+		j.sorter.sort(1, p)
 	}
 }
 
@@ -174,15 +174,15 @@ func (s *radixSorter[W, V]) copyToOutput(workers int, p segment) {
 }
 
 type copyJob[W kernel.Word, V any] struct {
-	radixSorter[W, V]
+	sorter  radixSorter[W, V]
 	segment segment
 	stripes int
 }
 
 func (j copyJob[W, V]) Run(_, stripe int) {
 	p := j.segment.stripe(stripe, j.stripes)
-	copy(j.values[callerBuf][p.lo:], j.valuesOf(p))
-	if j.mode != permutation {
-		copy(j.keys[callerBuf][p.lo:], j.keysOf(p))
+	copy(j.sorter.values[callerBuf][p.lo:], j.sorter.valuesOf(p))
+	if j.sorter.mode != permutation {
+		copy(j.sorter.keys[callerBuf][p.lo:], j.sorter.keysOf(p))
 	}
 }

@@ -113,11 +113,11 @@ type scatterJob[W kernel.Word, V any] struct {
 func (j scatterJob[W, V]) Run(_, stripe int) {
 	var buffer [chunkLen]uint32
 	p := j.segment.stripe(stripe, j.stripes)
-	for keys, values := j.keysOf(p), j.valuesOf(p); len(keys) > 0; {
+	for keys, values := j.sorter.keysOf(p), j.sorter.valuesOf(p); len(keys) > 0; {
 		digits := j.digits(&buffer, keys)
 		n := len(digits)
-		j.keyWriter.write(j.isa, stripe, keys[:n], digits, j.bucketOf)
-		j.valueWriter.write(j.isa, stripe, values[:n], digits, j.bucketOf)
+		j.keyWriter.write(j.sorter.isa, stripe, keys[:n], digits, j.bucketOf)
+		j.valueWriter.write(j.sorter.isa, stripe, values[:n], digits, j.bucketOf)
 		keys, values = keys[n:], values[n:]
 	}
 }
