@@ -33,6 +33,10 @@ const (
 	minDepth = 2 // which halves the traffic to memory
 	maxDepth = 8 // beyond which there is too little left to save
 
+	// minRowsInCache is the rows of a plane that each worker needs if the lattice fits the L3 cache. Narrower tiles pass
+	// so many rows between cores that single steps are faster.
+	minRowsInCache = 32
+
 	// minTileBytes is the cache that a tile may fill where the L2 is smaller. Such processors have a fast L3.
 	minTileBytes = 3 << 19
 )
@@ -51,7 +55,8 @@ func (s *Simulation[T]) chooseTiling(workers, steps int) (t tiling, ok bool) {
 		t.tiles, t.depth = forced.tiles, forced.depth
 		return t, true
 	}
-	if s.latticeBytes() <= int64(workers)*tileBytes() {
+	if s.latticeBytes() <= int64(workers)*tileBytes() ||
+		s.latticeBytes() <= int64(machine.Caches().L3) && t.rows < workers*minRowsInCache && workers > 1 {
 		return t, false
 	}
 	cached := int(tileBytes() / (s.latticeBytes() / int64(s.rows()))) // rows
