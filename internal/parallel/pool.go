@@ -36,6 +36,9 @@ const (
 	// wakeGrains is the work, in grains of about 10 µs, that justifies waking a thread for one call.
 	wakeGrains = 10
 
+	// shortLoop is the age up to which a loop is too short for every helper to search all the ranges for tasks.
+	shortLoop = 50 * time.Microsecond
+
 	// spinsPerClockRead spreads the cost of reading the clock over many checks.
 	spinsPerClockRead = 32
 
@@ -51,6 +54,11 @@ var pool struct {
 
 	callers atomic.Int32 // calls of For and Between that are under way
 	_       [falseSharingPad]byte
+
+	// offers counts the rounds of offers. Idle helpers poll it rather than their states, so that a caller can change
+	// those without competing for their cache lines.
+	offers atomic.Uint32
+	_      [falseSharingPad]byte
 
 	// The first helper finds out for all whether spinning pays.
 	wastedSpins atomic.Int32
@@ -158,7 +166,16 @@ func (h *helper) awaitOffer(index int) bool {
 	}
 	var quiet time.Duration // since a call was last seen under way
 	var lastBusy time.Duration
-	offered := spinUntil(func() bool { return h.state.Load() != idle }, func(spun time.Duration) bool {
+	seen := pool.offers.Load()
+	if h.state.Load() != idle {
+		return true
+	}
+	hasOffer := func() bool {
+		last := seen
+		seen = pool.offers.Load()
+		return seen != last && h.state.Load() != idle
+	}
+	offered := spinUntil(hasOffer, func(spun time.Duration) bool {
 		if pool.callers.Load() > 0 {
 			lastBusy = spun
 		}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/throughput/throughput/internal/machine"
 )
 
 // One call of For goes through these steps:
@@ -24,6 +26,7 @@ type team struct {
 	job       storedJob
 	all       []*worker
 	workers   []*worker // those of all that this call uses
+	start     machine.Instant
 	jobCopies map[reflect.Type]storedJob
 	wake      chan struct{}           // a helper sends on it when it finishes in the state awaited
 	failure   atomic.Pointer[failure] // the first one among the helpers
@@ -86,7 +89,7 @@ func (t *team) run(workers, tasks int, job storedJob) {
 	for len(t.all) < workers {
 		t.all = append(t.all, &worker{team: t, index: len(t.all)})
 	}
-	t.job, t.workers, t.assigned = job, t.all[:workers], 1
+	t.job, t.workers, t.start, t.assigned = job, t.all[:workers], machine.Now(), 1
 	for i, w := range t.workers {
 		lo, hi := Split(tasks, workers, i, 1)
 		*w = worker{team: t, index: i, first: int64(lo), len: int64(hi - lo)}
@@ -101,10 +104,10 @@ func (t *team) run(workers, tasks int, job storedJob) {
 
 // offerWork offers the workers that have no helper to those that are free. A lone caller always gives a helper the same worker.
 func (t *team) offerWork() {
-	anyStarted := false
+	before, anyStarted := t.assigned, false
 	for i := 0; t.assigned < len(t.workers) && i < usableHelpers(); i++ {
 		w, h := t.workers[t.assigned], &pool.helpers[i]
-		if h.state.Load() == working {
+		if pool.callers.Load() > 1 && h.state.Load() == working { // a lone caller saves the cache miss
 			continue
 		}
 		w.helper = h
@@ -112,6 +115,9 @@ func (t *team) offerWork() {
 			t.assigned++
 			anyStarted = anyStarted || started
 		}
+	}
+	if t.assigned > before {
+		pool.offers.Add(1)
 	}
 	if anyStarted {
 		// Go's scheduler keeps the newest goroutine in this thread's runnext slot, and other threads sleep before
@@ -121,9 +127,16 @@ func (t *team) offerWork() {
 }
 
 // work runs the tasks in a worker's own range, and then steals what is left in the other ranges.
+//
+// Each range that it looks at costs a cache miss, and a range has work for no more thieves than it has tasks. So in a
+// short loop a helper stops once more ranges in a row than that were empty. The caller always looks at them all.
 func (t *team) work(index int) {
 	workers, job := t.workers, t.job
+	lastFound := 0
 	for i := range workers {
+		if index > 0 && int64(i-lastFound) == workers[index].len+2 && machine.Since(t.start) < shortLoop {
+			return
+		}
 		owner := index + i
 		if owner >= len(workers) {
 			owner -= len(workers)
@@ -132,6 +145,7 @@ func (t *team) work(index int) {
 		for w.taken.Load() < w.len {
 			if n := w.taken.Add(1); n <= w.len {
 				job.Run(index, int(w.first+n-1))
+				lastFound = i
 			}
 			if index == 0 && t.assigned < len(workers) {
 				t.offerWork()
