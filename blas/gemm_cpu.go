@@ -27,6 +27,9 @@ const (
 	// workGrain is the number of vector multiply-adds, about 10 µs of work, that justifies one more worker.
 	workGrain = 48 << 10
 
+	// leastShare is the number that justifies one more worker whose thread is already spinning.
+	leastShare = workGrain / 6
+
 	// maxCallWork is the most vector multiply-adds in one assembly call, since such a call cannot be preempted.
 	maxCallWork = 128 << 10
 )
@@ -100,7 +103,7 @@ func gemmPlanned[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a
 
 	// A thin product is limited by reading its large operand, so it costs as much as one with columnCost rows.
 	work := float64(batch.count) * float64(max(job.m, columnCost)) * float64(max(job.n, job.lanes)) * float64(job.k)
-	workers := parallel.ManyWorkers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain)
+	workers := parallel.ManyWorkers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain, leastShare)
 	if depth := job.segmentDepth(); depth > 0 {
 		job.runSegments(workers, depth)
 		return

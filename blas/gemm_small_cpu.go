@@ -25,10 +25,16 @@ const (
 	smallBatchBytes = 32 << 10
 )
 
-// isSmall reports whether B fits the L1 cache, and the product is too short to divide among workers.
+// isSmall reports whether B fits the L1 cache, and the product is too short to repay packing it.
 func isSmall[T Float](isa machine.ISA, m, n, k, ldb int) bool {
 	lanes := kernel.Lanes[T](isa)
 	return fitsL1[T](k, ldb) && m <= workGrain && int64(m)*int64(max(n, lanes))*int64(k) < int64(2*workGrain*lanes)
+}
+
+// smallWork returns the cost of a small product, in vector multiply-adds.
+func smallWork[T Float](isa machine.ISA, m, n, k int) int {
+	const setUp = 16 // what starting and storing a tile's row costs, as extra terms
+	return m * mem.CeilDiv(n, kernel.Lanes[T](isa)) * (k + setUp)
 }
 
 // suitsDots reports whether C has so few columns, and k is so long, that dot products make better use of the lanes.
@@ -65,7 +71,8 @@ func gemmShortCut[T Float](h *dev.Handle, s *gemmShape, alpha T, a, b []T, beta 
 	}
 	work, plain := m*n*k, s.tA|s.tB == NoTrans
 	switch {
-	case plain && work > 8 && (work <= maxScalarWork || isSmall[T](isa, m, n, k, s.ldb) && !suitsDots[T](isa, n, k)):
+	case plain && work > 8 && (work <= maxScalarWork || isSmall[T](isa, m, n, k, s.ldb) && !suitsDots[T](isa, n, k) &&
+		(work < 4*leastShare || smallWork[T](isa, m, n, k) < 4*leastShare)):
 		kernel.GemmSmall(narrowest[T](isa, n), m, n, k, alpha, a, s.lda, b, s.ldb, beta, c, s.ldc, 1, 0, 0, 0)
 	case m == 1 && s.tA == NoTrans && s.tB == Trans && work > 16 && n <= maxShortDots && work < workGrain/4:
 		var sums [maxShortDots]T
@@ -82,7 +89,7 @@ func gemmShortCut[T Float](h *dev.Handle, s *gemmShape, alpha T, a, b []T, beta 
 	return true
 }
 
-// A smallJob is a batch of small products. Each task computes a run of them.
+// A smallJob is a batch of small products. Each task computes a run of them, or some rows of a lone one.
 type smallJob[T Float] struct {
 	isa         machine.ISA
 	shape       gemmShape
@@ -106,10 +113,13 @@ func gemmSmall[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, 
 	}
 	j := smallJob[T]{isa: narrowest[T](cpu.ISA, s.n), shape: *s, batch: batch, alpha: alpha, beta: beta, a: a, b: b, c: c}
 	j.perCall = min(max(smallBatchBytes/mem.SizeOf[T]()/((s.m+s.n)*s.k+s.m*s.n), 1), batch.count)
-	const setUp = 16 // what starting and storing a tile's row costs, as extra terms
-	work := float64(batch.count) * float64(s.m*mem.CeilDiv(s.n, kernel.Lanes[T](j.isa))*(s.k+setUp))
-	workers := min(parallel.Workers(cpu.Workers, int64(min(work, 1<<62)), workGrain), batch.count)
+	work := int64(min(float64(batch.count)*float64(smallWork[T](j.isa, s.m, s.n, s.k)), 1<<62))
+	workers := min(parallel.Workers(cpu.Workers, work, workGrain), batch.count)
 	j.tasks = min(4*workers-3, batch.count)
+	if batch.count == 1 {
+		workers = parallel.ManyWorkers(min(cpu.Workers, s.m/kernel.TileRows[T](j.isa)), work, workGrain, leastShare)
+		j.tasks = workers
+	}
 	var block scratch.Block[T]
 	if size := j.workspaceLen(); size > 0 {
 		block = scratch.Get[T](workers * size)
@@ -128,6 +138,12 @@ func (j *smallJob[T]) workspaceLen() int {
 func (j smallJob[T]) Run(worker, task int) {
 	s, size := &j.shape, j.workspaceLen()
 	lo, hi := parallel.Split(j.batch.count, j.tasks, task, 1)
+	if j.tasks > j.batch.count {
+		top, bottom := parallel.Split(s.m, j.tasks, task, 1)
+		rowStep, _ := s.tA.steps(s.lda)
+		s.m, j.a, j.c = bottom-top, j.a[top*rowStep:], j.c[top*s.ldc:]
+		lo, hi = 0, 1
+	}
 	for ; lo < hi; lo += j.perCall {
 		count, free := min(j.perCall, hi-lo), j.workspace[worker*size:][:size]
 		a, lda, strideA := j.a[lo*j.batch.strideA:], s.lda, j.batch.strideA

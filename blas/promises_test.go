@@ -51,6 +51,15 @@ func workloads(t *testing.T) []workload {
 	gemm("Gemm in segments", 40, 70, long/70, 1)
 	gemm("Gemm deep", 9, 11, long/11, 1)
 	gemm("GemmBatch", 13, 17, 19, testkit.Size(1500, 20))
+	for _, trans := range []blas.Transpose{blas.NoTrans, blas.Trans} {
+		// Only a short call that closely follows another is divided among workers.
+		add("Gemm small, repeated", 71*75, func(be *backend.Backend, c backend.Buffer[float32]) (err error) {
+			for i := 0; i < 3 && err == nil; i++ {
+				err = blas.GemmOn(be, trans, trans, 71, 75, 90, 0.7, x, 90, y, 90, float32(min(i, 1)), c, 75)
+			}
+			return err
+		})
+	}
 	m, n := long/301, 301
 	gemv("Gemv", blas.NoTrans, m, n, n, m)
 	gemv("Gemv transposed", blas.Trans, m, n, m, n)

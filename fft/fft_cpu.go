@@ -85,7 +85,7 @@ func (p cpuPlan[T]) transformAxes(workers int, dst, src []T, g scaling[T]) {
 		cpuPlan[T]{p.steps[:last]}.transform(workers, dst, src, scaling[T]{g.sign, 1, 1})
 		src, g.sign = dst, 1
 	}
-	p.steps[last].transform(parallel.ManyWorkers(workers, int64(len(src)), grain), dst, src, g)
+	p.steps[last].transform(parallel.ManyWorkers(workers, int64(len(src)), grain, grain/2), dst, src, g)
 }
 
 // A batch gives each task a few whole blocks, which stay in its cache from one axis to the next.

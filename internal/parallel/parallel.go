@@ -93,12 +93,13 @@ func Workers(limit int, work, grain int64) int {
 	return int(max(1, min(int64(limit), work/max(grain, 1))))
 }
 
-// ManyWorkers is [Workers] for a call that is a single short loop, or a few. If there is work for two it returns twice
-// as many, since the second costs the most: it takes the data out of one core's cache. But it returns 1 for a call
-// that would end about when a thread had woken, if such calls are rare or other calls have the cores.
-func ManyWorkers(limit int, work, grain int64) int {
-	if Workers(limit, work, grain) == 1 || work/wakeGrains < grain && (coresAreTaken() || !shortCallsAreFrequent()) {
+// ManyWorkers is [Workers] for a call that is a single short loop, or a few. Helpers that are already spinning are
+// worth a smaller share of work than the grain, but it takes four shares to start, since the second worker costs the
+// most: it takes the data out of one core's cache. It returns 1 for a call that would end about when a thread had
+// woken, if such calls are rare or other calls have the cores.
+func ManyWorkers(limit int, work, grain, share int64) int {
+	if Workers(limit, work, 2*share) == 1 || work/wakeGrains < grain && (coresAreTaken() || !shortCallsAreFrequent()) {
 		return 1
 	}
-	return Workers(limit, work, grain/2)
+	return Workers(limit, work, share)
 }

@@ -300,13 +300,13 @@ func TestManyWorkers(t *testing.T) {
 		want int
 	}{{199, -time.Hour, 1}, {200, -time.Hour, 4}, {300, -time.Hour, 6}, {999, time.Second, 1}, {1000, time.Second, 8}} {
 		pool.lastShortCall.Store(int64(machine.Now()) - int64(c.ago))
-		if got := ManyWorkers(8, c.work, 100); got != c.want {
-			t.Errorf("ManyWorkers(8, %d, 100) = %d after %v, want %d", c.work, got, c.ago, c.want)
+		if got := ManyWorkers(8, c.work, 100, 50); got != c.want {
+			t.Errorf("ManyWorkers(8, %d, 100, 50) = %d after %v, want %d", c.work, got, c.ago, c.want)
 		}
 	}
 	defer holdCores(Cores())()
 	pool.lastShortCall.Store(int64(machine.Now()) + int64(time.Hour))
-	if short, long := ManyWorkers(8, 300, 100), ManyWorkers(8, 1000, 100); short != 1 || long != 8 {
+	if short, long := ManyWorkers(8, 300, 100, 50), ManyWorkers(8, 1000, 100, 50); short != 1 || long != 8 {
 		t.Errorf("with every core taken, a short call gets %d workers and a long one %d", short, long)
 	}
 }
