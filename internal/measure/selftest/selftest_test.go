@@ -1,4 +1,4 @@
-package selftest
+package selftest_test
 
 import (
 	"errors"
@@ -16,15 +16,16 @@ import (
 	"github.com/throughput/throughput/hist"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/measure/limit"
+	"github.com/throughput/throughput/internal/measure/selftest"
 	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/opencl/cl"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
-func allChecks(info *opencl.Info) (checks []Check) {
+func allChecks(info *opencl.Info) (checks []selftest.Check) {
 	for _, k := range suite.Kernels {
-		checks = append(checks, Checks(k, info)...)
+		checks = append(checks, selftest.Checks(k, info)...)
 	}
 	return checks
 }
@@ -32,7 +33,7 @@ func allChecks(info *opencl.Info) (checks []Check) {
 // The tuned CPU code stands in for a sound device.
 func TestChecksPassOnTheCPU(t *testing.T) {
 	b := testkit.CPU(t, backend.Best, 1)
-	for _, c := range variants {
+	for _, c := range selftest.Variants {
 		if _, err := suite.Find(c.Kernel); err != nil {
 			t.Errorf("%s would never run: %v", c.About, err)
 		}
@@ -48,8 +49,8 @@ func TestAgreeNoticesADifference(t *testing.T) {
 		tolerance float64
 		got       float32
 		wrong     bool
-	}{{exact, 1, false}, {exact, 1 + 0x1p-23, true}, {0.1, 1.05, false}, {0.1, 1.2, true}, {0.1, zero / zero, true}} {
-		err := agree(c.tolerance, func(on *backend.Backend) ([]float32, error) {
+	}{{0, 1, false}, {0, 1 + 0x1p-23, true}, {0.1, 1.05, false}, {0.1, 1.2, true}, {0.1, zero / zero, true}} {
+		err := selftest.Agree(c.tolerance, func(on *backend.Backend) ([]float32, error) {
 			if on == b {
 				return []float32{7, c.got}, nil
 			}
@@ -69,7 +70,7 @@ func simulatedPhone(t *testing.T, images bool) *backend.Backend {
 	}
 	info := opencl.AsPhone(*(*dev.Handle)(b).Info())
 	info.Images = images
-	phone, err := Open(info)
+	phone, err := selftest.Open(info)
 	testkit.Check(t, err)
 	t.Cleanup(func() { testkit.Check(t, phone.Close()) })
 	return phone
@@ -109,16 +110,15 @@ func TestKernelsThatNeedExtras(t *testing.T) {
 		t.Skip("this test is for Oclgrind")
 	}
 	b := testkit.OpenAs(t, func(info *opencl.Info) { info.ForwardProgress, info.MatrixUnits, info.MaxGroup = true, true, 128 })
-	testkit.Check(t, gemm[float32](blas.NoTrans, 36, 68, 132, 1)(b))
-	testkit.Check(t, gemm[float64](blas.Trans, 35, 67, 70, 1)(b))
-	testkit.Check(t, agree(exact, pairs)(b))
-	testkit.Check(t, agree(exact, argsort[float32])(b))
+	for _, c := range selftest.ExtraChecks {
+		testkit.Check(t, c.Run(b))
+	}
 	checkCoverage(t, (*dev.Handle)(b).Device().Programs(), true)
 }
 
 func TestRayCastingOnAPhoneWithImages(t *testing.T) {
 	phone := simulatedPhone(t, true)
-	for _, c := range volumeChecks {
+	for _, c := range selftest.VolumeChecks {
 		testkit.Check(t, c.Run(phone))
 	}
 	for _, p := range (*dev.Handle)(phone).Device().Programs() {
@@ -209,7 +209,7 @@ func TestPlantedRace(t *testing.T) {
 // Some devices allow far fewer work-items along a group's second side than in all.
 func TestChecksPassWithFlatGroups(t *testing.T) {
 	b := testkit.OpenAs(t, func(info *opencl.Info) { info.MaxGroupDims[1], info.MaxGroupDims[2] = 1, 1 })
-	for _, c := range imageChecks {
+	for _, c := range selftest.ImageChecks {
 		if err := c.Run(b); err != nil {
 			t.Errorf("%s: %v", c.About, err)
 		}

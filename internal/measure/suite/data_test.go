@@ -1,17 +1,19 @@
-package suite
+package suite_test
 
 import (
 	"fmt"
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 func TestCheckPartsCoversEachThingOnce(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	for n := 1; n < 20; n++ {
 		visits := make([]int, n)
-		err := checkParts(n, func(from, to int) error {
+		err := suite.CheckParts(n, func(from, to int) error {
 			for i := from; i < to; i++ {
 				visits[i]++
 			}

@@ -1,4 +1,4 @@
-package suite
+package suite_test
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -19,10 +20,10 @@ func TestGoroutinesMixKernels(t *testing.T) {
 		var all sync.WaitGroup
 		for g := range goroutines {
 			all.Go(func() {
-				k := Kernels[g%len(Kernels)]
-				c, err := k.New(k.TestSizes[g/len(Kernels)%testkit.Size(len(k.TestSizes), 2)])
+				k := suite.Kernels[g%len(suite.Kernels)]
+				c, err := k.New(k.TestSizes[g/len(suite.Kernels)%testkit.Size(len(k.TestSizes), 2)])
 				if err == nil {
-					err = Verify(c, b)
+					err = suite.Verify(c, b)
 				}
 				if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 					t.Errorf("%s: %v", k.Name, err)

@@ -1,4 +1,4 @@
-package suite
+package suite_test
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -16,9 +17,9 @@ func TestBeatingThePeakIsMeasuredAgain(t *testing.T) {
 		busy   bool
 	}{{"fma", []float64{0.9}, false}, {"bandwidth", []float64{1.7}, false}, {"fma", []float64{1.7, 0.9}, false}, {"fma", []float64{1.7, 1.2}, true}} {
 		taken, dropped := 0, 0
-		m, err := untilPlausible(func() (Measurement, error) {
+		m, err := suite.UntilPlausible(func() (suite.Measurement, error) {
 			taken++
-			return Measurement{Bound: c.bound, Share: c.shares[taken-1]}, nil
+			return suite.Measurement{Bound: c.bound, Share: c.shares[taken-1]}, nil
 		}, func() error {
 			dropped++
 			return nil
@@ -31,20 +32,20 @@ func TestBeatingThePeakIsMeasuredAgain(t *testing.T) {
 
 // costed is a case that only has a cost.
 type costed struct {
-	Case
-	cost Cost
+	suite.Case
+	cost suite.Cost
 }
 
-func (c costed) Cost() Cost { return c.cost }
+func (c costed) Cost() suite.Cost { return c.cost }
 
 func TestTheNearerLimitBinds(t *testing.T) {
-	r := NewRoofline(testkit.CPU(t, backend.Best, 1))
+	r := suite.NewRoofline(testkit.CPU(t, backend.Best, 1))
 	defer r.Close()
 	second := func(n int) (time.Duration, error) { return time.Duration(n) * time.Second, nil }
-	for want, cost := range map[string]Cost{
+	for want, cost := range map[string]suite.Cost{
 		"fma": {Flops: 1e6, Bytes: 1, Footprint: 1 << 14}, "bandwidth": {Flops: 1, Bytes: 1e6, Footprint: 1 << 14}, "": {},
 	} {
-		m, err := r.alternate(costed{cost: cost}, second, 0)
+		m, err := suite.Alternate(r, costed{cost: cost}, second, 0)
 		if err != nil || m.Bound != want || m.Seconds != 1 || want != "" && math.Abs(m.Share*m.Limit-1e6) > 1e-3 {
 			t.Errorf("%+v: got %+v, %v", cost, m, err)
 		}

@@ -1,4 +1,4 @@
-package suite
+package suite_test
 
 import (
 	"errors"
@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
 func TestEveryKernelOnEveryBackend(t *testing.T) {
-	for _, k := range Kernels {
+	for _, k := range suite.Kernels {
 		for _, size := range k.TestSizes[:testkit.Size(len(k.TestSizes), 2)] {
 			t.Run(k.Name+"/"+strconv.Itoa(size), func(t *testing.T) {
 				c, err := k.New(size)
@@ -21,9 +22,9 @@ func TestEveryKernelOnEveryBackend(t *testing.T) {
 					if testkit.Simulated(b) && size > k.TestSizes[1] {
 						t.Skip("too large to simulate")
 					}
-					verify(t, c, b, Options{})
-					if OnDevice(b) {
-						verify(t, c, b, Options{Transfers: true})
+					verify(t, c, b, suite.Options{})
+					if suite.OnDevice(b) {
+						verify(t, c, b, suite.Options{Transfers: true})
 					}
 				})
 			})
@@ -31,8 +32,8 @@ func TestEveryKernelOnEveryBackend(t *testing.T) {
 	}
 }
 
-func verify(t *testing.T, c Case, b *backend.Backend, o Options) {
-	seconds, err := Measure(c, b, o)
+func verify(t *testing.T, c suite.Case, b *backend.Backend, o suite.Options) {
+	seconds, err := suite.Measure(c, b, o)
 	if errors.Is(err, errors.ErrUnsupported) {
 		t.Skip(err)
 	}
@@ -42,23 +43,31 @@ func verify(t *testing.T, c Case, b *backend.Backend, o Options) {
 	}
 }
 
+func newCase(t *testing.T, kernel string, size int) suite.Case {
+	k, err := suite.Find(kernel)
+	testkit.Check(t, err)
+	c, err := k.New(size)
+	testkit.Check(t, err)
+	return c
+}
+
 // idle is a case with its work taken out.
-type idle struct{ Case }
+type idle struct{ suite.Case }
 
 func (idle) Run() error { return nil }
 
 func TestEveryCheckNoticesThatNothingRan(t *testing.T) {
-	for _, k := range Kernels {
+	for _, k := range suite.Kernels {
 		c, err := k.New(k.TestSizes[1])
 		testkit.Check(t, err)
-		if _, err := Measure(idle{c}, backend.Naive(), Options{}); !errors.Is(err, ErrWrong) {
+		if _, err := suite.Measure(idle{c}, backend.Naive(), suite.Options{}); !errors.Is(err, suite.ErrWrong) {
 			t.Errorf("%s: got %v, want ErrWrong", k.Name, err)
 		}
 	}
 }
 
 func TestEveryKernelRefusesASizeBeyondMemory(t *testing.T) {
-	for _, k := range Kernels {
+	for _, k := range suite.Kernels {
 		if _, err := k.New(math.MaxInt); !errors.Is(err, backend.ErrOutOfMemory) && !errors.Is(err, backend.ErrInvalid) {
 			t.Errorf("%s: got %v, want ErrOutOfMemory or ErrInvalid", k.Name, err)
 		}
@@ -67,10 +76,9 @@ func TestEveryKernelRefusesASizeBeyondMemory(t *testing.T) {
 
 func TestSgemmCheckNoticesAnyOneElement(t *testing.T) {
 	const n = 9
-	c, err := sgemm.New(n)
-	testkit.Check(t, err)
-	testkit.Check(t, c.SetUp(&Stage{Backend: backend.Naive()}))
-	output := c.(*sgemmCase).cs
+	c, stage := newCase(t, "sgemm", n), &suite.Stage{Backend: backend.Naive()}
+	testkit.Check(t, c.SetUp(stage))
+	output := stage.Opened()[2].(backend.Buffer[float32]) // after a and b
 	for i := range n * n {
 		testkit.Check(t, c.Run())
 		testkit.Check(t, c.Check())
@@ -85,7 +93,7 @@ func TestSgemmCheckNoticesAnyOneElement(t *testing.T) {
 
 // consuming is a case whose Run needs a Reset after the last one.
 type consuming struct {
-	Case
+	suite.Case
 	used bool
 }
 
@@ -103,16 +111,14 @@ func (c *consuming) Run() error {
 }
 
 func TestResetComesBeforeEveryLaterRun(t *testing.T) {
-	c, err := saxpy.New(100)
-	testkit.Check(t, err)
-	verify(t, &consuming{Case: c}, backend.Naive(), Options{Budget: 5 * time.Millisecond})
+	verify(t, &consuming{Case: newCase(t, "saxpy", 100)}, backend.Naive(), suite.Options{Budget: 5 * time.Millisecond})
 }
 
 func TestFormatSeconds(t *testing.T) {
 	for seconds, want := range map[float64]string{
 		1234.4: "1234 s", 0.99996: "1.00 s", 0.09996: "100 ms", 1.5e-5: "15.0 µs", 3.21e-10: "0.321 ns", 0: "0 ns",
 	} {
-		if got := FormatSeconds(seconds); got != want {
+		if got := suite.FormatSeconds(seconds); got != want {
 			t.Errorf("%v: got %q, want %q", seconds, got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package suite_test
+package selftest_test
 
 import (
 	"io"
