@@ -9,7 +9,7 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A Body is a mesh placed on a grid. It takes memory in proportion to its surface, and is safe for concurrent use.
+// A Body is a [Surface] placed on a grid. It takes memory in proportion to its area, and is safe for concurrent use.
 type Body struct {
 	// The box around it has these rows, each of which lists in order where it passes into the body and out again.
 	firstY, firstZ, ny, nz int
@@ -26,16 +26,19 @@ const maxBodyRows = 1 << 26
 // (0, 0, 0) is at origin. A cell is in the body if its centre is, so a part thinner than a cell may vanish.
 //
 // Solids that overlap are joined, if the order of each triangle's vertices tells its outside, as in any valid STL file.
-// Otherwise every surface parts inside from outside. A mesh with a hole is backend.ErrInvalid. So is one that reaches
-// more than 2¹⁷ cells from the origin, or whose box is more than 2²⁶ cells in cross-section.
-func Voxelize(m Mesh, origin [3]float64, spacing float64) (_ *Body, err error) {
+// Otherwise every triangle separates inside from outside. Cracks between vertices less than 1/1024 of a cell apart, which
+// rounding leaves in many files, are closed.
+//
+// A mesh with a hole is backend.ErrInvalid. So is one that reaches more than 2¹⁷ cells from the origin, or whose box is
+// more than 2²⁶ cells in cross-section.
+func Voxelize(m Surface, origin [3]float64, spacing float64) (_ *Body, err error) {
 	const op = "lbm.Voxelize"
 	defer dev.Recover(op, &err)
 	b := new(Body)
 	if err := b.findRows(op, m, origin, spacing); err != nil {
 		return nil, err
 	}
-	oriented, err := m.checkClosed(op)
+	m, oriented, err := m.watertight(op, origin, spacing)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +52,7 @@ func Voxelize(m Mesh, origin [3]float64, spacing float64) (_ *Body, err error) {
 }
 
 // findRows checks the arguments of Voxelize, and sets the rows of the box.
-func (b *Body) findRows(op string, m Mesh, origin point, spacing float64) error {
+func (b *Body) findRows(op string, m Surface, origin point, spacing float64) error {
 	lo, hi := m.Bounds()
 	switch {
 	case len(m) == 0 || len(m) > maxTriangles:

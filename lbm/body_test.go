@@ -2,6 +2,7 @@ package lbm_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -11,20 +12,20 @@ import (
 )
 
 // prism returns a regular polygon around the z axis, drawn out from -height to height.
-func prism(sides int, radius float64, height float32) (m lbm.Mesh) {
+func prism(sides int, radius float64, height float32) (m lbm.Surface) {
 	corner := func(n int, z float32) geom.Vec3 {
 		sin, cos := math.Sincos(2 * math.Pi * float64(n%sides) / float64(sides))
 		return geom.V(float32(radius*cos), float32(radius*sin), z)
 	}
 	for n := range sides {
 		a, b, c, d := corner(n, -height), corner(n+1, -height), corner(n+1, height), corner(n, height)
-		m = append(m, lbm.Mesh{{a, b, c}, {a, c, d}, {geom.V(0, 0, -height), b, a}, {geom.V(0, 0, height), d, c}}...)
+		m = append(m, lbm.Surface{{a, b, c}, {a, c, d}, {geom.V(0, 0, -height), b, a}, {geom.V(0, 0, height), d, c}}...)
 	}
 	return m
 }
 
 // octahedron returns the points with |x| + |y| + |z| = radius, moved by pose.
-func octahedron(radius float32, pose geom.Pose) (m lbm.Mesh) {
+func octahedron(radius float32, pose geom.Pose) (m lbm.Surface) {
 	for octant := range 8 {
 		x, y, z := float32(octant&1*2-1), float32(octant&2-1), float32(octant&4/2-1)
 		t := [3]geom.Vec3{pose.Apply(geom.V(x*radius, 0, 0)), pose.Apply(geom.V(0, y*radius, 0)), pose.Apply(geom.V(0, 0, z*radius))}
@@ -36,7 +37,7 @@ func octahedron(radius float32, pose geom.Pose) (m lbm.Mesh) {
 	return m
 }
 
-func voxelize(t *testing.T, m lbm.Mesh) *lbm.Body {
+func voxelize(t *testing.T, m lbm.Surface) *lbm.Body {
 	t.Helper()
 	body, err := lbm.Voxelize(m, [3]float64{}, 1)
 	testkit.Check(t, err)
@@ -124,13 +125,52 @@ func TestVoxelizeInOtherUnits(t *testing.T) {
 	near(t, "the cells", cells, 11*math.Pi*25*25, 100)
 	near(t, "the frontal area", m.FrontalArea(), 2*radius*0.0202, 1e-9)
 	near(t, "a square's area", octahedron(1, geom.At(0, 0, 0)).FrontalArea(), 2, 3e-3)
-	near(t, "nothing's area", lbm.Mesh{}.FrontalArea(), 0, 0)
+	near(t, "nothing's area", lbm.Surface{}.FrontalArea(), 0, 0)
+}
+
+// Programs that compute a shared vertex twice leave cracks, as where sin 2π is not quite sin 0.
+func TestVoxelizeClosesCracksOfRounding(t *testing.T) {
+	clean := slices.Concat(prism(50, 3.3, 2.4), octahedron(4.5, geom.At(0, 0, 0))) // they overlap, so orientation counts
+	want := voxelize(t, clean)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, width := range []float32{1e-16, 1e-6, 9e-4, 0.05} {
+		for _, share := range []float32{0.1, 1} {
+			cracked := slices.Clone(clean)
+			for i := range 3 * len(cracked) {
+				if v := &cracked[i/3][i%3]; random.Float32() < share {
+					*v = v.Add(geom.V(random.Float32()-0.5, random.Float32()-0.5, random.Float32()-0.5).Scale(width))
+				}
+			}
+			given := slices.Clone(cracked)
+			got, err := lbm.Voxelize(given, [3]float64{}, 1)
+			if !slices.Equal(given, cracked) {
+				t.Fatal("Voxelize changed its argument")
+			}
+			if width > 0.01 {
+				testkit.Invalid(t, err, "is open")
+				continue
+			}
+			testkit.Check(t, err)
+			eachCell(5, func(x, y, z int) {
+				if got.Contains(x, y, z) != want.Contains(x, y, z) {
+					t.Fatalf("with cracks of %v, cell (%d, %d, %d) changes sides", width, x, y, z)
+				}
+			})
+			_, err = lbm.Voxelize(cracked[1:], [3]float64{}, 1)
+			testkit.Invalid(t, err, "no inside: 3 edges")
+		}
+	}
+
+	// The rim of this hole has vertices far closer together than a crack is wide.
+	cup := slices.DeleteFunc(prism(2000, 0.1, 1), func(t [3]geom.Vec3) bool { return t[0] == geom.V(0, 0, 1) })
+	_, err := lbm.Voxelize(cup, [3]float64{}, 1)
+	testkit.Invalid(t, err, "is open")
 }
 
 func TestVoxelizeRefuses(t *testing.T) {
 	good := octahedron(1, geom.At(0, 0, 0))
 	for phrase, c := range map[string]struct {
-		mesh            lbm.Mesh
+		mesh            lbm.Surface
 		origin, spacing float64
 	}{
 		"is open, so it has no inside: 3 edges": {good[1:], 0, 1},

@@ -52,7 +52,7 @@ func ExampleNewUnits() {
 // A stream meets a tetrahedron between walls without friction.
 func ExampleVoxelize() {
 	a, b, c, d := geom.V(0, 0, 0), geom.V(1, 0.6, 0), geom.V(1, -0.3, 0.5), geom.V(1, -0.3, -0.5)
-	mesh := lbm.Mesh{{a, b, c}, {a, c, d}, {a, d, b}, {b, d, c}} // or from ReadSTL
+	mesh := lbm.Surface{{a, b, c}, {a, c, d}, {a, d, b}, {b, d, c}} // or from ReadSTL
 	const spacing, speed = 0.25, 0.05
 	body, err := lbm.Voxelize(mesh, [3]float64{-1.1, -1.1, -1.1}, spacing)
 	if err != nil {

@@ -30,7 +30,7 @@ const (
 //
 // A malformed file is backend.ErrInvalid, with the line or triangle. One of more than 2²⁴ triangles is
 // backend.ErrOutOfMemory. Memory grows with what the file holds, whatever its header says: 36 bytes a triangle.
-func ReadSTL(r io.Reader) (m Mesh, err error) {
+func ReadSTL(r io.Reader) (m Surface, err error) {
 	const op = "lbm.ReadSTL"
 	defer dev.Recover(op, &err)
 	if m, err = readSTL(r); err == nil && len(m) == 0 {
@@ -46,7 +46,7 @@ func malformed(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", dev.ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-func readSTL(r io.Reader) (Mesh, error) {
+func readSTL(r io.Reader) (Surface, error) {
 	file, err := input.New(r, 0)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func readSTL(r io.Reader) (Mesh, error) {
 	return readTextSTL(in)
 }
 
-func readBinarySTL(in *bufio.Reader) (m Mesh, err error) {
+func readBinarySTL(in *bufio.Reader) (m Surface, err error) {
 	var record [stlHeadBytes]byte
 	if _, err := io.ReadFull(in, record[:]); err != nil {
 		return nil, err
@@ -109,12 +109,12 @@ func tooManyTriangles() error {
 
 // An stlParser takes a text file line by line.
 type stlParser struct {
-	mesh             Mesh
+	mesh             Surface
 	inSolid, inFacet bool
 	vertices         []geom.Vec3 // of the facet
 }
 
-func readTextSTL(in io.Reader) (Mesh, error) {
+func readTextSTL(in io.Reader) (Surface, error) {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxSTLLine)
 	lines.Split(input.SplitLine)

@@ -22,7 +22,7 @@ import (
 
 var sample = octahedron(1.5, geom.At(0.25, 0, -1e-3))
 
-func binarySTL(header string, count uint32, m lbm.Mesh) string {
+func binarySTL(header string, count uint32, m lbm.Surface) string {
 	file := binary.LittleEndian.AppendUint32(fmt.Appendf(nil, "%-80s", header), count)
 	for _, t := range m {
 		file, _ = binary.Append(file, binary.LittleEndian, [4]geom.Vec3{{}, t[0], t[1], t[2]})
@@ -31,7 +31,7 @@ func binarySTL(header string, count uint32, m lbm.Mesh) string {
 	return string(file)
 }
 
-func textSTL(m lbm.Mesh) string {
+func textSTL(m lbm.Surface) string {
 	text := "solid a part\n"
 	for _, t := range m {
 		text += "  facet normal 0 0 0\n    outer loop\n"
@@ -80,7 +80,7 @@ func TestBadSTL(t *testing.T) {
 		"no triangles":                           "solid\nendsolid\n",
 		"promises 16777216 triangles":            binarySTL("", 1<<24, sample),
 		"more than the 7":                        binarySTL("", 7, sample),
-		"triangle 1 has the vertex":              binarySTL("", 1, lbm.Mesh{{{X: float32(math.NaN())}}}),
+		"triangle 1 has the vertex":              binarySTL("", 1, lbm.Surface{{{X: float32(math.NaN())}}}),
 		`line 1: invalid argument: it has "ply"`: "ply\nformat ascii 1.0\n",
 		`"1,5" is no finite number`:              spoil("-1.5", "1,5"),
 		`"1e39" is no finite number`:             spoil("-1.5", "1e39"),

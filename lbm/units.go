@@ -70,7 +70,8 @@ func NewUnits(f Flow) (Units, error) {
 	}
 	for _, unit := range []float64{u.Tau, u.Length, u.Time, u.Velocity, u.Pressure, u.Force} {
 		if !(unit > 0) || math.IsInf(unit, 0) {
-			return Units{}, dev.Errorf(op, dev.ErrInvalid, "the lattice units pass the range of float64, as %+v; rescale the flow", u)
+			return Units{}, dev.Errorf(op, dev.ErrInvalid, "the lattice units pass the range of float64, with Tau %v, Length %v, Time %v and Force %v; "+
+				"rescale the flow", u.Tau, u.Length, u.Time, u.Force)
 		}
 	}
 	return u, nil

@@ -15,8 +15,8 @@ import (
 type VTKOptions struct {
 	_ struct{}
 
-	// Units, if set, make lengths, densities and velocities physical. The file then also has the pressure, less that
-	// of fluid at rest, and the time.
+	// Units from [NewUnits] make lengths, densities and velocities physical. The file then also has the pressure, less
+	// that of fluid at rest, and the time. The zero value keeps lattice units.
 	Units Units
 
 	// Origin is where the centre of cell (0, 0, 0) lies.
@@ -64,7 +64,8 @@ func (o *VTKOptions) check(op string) error {
 	u := &o.Units
 	for _, unit := range []float64{u.Length, u.Time, u.Velocity, u.Density, u.Pressure} {
 		if o.physical() && !(unit > 0 && unit <= math.MaxFloat64) {
-			return dev.Errorf(op, dev.ErrInvalid, "Units is %+v; take it from NewUnits, or leave it zero for lattice units", *u)
+			return dev.Errorf(op, dev.ErrInvalid, "Units has Length %v, Time %v, Velocity %v, Density %v and Pressure %v; "+
+				"take it from NewUnits, or leave it zero for lattice units", u.Length, u.Time, u.Velocity, u.Density, u.Pressure)
 		}
 	}
 	if !(norm(o.Origin) <= math.MaxFloat64) {

@@ -19,7 +19,7 @@ import (
 
 var long = flag.Bool("long", false, "run the sphere with the default settings")
 
-func writeSTL(t *testing.T, m lbm.Mesh) string {
+func writeSTL(t *testing.T, m lbm.Surface) string {
 	file := binary.LittleEndian.AppendUint32(make([]byte, 80), uint32(len(m)))
 	for _, triangle := range m {
 		file, _ = binary.Append(file, binary.LittleEndian, [4]geom.Vec3{{}, triangle[0], triangle[1], triangle[2]})

@@ -10,7 +10,7 @@ import (
 )
 
 // loadShape returns the shape in metres, turned as asked.
-func loadShape(o options) (lbm.Mesh, error) {
+func loadShape(o options) (lbm.Surface, error) {
 	mesh := sphere()
 	if o.shape != "" {
 		file, err := os.Open(o.shape)
@@ -35,15 +35,15 @@ func loadShape(o options) (lbm.Mesh, error) {
 }
 
 // sphere returns a ball of diameter 1, made by splitting the faces of a tetrahedron again and again.
-func sphere() lbm.Mesh {
+func sphere() lbm.Surface {
 	onSurface := func(v geom.Vec3) geom.Vec3 { return v.Unit().Scale(0.5) }
 	a, b, c, d := onSurface(geom.V(1, 1, 1)), onSurface(geom.V(1, -1, -1)), onSurface(geom.V(-1, 1, -1)), onSurface(geom.V(-1, -1, 1))
-	mesh := lbm.Mesh{{a, b, c}, {a, c, d}, {a, d, b}, {b, d, c}}
+	mesh := lbm.Surface{{a, b, c}, {a, c, d}, {a, d, b}, {b, d, c}}
 	for range 6 {
-		var finer lbm.Mesh
+		var finer lbm.Surface
 		for _, t := range mesh {
 			p, q, r := onSurface(t[0].Add(t[1])), onSurface(t[1].Add(t[2])), onSurface(t[2].Add(t[0]))
-			finer = append(finer, lbm.Mesh{{t[0], p, r}, {p, t[1], q}, {r, q, t[2]}, {p, q, r}}...)
+			finer = append(finer, lbm.Surface{{t[0], p, r}, {p, t[1], q}, {r, q, t[2]}, {p, q, r}}...)
 		}
 		mesh = finer
 	}

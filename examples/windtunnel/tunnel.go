@@ -41,7 +41,7 @@ type tunnel struct {
 }
 
 // newTunnel returns a tunnel at rest, with so many cells across the shape.
-func newTunnel(w *cluster.World, device *backend.Backend, mesh lbm.Mesh, o options, cells float64, progress io.Writer) (t *tunnel, err error) {
+func newTunnel(w *cluster.World, device *backend.Backend, mesh lbm.Surface, o options, cells float64, progress io.Writer) (t *tunnel, err error) {
 	t = &tunnel{world: w, area: mesh.FrontalArea(), progress: progress, percent: -1}
 	if !(t.area > 0) {
 		return nil, fmt.Errorf("the shape has a frontal area of %v", t.area)

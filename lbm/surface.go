@@ -3,22 +3,19 @@ package lbm
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A Mesh is the surface of a solid, as triangles.
-type Mesh [][3]geom.Vec3
+// A Surface is the mesh of triangles that bounds a solid.
+type Surface [][3]geom.Vec3
 
 type point = [3]float64
 
 func pointOf(v geom.Vec3) point { return point{float64(v.X), float64(v.Y), float64(v.Z)} }
 
 // Bounds returns the corners of the box around the mesh, which are 0 if it is empty.
-func (m Mesh) Bounds() (lo, hi [3]float64) {
+func (m Surface) Bounds() (lo, hi [3]float64) {
 	if len(m) > 0 {
 		lo, hi = pointOf(m[0][0]), pointOf(m[0][0])
 	}
@@ -34,7 +31,7 @@ func (m Mesh) Bounds() (lo, hi [3]float64) {
 
 // FrontalArea returns the area of the mesh's outline as seen along x, to which a drag coefficient refers.
 // It counts the points of a grid of 2,048² that the mesh covers. It is NaN if a vertex is not finite.
-func (m Mesh) FrontalArea() float64 {
+func (m Surface) FrontalArea() float64 {
 	const side = 2048
 	lo, hi := m.Bounds()
 	if !(norm(lo)+norm(hi) <= math.MaxFloat64) {
@@ -54,49 +51,6 @@ func (m Mesh) FrontalArea() float64 {
 		})
 	}
 	return float64(count) * spacing[1] * spacing[2]
-}
-
-// checkClosed returns an error unless every edge belongs to an even number of triangles. It reports whether they
-// also agree on which side is out, and so run along each edge as often one way as the other.
-func (m Mesh) checkClosed(op string) (oriented bool, err error) {
-	type edge struct{ from, to, sense int32 } // from is the lesser number
-	numbers, vertices := map[geom.Vec3]int32{}, []geom.Vec3(nil)
-	edges := scratch.Slice[edge](3 * len(m))[:0]
-	for _, t := range m {
-		var corners [3]int32
-		for n, v := range t {
-			number, ok := numbers[v]
-			if !ok {
-				number, vertices = int32(len(vertices)), scratch.Append(vertices, v)
-				numbers[v] = number
-			}
-			corners[n] = number
-		}
-		for n, from := range corners {
-			if to := corners[(n+1)%3]; from != to {
-				edges = append(edges, edge{min(from, to), max(from, to), int32(cmp.Compare(to, from))})
-			}
-		}
-	}
-	key := func(e edge) int64 { return int64(e.from)<<32 | int64(e.to) }
-	slices.SortFunc(edges, func(a, b edge) int { return cmp.Compare(key(a), key(b)) })
-
-	oriented = true
-	open, example, balance := 0, edge{}, int32(0)
-	for n, e := range edges {
-		if balance += e.sense; n+1 < len(edges) && key(edges[n+1]) == key(e) {
-			continue
-		}
-		if balance%2 != 0 {
-			open, example = open+1, e
-		}
-		oriented, balance = oriented && balance == 0, 0
-	}
-	if open > 0 {
-		return false, dev.Errorf(op, dev.ErrInvalid, "the mesh is open, so it has no inside: %d edges, such as the one from %v to %v, "+
-			"lack a triangle on one side; fill its holes and merge its close vertices", open, vertices[example.from], vertices[example.to])
-	}
-	return oriented, nil
 }
 
 // A triangle is one of a mesh's, in the coordinates of a grid.
