@@ -72,8 +72,8 @@ func Fill[T any](b *Backend, dst Buffer[T], v T) (err error) {
 }
 
 // Cast returns the memory of b as elements of another type, such as the rows of a matrix as arrays. Neither type holds
-// pointers, and b starts and ends at whole elements of the new one: otherwise a call that is given the result returns
-// ErrInvalid.
+// pointers. b starts and ends at whole elements of the new type, counted from the start of the buffer that it is a Slice
+// of, and a wrapped slice is aligned for that type. Otherwise a call that is given the result returns ErrInvalid.
 func Cast[To, From any](b Buffer[From]) Buffer[To] {
 	return Buffer[To](dev.Cast[To](dev.Span[From](b)))
 }

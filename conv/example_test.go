@@ -8,6 +8,7 @@ import (
 	"log"
 	"math"
 
+	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/conv"
 )
 
@@ -124,4 +125,28 @@ func Example() {
 	}
 	fmt.Println(thumbnail.Bounds())
 	// Output: (0,0)-(20,15)
+}
+
+// A frame is shrunk, made grey and inverted. On a GPU only the frame goes up, and only the result comes down.
+func ExampleResizeOn() {
+	be := backend.Default()
+	frame := conv.Image[uint8]{Pix: []uint8{200, 0, 0, 100, 0, 0, 0, 0, 0, 0, 0, 0}, Width: 4, Height: 1, Channels: 3, Stride: 12}
+	between, err := backend.Alloc[uint8](be, 8)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer between.Close()
+	small := conv.ImageBuffer[uint8]{Pix: between.Slice(0, 6), Width: 2, Height: 1, Channels: 3, Stride: 6}
+	grey := conv.ImageBuffer[uint8]{Pix: between.Slice(6, 8), Width: 2, Height: 1, Channels: 1, Stride: 2}
+
+	negative, inverse := image.NewGray(image.Rect(0, 0, 2, 1)), make([]uint8, 256)
+	for i := range inverse {
+		inverse[i] = uint8(255 - i)
+	}
+	err = errors.Join(
+		conv.ResizeOn(be, small, frame.Wrap(), conv.Nearest),
+		conv.ConvertOn(be, grey, small, 1),
+		conv.LookupOn(be, conv.ViewGray(negative).Wrap(), grey, backend.Wrap(inverse)))
+	fmt.Println(negative.Pix, err)
+	// Output: [225 255] <nil>
 }

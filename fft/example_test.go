@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/fft"
 )
 
@@ -126,4 +127,22 @@ func ExampleConvolver_Reset() {
 	err = errors.Join(echo.Process(first, first), echo.Reset(), echo.Process(second, second))
 	fmt.Println(second, err)
 	// Output: [2 1] <nil>
+}
+
+// Two filters in a row, with the samples between them on the backend.
+func ExampleConvolver_ProcessBuffer() {
+	be := backend.Default()
+	smooth, errSmooth := fft.NewConvolverOn(be, []float32{0.5, 0.5})
+	defer smooth.Close()
+	echo, errEcho := fft.NewConvolverOn(be, []float32{1, 0, 0.5})
+	defer echo.Close()
+	block, errBlock := backend.Upload(be, []float32{8, 0, 0, 0})
+	defer block.Close()
+	if err := errors.Join(errSmooth, errEcho, errBlock); err != nil {
+		log.Fatal(err)
+	}
+	out := make([]float32, block.Len())
+	err := errors.Join(smooth.ProcessBuffer(block, block), echo.ProcessBuffer(block, block), block.CopyTo(out))
+	fmt.Printf("%.1f %v\n", out, err)
+	// Output: [4.0 4.0 2.0 2.0] <nil>
 }

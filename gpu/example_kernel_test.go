@@ -3,8 +3,10 @@ package gpu_test
 import (
 	"errors"
 	"fmt"
+	"log"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/gpu"
 )
 
@@ -41,4 +43,22 @@ func ExampleLocal() {
 	x := []int32{1, 2, 3, 4, 5, 6, 7, 8}
 	err := reverse.Run(gpu.Grid{Items: []int{len(x)}, Group: []int{group}}, gpu.InOut(backend.Wrap(x)), gpu.Local[int32](group))
 	fmt.Println(x, err)
+}
+
+// A kernel on a device of one's choice, between the library's calls. It needs a device.
+func ExampleKernel_RunOn() {
+	be, err := gpu.Open(gpu.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer be.Close() // and its buffers with it
+	x, err := backend.Upload(be, []float32{0.4, 1.6})
+	if err != nil {
+		log.Fatal(err)
+	}
+	whole := gpu.NewKernel(`__kernel void whole(__global float *x) { x[get_global_id(0)] = round(x[get_global_id(0)]); }`, "whole")
+	if err := whole.RunOn(be, gpu.Grid{Items: []int{x.Len()}}, gpu.InOut(x)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(blas.Nrm2On(be, x))
 }

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/lbm"
+	"github.com/throughput/throughput/vec"
 )
 
 // A force drives fluid between two plates, until their drag balances it.
@@ -121,4 +123,29 @@ func ExampleSimulation_StartAveraging() {
 		sim.WriteVTKWith(&file, lbm.VTKOptions{Mean: true, Base64: true}))
 	fmt.Printf("%.2f %.4f %v\n", density[5], velocity[3*5], err)
 	// Output: 1.00 0.0101 <nil>
+}
+
+// The fastest mean flow along any axis. On a GPU the field stays on the device, and one number comes back.
+func ExampleSimulation_MeanVelocityBuffer() {
+	be := backend.Default()
+	c := lbm.Config{NX: 1, NY: 10, NZ: 1, Tau: 0.8, Collision: lbm.TRT, Force: [3]float64{1e-4, 0, 0}}
+	c.Cells = make([]lbm.Cell, c.NY)
+	c.Cells[0] = lbm.Solid // the grid is periodic, so this is both plates
+	sim, errSim := lbm.NewOn[float32](be, c)
+	defer sim.Close()
+	velocity, errVelocity := backend.Alloc[float32](be, 3*c.NY)
+	defer velocity.Close()
+	if err := errors.Join(errSim, errVelocity); err != nil {
+		log.Fatal(err)
+	}
+
+	ctx, fastest := context.Background(), make([]float32, 1)
+	err := errors.Join(
+		sim.Run(ctx, 1000),
+		sim.StartAveraging(lbm.AverageOptions{FieldInterval: 5}),
+		sim.Run(ctx, 50),
+		sim.MeanVelocityBuffer(velocity),
+		vec.ReduceOn(be, backend.Wrap(fastest), velocity, vec.Greatest))
+	fmt.Printf("%.4f %v\n", fastest[0], err)
+	// Output: 0.0101 <nil>
 }

@@ -88,6 +88,7 @@ type Option struct {
 	Steps int
 
 	// FirstFixing, if it is not 0, is the time of an Asian option's first step. The rest follow evenly up to expiry.
+	// It excludes Continuous and IncludeSpot.
 	FirstFixing float64
 
 	// Exercises, if it is not 0, lets an option of the European style be exercised on so many evenly spaced dates,

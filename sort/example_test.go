@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/sort"
 )
 
@@ -70,6 +71,18 @@ func ExampleKth() {
 	median, err := sort.Kth(latencies, len(latencies)/2, sort.Ascending)
 	fmt.Println(median, err)
 	// Output: 12 <nil>
+}
+
+// The second greatest of keys that stay on the backend.
+func ExampleKthOn() {
+	be := backend.Default()
+	latencies, err := backend.Upload(be, []float32{12, 250, 9, 14, 11})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer latencies.Close()
+	fmt.Println(sort.KthOn(be, latencies, 1, sort.Descending))
+	// Output: 14 <nil>
 }
 
 // A table is sorted by its key, and then searched.

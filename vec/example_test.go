@@ -1,10 +1,12 @@
 package vec_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"math"
 
+	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/vec"
 )
 
@@ -74,4 +76,21 @@ func Example() {
 	}
 	fmt.Printf("%.2f %.2f\n", lengths, p)
 	// Output: [2.02 2.02] [0.12 0.88 0.88 0.12]
+}
+
+// The Chebyshev distance of each row from a point. On a GPU the differences never leave the device.
+func ExampleReduceOn() {
+	be := backend.Default()
+	rows, err := backend.Upload(be, []float32{1, 2, 3, 9, -4, 0})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer rows.Close()
+	point, distances := []float32{1, 1, 1}, make([]float32, 2)
+	err = errors.Join(
+		vec.ZipOn(be, rows, rows, backend.Wrap(point), vec.Sub),
+		vec.MapOn(be, rows, rows, vec.Abs),
+		vec.ReduceOn(be, backend.Wrap(distances), rows, vec.Greatest))
+	fmt.Println(distances, err)
+	// Output: [2 8] <nil>
 }
