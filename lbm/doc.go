@@ -24,6 +24,7 @@
 //
 // A flat [Slip] wall is a mirror, and so also a plane of symmetry; its outer corners bounce populations back.
 // Config.WallDistance moves the surface of solids from half-way to its true place, which keeps mass only approximately.
+// It stays half-way across a gap of one cell, and along the diagonal links that touch a Slip wall.
 //
 // # Cost and accuracy
 //

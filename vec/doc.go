@@ -1,8 +1,8 @@
 // Package vec has the steps that lie between the library's larger kernels: elementary functions, arithmetic by
 // elements, reductions, softmax, layer normalisation and gathers.
 //
-// A matrix is its rows, one after another. Except in [Gather], dst may be x itself; any other overlap of dst with an
-// input is an error. A NaN in an element, or in a row, gives a NaN.
+// A matrix is its rows, one after another. Except in [Gather], dst may be x itself, and in [Zip] y; any other overlap
+// of dst with an input is an error. A NaN in an element, or in a row, gives a NaN.
 //
 // # Accuracy
 //
