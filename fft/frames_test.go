@@ -31,15 +31,12 @@ func (planner realPlanner[F, C]) frames(t *testing.T, b *backend.Backend) {
 			t.Fatalf("%+v: FrameCount is %d", c, got)
 		}
 		var want []complex128
-		roots := unitRoots(c.n)
 		for f := range c.frames {
 			frame := make([]complex128, c.n)
 			for k, w := range window {
 				frame[k] = complex(float64(w)*float64(x[f*c.hop+k])/math.Sqrt(float64(c.n)), 0)
 			}
-			for k := range c.n/2 + 1 {
-				want = append(want, bin(frame, roots, k))
-			}
+			want = append(want, dft(frame, []int{c.n}, []int{0})[:c.n/2+1]...)
 		}
 		place := testkit.Placements[i%len(testkit.Placements)]
 		p, dst := planner.plan(t, b, []int{c.n}, fft.Options{Norm: fft.NormOrtho}), testkit.Place(t, b, place, make([]C, len(want)))

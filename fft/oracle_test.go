@@ -32,27 +32,50 @@ func unitRootOf(k, n int64) complex128 {
 	return unitRoot(k, n)
 }
 
-func unitRoots(n int) []complex128 {
+var unitRoots = testkit.Memo(func(n int) []complex128 {
 	roots := make([]complex128, n)
 	for k := range roots {
-		roots[k] = unitRoot(int64(k), int64(n))
-	}
-	return roots
-}
-
-// bin returns bin k of x by the definition, with Kahan's summation.
-func bin(x, roots []complex128, k int) complex128 {
-	var sum, lost complex128
-	e := 0
-	for _, z := range x {
-		term := z*roots[e] - lost
-		next := sum + term
-		sum, lost = next, next-sum-term
-		if e += k; e >= len(x) {
-			e -= len(x)
+		if 2*k > n {
+			roots[k] = cmplx.Conj(roots[n-k])
+		} else {
+			roots[k] = unitRoot(int64(k), int64(n))
 		}
 	}
-	return sum
+	return roots
+})
+
+// A compensated is a sum by Kahan's method.
+type compensated struct{ sum, lost complex128 }
+
+func (c *compensated) add(z complex128) {
+	term := z - c.lost
+	next := c.sum + term
+	c.sum, c.lost = next, next-c.sum-term
+}
+
+// A fold is the sum and the difference of elements j and n-j of a line, whose roots are conjugates in every bin.
+type fold struct{ even, odd complex128 }
+
+// bins returns bins k and n-k by the definition. They have the same cosines and opposite sines.
+func bins(folds []fold, roots []complex128, k int) (complex128, complex128) {
+	var cosines, sines compensated
+	for e, n := 0, len(roots); len(folds) > 0; {
+		few := folds[:min(8, len(folds))] // so few terms that a plain sum loses next to nothing
+		var c, s complex128
+		for _, f := range few {
+			cos, sin := real(roots[e]), imag(roots[e])
+			c += complex(real(f.even)*cos, imag(f.even)*cos)
+			s += complex(-imag(f.odd)*sin, real(f.odd)*sin)
+			next := e + k
+			if e = next - n; e < 0 {
+				e = next
+			}
+		}
+		cosines.add(c)
+		sines.add(s)
+		folds = folds[len(few):]
+	}
+	return cosines.sum + sines.sum, cosines.sum - sines.sum
 }
 
 // dft is the O(n²) transform over the given axes of any number of arrays.
@@ -60,14 +83,18 @@ func dft(x []complex128, shape, axes []int) []complex128 {
 	x = slices.Clone(x)
 	for _, a := range axes {
 		n, inner := shape[a], product(shape[a+1:])
-		roots, line := unitRoots(n), make([]complex128, n)
+		roots, folds := unitRoots(n), make([]fold, n/2+1)
 		for block := range slices.Chunk(x, n*inner) {
 			for i := range inner {
-				for j := range line {
-					line[j] = block[i+j*inner]
+				line := block[i:]
+				for j := range folds {
+					folds[j] = fold{even: line[j*inner]}
+					if j > 0 && 2*j < n {
+						folds[j] = fold{line[j*inner] + line[(n-j)*inner], line[j*inner] - line[(n-j)*inner]}
+					}
 				}
-				for k := range line {
-					block[i+k*inner] = bin(line, roots, k)
+				for k := range folds {
+					line[k*inner], line[(n-k)%n*inner] = bins(folds, roots, k)
 				}
 			}
 		}

@@ -122,12 +122,13 @@ func testShapes[C fft.Complex](t *testing.T, b *backend.Backend) {
 	for _, c := range shapesFor(b) {
 		x, want := c.solve()
 		p := newPlan[C](t, b, c.shape, fft.Options{Axes: c.axes})
+		input, zeros := convert[C](x), make([]C, len(x))
 		for _, place := range testkit.Placements {
 			what := fmt.Sprint(c, ", ", place)
-			src, dst := testkit.Place(t, b, place, convert[C](x)), testkit.Place(t, b, place, make([]C, len(x)))
+			src, dst := testkit.Place(t, b, place, input), testkit.Place(t, b, place, zeros)
 			testkit.Check(t, p.ForwardBuffer(dst, src))
 			checkClose(t, what, testkit.Download(t, dst), want)
-			if !slices.Equal(testkit.Download(t, src), convert[C](x)) {
+			if !slices.Equal(testkit.Download(t, src), input) {
 				t.Fatalf("%s: src changed", what)
 			}
 			testkit.Check(t, p.InverseBuffer(dst, dst))
@@ -170,40 +171,46 @@ func longLines[C fft.Complex](t *testing.T, b *backend.Backend) {
 	case *huge && !strings.Contains(t.Name(), "workers=1"):
 		lengths = append(lengths, 1<<24, 1<<24-3, 61*61*61*61, 14348907)
 	}
-	r := testkit.Rand(t)
 	for _, n := range lengths {
-		p := newPlan[C](t, b, []int{n}, fft.Options{})
-		x, want, roots := make([]complex128, n), make([]complex128, n), unitRoots(n)
-		for _, size := range noise(r, 3) {
-			j := r.Int64N(int64(n))
-			x[j] += size
-			for k := range want {
-				want[k] += size * roots[j*int64(k)%int64(n)]
-			}
-		}
-		checkClose(t, fmt.Sprint("impulses in ", n), forward(t, p, x), want)
+		p, c := newPlan[C](t, b, []int{n}, fft.Options{}), longLineOf(n)
+		checkClose(t, fmt.Sprint("impulses in ", n), forward(t, p, c.impulses), c.spectrum)
 
-		x = noise(r, n)
-		y := forward(t, p, x)
+		y := forward(t, p, c.noise)
 		testkit.Check(t, p.Inverse(y, y))
-		checkClose(t, fmt.Sprint("there and back in ", n), y, x)
+		checkClose(t, fmt.Sprint("there and back in ", n), y, c.noise)
 		testkit.Check(t, p.Close())
 	}
 }
+
+// A longLine is a few impulses with their spectrum, and some noise.
+type longLine struct{ impulses, spectrum, noise []complex128 }
+
+var longLineOf = testkit.Memo(func(n int) longLine {
+	r, roots := rand.New(rand.NewPCG(uint64(n), 2)), unitRoots(n)
+	c := longLine{make([]complex128, n), make([]complex128, n), noise(r, n)}
+	for _, size := range noise(r, 3) {
+		j := r.Int64N(int64(n))
+		c.impulses[j] += size
+		for k := range c.spectrum {
+			c.spectrum[k] += size * roots[j*int64(k)%int64(n)]
+		}
+	}
+	return c
+})
 
 func TestLongStridedAxis(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the axis is long")
 	}
-	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
-		const n, inner = 1 << 16, 9
-		x, want, roots := make([]complex128, n*inner), make([]complex128, n*inner), unitRoots(n)
-		for i := range inner {
-			x[i*inner+i] = 1
-			for k := range n {
-				want[k*inner+i] = roots[i*k%n]
-			}
+	const n, inner = 1 << 16, 9
+	x, want, roots := make([]complex128, n*inner), make([]complex128, n*inner), unitRoots(n)
+	for i := range inner {
+		x[i*inner+i] = 1
+		for k := range n {
+			want[k*inner+i] = roots[i*k%n]
 		}
+	}
+	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
 		p := newPlan[complex64](t, b, []int{n, inner}, fft.Options{Axes: []int{-2}})
 		checkClose(t, "impulses", forward(t, p, x), want)
 	})

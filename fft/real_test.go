@@ -65,8 +65,9 @@ func (planner realPlanner[F, C]) shapes(t *testing.T, b *backend.Backend) {
 		for _, a := range c.axes {
 			points *= float64(c.shape[a])
 		}
+		wide := widen[complex128](signal)
 		if realSolved[c.String()] == nil {
-			realSolved[c.String()] = halve(dft(widen[complex128](signal), c.shape, c.axes), c.shape, last)
+			realSolved[c.String()] = halve(dft(wide, c.shape, c.axes), c.shape, last)
 		}
 		want := scaled(realSolved[c.String()], 1/math.Sqrt(points))
 
@@ -80,12 +81,14 @@ func (planner realPlanner[F, C]) shapes(t *testing.T, b *backend.Backend) {
 			testkit.Check(t, p.ForwardBuffer(spectrum, testkit.Place(t, b, place, signal)))
 			testkit.Check(t, p.InverseBuffer(back, spectrum))
 			checkClose(t, what, testkit.Download(t, spectrum), want)
-			checkClose(t, what+", and back", widen[C](testkit.Download(t, back)), widen[complex128](signal))
+			checkClose(t, what+", and back", widen[C](testkit.Download(t, back)), wide)
 		}
 	}
 }
 
 func TestRealLongLines(t *testing.T) { inBoth(t, real32.longLines, real64.longLines) }
+
+var longSpectra = map[int][]complex128{}
 
 // longLines relies on the complex transform, which TestLongLines checks.
 func (planner realPlanner[F, C]) longLines(t *testing.T, b *backend.Backend) {
@@ -93,14 +96,17 @@ func (planner realPlanner[F, C]) longLines(t *testing.T, b *backend.Backend) {
 		t.Skip("the lines are long")
 	}
 	for _, n := range []int{44100, 2 * 4099, 177147, 1 << 19} {
-		signal := realParts[F](noise(testkit.Rand(t), n))
-		want := forward(t, newPlan[complex128](t, backend.Naive(), []int{n}, fft.Options{}), widen[complex128](signal))
+		signal := realParts[F](longLineOf(n).noise)
+		wide := widen[complex128](signal)
+		if longSpectra[n] == nil {
+			longSpectra[n] = forward(t, newPlan[complex128](t, backend.Naive(), []int{n}, fft.Options{}), wide)
+		}
 		p := planner.plan(t, b, []int{n}, fft.Options{})
 		spectrum, back := make([]C, p.SpectrumLen()), make([]F, n)
 		testkit.Check(t, p.Forward(spectrum, signal))
-		checkClose(t, fmt.Sprint("forward ", n), spectrum, want[:n/2+1])
+		checkClose(t, fmt.Sprint("forward ", n), spectrum, longSpectra[n][:n/2+1])
 		testkit.Check(t, p.Inverse(back, spectrum))
-		checkClose(t, fmt.Sprint("inverse ", n), widen[C](back), widen[complex128](signal))
+		checkClose(t, fmt.Sprint("inverse ", n), widen[C](back), wide)
 	}
 }
 

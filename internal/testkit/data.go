@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/fnv"
 	"math/rand/v2"
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -19,6 +20,23 @@ func Rand(tb testing.TB) *rand.Rand {
 	h := fnv.New64a()
 	h.Write([]byte(tb.Name()))
 	return rand.New(rand.NewPCG(h.Sum64(), 0))
+}
+
+// Memo returns a function that calls f once for each key, so that an oracle's work serves every backend. Its callers share
+// the results, and must not change them.
+func Memo[K comparable, V any](f func(K) V) func(K) V {
+	var mutex sync.Mutex
+	known := map[K]V{}
+	return func(key K) V {
+		mutex.Lock()
+		defer mutex.Unlock()
+		value, ok := known[key]
+		if !ok {
+			value = f(key)
+			known[key] = value
+		}
+		return value
+	}
 }
 
 // Uniform returns n random numbers between -1 and 1.

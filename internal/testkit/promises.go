@@ -46,14 +46,14 @@ func NoAllocs(t *testing.T, call Call) {
 	if raceDetector {
 		t.Skip("the race detector allocates, and empties pools at random")
 	}
-	runs := 10
+	rounds := []int{2, 10, 10, 10}
 	if testing.Short() {
-		runs = 2
+		rounds = []int{2, 2, 2}
 	}
 	CPUs(t, func(t *testing.T, b *backend.Backend) {
 		// The pools may need a few rounds to fill, since workers take turns as they please.
 		var allocs float64
-		for range 3 {
+		for _, runs := range rounds {
 			if allocs = testing.AllocsPerRun(runs, func() { Check(t, call(b)) }); allocs == 0 {
 				return
 			}
