@@ -132,17 +132,23 @@ func ExampleConvolver_Reset() {
 // Two filters in a row, with the samples between them on the backend.
 func ExampleConvolver_ProcessBuffer() {
 	be := backend.Default()
-	smooth, errSmooth := fft.NewConvolverOn(be, []float32{0.5, 0.5})
-	defer smooth.Close()
-	echo, errEcho := fft.NewConvolverOn(be, []float32{1, 0, 0.5})
-	defer echo.Close()
-	block, errBlock := backend.Upload(be, []float32{8, 0, 0, 0})
-	defer block.Close()
-	if err := errors.Join(errSmooth, errEcho, errBlock); err != nil {
+	smooth, err := fft.NewConvolverOn(be, []float32{0.5, 0.5})
+	if err != nil {
 		log.Fatal(err)
 	}
+	defer smooth.Close()
+	echo, err := fft.NewConvolverOn(be, []float32{1, 0, 0.5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer echo.Close()
+	block, err := backend.Upload(be, []float32{8, 0, 0, 0})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer block.Close()
 	out := make([]float32, block.Len())
-	err := errors.Join(smooth.ProcessBuffer(block, block), echo.ProcessBuffer(block, block), block.CopyTo(out))
+	err = errors.Join(smooth.ProcessBuffer(block, block), echo.ProcessBuffer(block, block), block.CopyTo(out))
 	fmt.Printf("%.1f %v\n", out, err)
 	// Output: [4.0 4.0 2.0 2.0] <nil>
 }

@@ -131,16 +131,19 @@ func ExampleSimulation_MeanVelocityBuffer() {
 	c := lbm.Config{NX: 1, NY: 10, NZ: 1, Tau: 0.8, Collision: lbm.TRT, Force: [3]float64{1e-4, 0, 0}}
 	c.Cells = make([]lbm.Cell, c.NY)
 	c.Cells[0] = lbm.Solid // the grid is periodic, so this is both plates
-	sim, errSim := lbm.NewOn[float32](be, c)
-	defer sim.Close()
-	velocity, errVelocity := backend.Alloc[float32](be, 3*c.NY)
-	defer velocity.Close()
-	if err := errors.Join(errSim, errVelocity); err != nil {
+	sim, err := lbm.NewOn[float32](be, c)
+	if err != nil {
 		log.Fatal(err)
 	}
+	defer sim.Close()
+	velocity, err := backend.Alloc[float32](be, 3*c.NY)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer velocity.Close()
 
 	ctx, fastest := context.Background(), make([]float32, 1)
-	err := errors.Join(
+	err = errors.Join(
 		sim.Run(ctx, 1000),
 		sim.StartAveraging(lbm.AverageOptions{FieldInterval: 5}),
 		sim.Run(ctx, 50),
