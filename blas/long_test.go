@@ -8,18 +8,22 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/blas"
+	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
 // The mean of many values of 0.1 is 0.1, where one running sum in float32 loses two digits or more.
 func TestLongSumsOfLikeTerms(t *testing.T) {
 	elements := testkit.Size(40_000_000, 400_000)
-	tenths, ones := slices.Repeat([]float32{0.1}, elements), slices.Repeat([]float32{1}, elements)
+	tenths, ones := testkit.Repeat[float32](t, 0.1, elements), testkit.Repeat[float32](t, 1, elements)
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 		if testkit.Simulated(be) {
 			t.Skip("too many terms for a simulated device")
 		}
-		a, b := testkit.Upload(t, be, ones), testkit.Upload(t, be, tenths)
+		a, b := backend.Wrap(ones), backend.Wrap(tenths)
+		if (*dev.Handle)(be).Kind() == dev.Device {
+			a, b = testkit.Upload(t, be, ones), testkit.Upload(t, be, tenths)
+		}
 		check := func(what string, means []float32, want float64, err error) {
 			testkit.Check(t, err)
 			for _, mean := range []float32{slices.Min(means), slices.Max(means)} {

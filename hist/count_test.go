@@ -83,25 +83,28 @@ func TestCountChannels(t *testing.T) {
 	t.Run("uint16", func(t *testing.T) { testChannels[uint16](t, 4096, 3, 4) })
 }
 
-// The zeros cost no memory on the host, since nothing writes them.
+// The zeros take no memory on the host, since nothing writes them.
 func TestCountsPass32Bits(t *testing.T) {
 	n := int64(1)<<32 + 5
 	if testing.Short() || math.MaxInt < n {
 		t.Skip("needs 4 GiB of addresses")
 	}
-	check := func(t *testing.T, b *backend.Backend) {
+	check := func(t *testing.T, b *backend.Backend, zeros backend.Buffer[uint8]) {
+		counts := stale[uint64](2)
+		testkit.Check(t, hist.CountOn(b, backend.Wrap(counts), zeros))
+		same(t, "zeros", counts, []uint64{uint64(n), 0})
+	}
+	t.Run("cpu", func(t *testing.T) { check(t, testkit.CPU(t, backend.Best, 1), backend.Wrap(testkit.Zeros(t, int(n)))) })
+	t.Run("opencl", func(t *testing.T) {
+		b := testkit.OpenCL(t)
 		zeros, err := backend.Alloc[uint8](b, int(n))
 		if errors.Is(err, backend.ErrOutOfMemory) {
 			t.Skip(err)
 		}
 		testkit.Check(t, err)
 		defer zeros.Close()
-		counts := stale[uint64](2)
-		testkit.Check(t, hist.CountOn(b, backend.Wrap(counts), zeros))
-		same(t, "zeros", counts, []uint64{uint64(n), 0})
-	}
-	t.Run("cpu", func(t *testing.T) { check(t, testkit.CPU(t, backend.Best, 1)) })
-	t.Run("opencl", func(t *testing.T) { check(t, testkit.OpenCL(t)) })
+		check(t, b, zeros)
+	})
 }
 
 func TestInvalidArguments(t *testing.T) {

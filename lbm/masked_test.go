@@ -12,33 +12,40 @@ import (
 
 func TestMasksAgreeWithNaive(t *testing.T) {
 	t.Parallel()
-	t.Run("float32", testMasks[float32])
-	t.Run("float64", testMasks[float64])
-}
 
-func testMasks[T lbm.Float](t *testing.T) {
 	// Rows around each vector's length, flat grids, several bands with a short last one, and the longest row.
 	sizes := [][3]int{{8, 3, 2}, {15, 1, 4}, {16, 5, 1}, {17, 2, 3}, {33, 3, 3}, {300, 15, 2}}
 	if !testing.Short() {
 		sizes = append(sizes, [3]int{70, 61, 3}, [3]int{2048, 5, 2})
 	}
-	for _, isa := range []backend.ISA{backend.Portable, backend.Best} {
-		for n, size := range sizes {
-			c := cluttered(size[0], size[1], size[2], []float64{0.1, 0.5}[n%2])
-			if n%3 == 0 {
-				c.Smagorinsky = 0.5
-			}
-			c.HalfStorage = n%4 > 1
-			sim, oracle := open[T](t, testkit.CPU(t, isa, 3), c), stirred[float64](t, backend.Naive(), c)
-			sim.UseMasks()
-			stir(t, sim, c)
-			for _, steps := range []int{1, 1, 3} {
-				run(t, sim, steps)
-				run(t, oracle, steps)
-				what := fmt.Sprintf("%v on %v, step %d", size, isa, sim.Steps())
-				allNear(t, what, state(t, sim, c), state(t, oracle, c), rounding[T](c))
-			}
+	for n, size := range sizes {
+		c := cluttered(size[0], size[1], size[2], []float64{0.1, 0.5}[n%2])
+		if n%3 == 0 {
+			c.Smagorinsky = 0.5
 		}
+		c.HalfStorage = n%4 > 1
+		oracle, want := stirred[float64](t, backend.Naive(), c), [][]float64(nil)
+		for _, steps := range maskedSteps {
+			run(t, oracle, steps)
+			want = append(want, state(t, oracle, c))
+		}
+		for _, isa := range []backend.ISA{backend.Portable, backend.Best} {
+			checkMasks[float32](t, isa, c, want)
+			checkMasks[float64](t, isa, c, want)
+		}
+	}
+}
+
+var maskedSteps = []int{1, 1, 3}
+
+func checkMasks[T lbm.Float](t *testing.T, isa backend.ISA, c lbm.Config, want [][]float64) {
+	sim := open[T](t, testkit.CPU(t, isa, 3), c)
+	sim.UseMasks()
+	stir(t, sim, c)
+	for k, steps := range maskedSteps {
+		run(t, sim, steps)
+		what := fmt.Sprintf("%d×%d×%d in %T on %v, step %d", c.NX, c.NY, c.NZ, T(0), isa, sim.Steps())
+		allNear(t, what, state(t, sim, c), want[k], rounding[T](c))
 	}
 }
 

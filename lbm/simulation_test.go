@@ -21,13 +21,23 @@ import (
 func TestBackendsAgree(t *testing.T) {
 	t.Parallel()
 	eachStorage(t, func(t *testing.T, half bool) {
-		t.Run("float32", func(t *testing.T) { testBackendsAgree[float32](t, half) })
-		t.Run("float64", func(t *testing.T) { testBackendsAgree[float64](t, half) })
+		t.Parallel()
+		flows := solveCluttered(t, half)
+		t.Run("float32", func(t *testing.T) { testBackendsAgree[float32](t, flows) })
+		t.Run("float64", func(t *testing.T) { testBackendsAgree[float64](t, flows) })
 	})
 }
 
-func testBackendsAgree[T lbm.Float](t *testing.T, half bool) {
-	t.Parallel()
+// A solvedFlow has the naive backend's results in float64 after each of solvedSteps.
+type solvedFlow struct {
+	name           string
+	config         lbm.Config
+	states, forces [][]float64
+}
+
+var solvedSteps = []int{0, 1, 3}
+
+func solveCluttered(t *testing.T, half bool) (flows []solvedFlow) {
 	// Rows shorter than a vector, just around each vector's length, and longer than one assembly call.
 	sizes := [][3]int{{1, 1, 1}, {2, 3, 2}, {19, 2, 3}, {1, 5, 7}, {6, 1, 4}, {33, 3, 1}}
 	if !testing.Short() {
@@ -38,10 +48,6 @@ func testBackendsAgree[T lbm.Float](t *testing.T, half bool) {
 		}
 		sizes = append(sizes, [3]int{4201, 2, 1}, [3]int{300, 8, 2}, [3]int{257, 2, 2}, [3]int{258, 1, 2}, [3]int{515, 2, 1}, [3]int{40, 1, 60})
 	}
-	type outcome struct{ state, force []float64 }
-	var configs []lbm.Config
-	var want [][]outcome
-	lengths := []int{0, 1, 3}
 	for n, size := range sizes {
 		for variant, share := range []float64{0, 0.02, 0.3} {
 			c := cluttered(size[0], size[1], size[2], share)
@@ -55,26 +61,35 @@ func testBackendsAgree[T lbm.Float](t *testing.T, half bool) {
 				c.Smagorinsky = 0.5
 			}
 			c.HalfStorage = half
-			oracle, outcomes := stirred[float64](t, backend.Naive(), c), []outcome(nil)
-			for _, steps := range lengths {
+			oracle, f := stirred[float64](t, backend.Naive(), c), solvedFlow{name: fmt.Sprintf("%v, variant %d", size, variant), config: c}
+			for _, steps := range solvedSteps {
 				run(t, oracle, steps)
-				outcomes = append(outcomes, outcome{state(t, oracle, c), force(t, oracle, nil)})
+				f.states, f.forces = append(f.states, state(t, oracle, c)), append(f.forces, force(t, oracle, nil))
 			}
-			configs, want = append(configs, c), append(want, outcomes)
+			flows = append(flows, f)
 		}
 	}
+	return flows
+}
+
+func testBackendsAgree[T lbm.Float](t *testing.T, flows []solvedFlow) {
+	t.Parallel()
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
-		for n, c := range configs {
-			rare := (half || mem.SizeOf[T]() == 8) && (c.Smagorinsky != 0 || c.OutletLayer != 0)
+		if be == backend.Naive() && mem.SizeOf[T]() == 8 {
+			return // the oracle itself
+		}
+		for _, f := range flows {
+			c := f.config
+			rare := (c.HalfStorage || mem.SizeOf[T]() == 8) && (c.Smagorinsky != 0 || c.OutletLayer != 0)
 			if rare && testing.Short() && (*dev.Handle)(be).Kind() == dev.Device {
 				continue // each is another program to build
 			}
 			sim := stirred[T](t, be, c)
-			for k, steps := range lengths {
+			for k, steps := range solvedSteps {
 				run(t, sim, steps)
-				what := fmt.Sprintf("%v, variant %d, step %d", sizes[n/3], n%3, sim.Steps())
-				allNear(t, what, state(t, sim, c), want[n][k].state, rounding[T](c))
-				allNear(t, what+", force", force(t, sim, nil), want[n][k].force, float64(len(c.Cells))*rounding[T](c)/4)
+				what := fmt.Sprintf("%s, step %d", f.name, sim.Steps())
+				allNear(t, what, state(t, sim, c), f.states[k], rounding[T](c))
+				allNear(t, what+", force", force(t, sim, nil), f.forces[k], float64(len(c.Cells))*rounding[T](c)/4)
 			}
 		}
 	})

@@ -245,7 +245,11 @@ func TestBackendsAgreeOnModels(t *testing.T) {
 		s.Greeks = !testing.Short()
 		want := price[float64](t, backend.Naive(), s, book...)
 		testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
-			for i, got := range price[float64](t, be, s, book...) {
+			results := want // which must then at least be numbers
+			if be != backend.Naive() {
+				results = price[float64](t, be, s, book...)
+			}
+			for i, got := range results {
 				what := fmt.Sprintf("with Sobol %v, option %d's ", sobol, i)
 				near(t, what+"price", got.Price.Value, want[i].Price.Value, 1e-6)
 				near(t, what+"error", got.Price.StdErr, want[i].Price.StdErr, 1e-6)

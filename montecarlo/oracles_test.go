@@ -37,13 +37,16 @@ func binomial(o mc.Option) float64 {
 	for step := steps; step >= 0; step-- {
 		for i := range step + 1 {
 			values[i] = discount * (values[i] + values[i+1]) / 2
-			if step > 0 && step%between == 0 {
-				gain := s.Spot*math.Exp(drift*float64(step)+move*float64(2*i-step)) - o.Strike
-				if o.Put {
-					gain = -gain
-				}
-				values[i] = max(values[i], gain)
+		}
+		if step == 0 || step%between != 0 {
+			continue
+		}
+		for i := range step + 1 {
+			gain := s.Spot*math.Exp(drift*float64(step)+move*float64(2*i-step)) - o.Strike
+			if o.Put {
+				gain = -gain
 			}
+			values[i] = max(values[i], gain)
 		}
 	}
 	return values[0]

@@ -45,7 +45,7 @@ func TestTooManyForInt32(t *testing.T) {
 	if n > math.MaxInt || testing.Short() || !scratch.Fits[[2]byte](int(n)) {
 		t.Skip("needs 2 GiB of address space")
 	}
-	keys := make([]uint8, n) // never touched, so it takes no memory
+	keys := testkit.Zeros(t, int(n)) // never touched, so it takes no memory
 	testkit.Invalid(t, sort.Argsort(nil, keys, sort.Ascending), "2147483648", "int32")
 	_, err := sort.NewTree(keys)
 	testkit.Invalid(t, err, "2147483648", "int32")

@@ -26,12 +26,15 @@ type problem[K sort.Key] struct {
 }
 
 func newProblem[K sort.Key](name string, keys []K, o sort.Order) problem[K] {
-	perm := indices(len(keys))
-	slices.SortStableFunc(perm, func(i, j int32) int {
-		if o == sort.Descending {
-			i, j = j, i
+	perm, sign := indices(len(keys)), 1
+	if o == sort.Descending {
+		sign = -1
+	}
+	slices.SortFunc(perm, func(i, j int32) int {
+		if order := cmp.Compare(keys[i], keys[j]); order != 0 {
+			return sign * order
 		}
-		return cmp.Compare(keys[i], keys[j])
+		return int(i - j)
 	})
 	return problem[K]{name, keys, o, perm, permuted(keys, perm)}
 }

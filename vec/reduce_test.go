@@ -54,7 +54,7 @@ func testReduce[T vec.Float](t *testing.T, b *backend.Backend) {
 // A running float32 sum of these terms would stop growing at about two million.
 func TestLongSumKeepsItsAccuracy(t *testing.T) {
 	const term = float32(0.1)
-	x := slices.Repeat([]float32{term}, testkit.Size(100_000_000, 300_000))
+	x := testkit.Repeat(t, term, testkit.Size(100_000_000, 300_000))
 	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
 		got, want := make([]float32, 1), float64(term)*float64(len(x))
 		testkit.Check(t, vec.ReduceOn(b, backend.Wrap(got), backend.Wrap(x), vec.Sum))

@@ -17,9 +17,9 @@ func TestLongRowOfLikeTerms(t *testing.T) {
 	for j := range columns {
 		columns[j] = int32(j)
 	}
-	csr, err := sparse.NewCSR(1, n, []int32{0, int32(n)}, columns, slices.Repeat([]float32{0.1}, n))
+	csr, err := sparse.NewCSR(1, n, []int32{0, int32(n)}, columns, testkit.Repeat[float32](t, 0.1, n))
 	testkit.Check(t, err)
-	ones := slices.Repeat([]float32{1}, 2*n)
+	ones := testkit.Repeat[float32](t, 1, 2*n)
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 		if testkit.Simulated(be) {
 			t.Skip("too many terms for a simulated device")

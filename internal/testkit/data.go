@@ -48,6 +48,16 @@ func Uniform[T Float](r *rand.Rand, n int) []T {
 	return s
 }
 
+// Repeat returns n copies of x, which last until the test ends. It is for slices of many megabytes.
+func Repeat[T Float](tb testing.TB, x T, n int) []T {
+	s := mem.Cast[T](Zeros(tb, n*mem.SizeOf[T]()))
+	s[0] = x
+	for done := 1; done < n; done *= 2 {
+		copy(s[done:], s[:done])
+	}
+	return s
+}
+
 // Epsilon returns the distance from 1 to the next number of type T.
 func Epsilon[T Float]() float64 {
 	if unsafe.Sizeof(T(0)) == 4 {
