@@ -62,6 +62,9 @@ func passCost[K Key, V any](keys, ops float64) opencl.Cost {
 }
 
 func pairsOpenCL[K Key, V any](call *dev.Call, keys dev.View[K], values dev.View[V], codec kernel.Codec) {
+	if !dev.OpenCL {
+		return // Unlike the callers' case, this spares the compiler the device's sorts for each K and V.
+	}
 	n, s := keys.Len(), newDeviceSort[K, V](call, keys, codec)
 	ks := [2]dev.View[K]{keys, dev.Temp[K](call, n)}
 	var vs [2]dev.View[V]
@@ -78,6 +81,9 @@ func pairsOpenCL[K Key, V any](call *dev.Call, keys dev.View[K], values dev.View
 }
 
 func argsortOpenCL[K Key](call *dev.Call, perm dev.View[int32], keys dev.View[K], codec kernel.Codec) {
+	if !dev.OpenCL {
+		return // as in pairsOpenCL
+	}
 	n, s := keys.Len(), newDeviceSort[K, int32](call, keys, codec)
 	last := mem.SizeOf[K]() - 1
 	var ks [2]dev.View[K]
