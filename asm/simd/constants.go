@@ -122,8 +122,8 @@ type hoisted struct {
 }
 
 // HoistConstants emits body, and on AVX-512 loads each of its constants once, before it. They then stay in registers as
-// far as those last. Otherwise each use reads memory, and the linker aligns data to only 32 bytes, so that in half of all
-// builds each of those reads spans two cache lines. The body must not change a constant in place.
+// far as those last. Otherwise each use reads memory, and a constant whose lanes differ may span two cache lines.
+// The body must not change a constant in place.
 func (b *Builder) HoistConstants(body func()) {
 	if b.Target != AVX512 || b.hoisted != nil {
 		body()

@@ -123,7 +123,7 @@ func (r routine) assemble(body func(*Builder)) (text string, err error) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "TEXT ·%s(SB), $%d-%d\n", r.symbol, frame, args)
 	for line := range strings.SplitSeq(strings.Join(code, "\n"), "\n") {
-		out.WriteString(r.finish(line) + "\n")
+		out.WriteString(r.finish(r.pool.broadcast(line)) + "\n")
 	}
 	return out.String(), nil
 }

@@ -47,7 +47,7 @@ endif1:
 TEXT ·fromFixedU8AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	VMOVUPS constants<>+64(SB), Z0
+	VBROADCASTSD constants<>+64(SB), Z0
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+16(FP), SI

@@ -620,152 +620,152 @@ TEXT ·fromYCbCrU8AVX512(SB), $0-48
 	PCALIGN $32
 loop4:
 	VPMOVZXBD (BX), Z0
-	VPSUBD constants<>+576(SB), Z0, Z0
+	VPSUBD.BCST constants<>+576(SB), Z0, Z0
 	VPMOVZXBD (SI), Z1
-	VPSUBD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+640(SB), Z1, Z2
-	VPMULLD constants<>+704(SB), Z0, Z3
-	VPMULLD constants<>+768(SB), Z1, Z1
+	VPSUBD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+640(SB), Z1, Z2
+	VPMULLD.BCST constants<>+704(SB), Z0, Z3
+	VPMULLD.BCST constants<>+768(SB), Z1, Z1
 	VPSUBD Z1, Z3, Z1
-	VPMULLD constants<>+832(SB), Z0, Z0
+	VPMULLD.BCST constants<>+832(SB), Z0, Z0
 	VPMOVZXBD (CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+960(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+960(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+960(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
-	VPADDD constants<>+576(SB), Z4, Z4
-	VPMULLD constants<>+1152(SB), Z4, Z4
+	VPADDD.BCST constants<>+576(SB), Z4, Z4
+	VPMULLD.BCST constants<>+1152(SB), Z4, Z4
 	VPSRLD $0x18, Z4, Z4
-	VPADDD constants<>+576(SB), Z5, Z5
-	VPMULLD constants<>+1152(SB), Z5, Z5
+	VPADDD.BCST constants<>+576(SB), Z5, Z5
+	VPMULLD.BCST constants<>+1152(SB), Z5, Z5
 	VPSRLD $0x18, Z5, Z5
-	VPADDD constants<>+576(SB), Z3, Z3
-	VPMULLD constants<>+1152(SB), Z3, Z3
+	VPADDD.BCST constants<>+576(SB), Z3, Z3
+	VPMULLD.BCST constants<>+1152(SB), Z3, Z3
 	VPSRLD $0x18, Z3, Z3
 	VPSLLD $0x08, Z5, Z5
 	VORPS Z5, Z4, Z4
 	VPSLLD $0x10, Z3, Z3
-	VORPS constants<>+1216(SB), Z3, Z3
+	VORPS.BCST constants<>+1216(SB), Z3, Z3
 	VORPS Z3, Z4, Z3
 	VMOVUPS Z3, (AX)
 	VPMOVZXBD 16(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1280(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+1280(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+1280(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
-	VPADDD constants<>+576(SB), Z4, Z4
-	VPMULLD constants<>+1152(SB), Z4, Z4
+	VPADDD.BCST constants<>+576(SB), Z4, Z4
+	VPMULLD.BCST constants<>+1152(SB), Z4, Z4
 	VPSRLD $0x18, Z4, Z4
-	VPADDD constants<>+576(SB), Z5, Z5
-	VPMULLD constants<>+1152(SB), Z5, Z5
+	VPADDD.BCST constants<>+576(SB), Z5, Z5
+	VPMULLD.BCST constants<>+1152(SB), Z5, Z5
 	VPSRLD $0x18, Z5, Z5
-	VPADDD constants<>+576(SB), Z3, Z3
-	VPMULLD constants<>+1152(SB), Z3, Z3
+	VPADDD.BCST constants<>+576(SB), Z3, Z3
+	VPMULLD.BCST constants<>+1152(SB), Z3, Z3
 	VPSRLD $0x18, Z3, Z3
 	VPSLLD $0x08, Z5, Z5
 	VORPS Z5, Z4, Z4
 	VPSLLD $0x10, Z3, Z3
-	VORPS constants<>+1216(SB), Z3, Z3
+	VORPS.BCST constants<>+1216(SB), Z3, Z3
 	VORPS Z3, Z4, Z3
 	VMOVUPS Z3, 64(AX)
 	VPMOVZXBD 32(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1344(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+1344(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+1344(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
-	VPADDD constants<>+576(SB), Z4, Z4
-	VPMULLD constants<>+1152(SB), Z4, Z4
+	VPADDD.BCST constants<>+576(SB), Z4, Z4
+	VPMULLD.BCST constants<>+1152(SB), Z4, Z4
 	VPSRLD $0x18, Z4, Z4
-	VPADDD constants<>+576(SB), Z5, Z5
-	VPMULLD constants<>+1152(SB), Z5, Z5
+	VPADDD.BCST constants<>+576(SB), Z5, Z5
+	VPMULLD.BCST constants<>+1152(SB), Z5, Z5
 	VPSRLD $0x18, Z5, Z5
-	VPADDD constants<>+576(SB), Z3, Z3
-	VPMULLD constants<>+1152(SB), Z3, Z3
+	VPADDD.BCST constants<>+576(SB), Z3, Z3
+	VPMULLD.BCST constants<>+1152(SB), Z3, Z3
 	VPSRLD $0x18, Z3, Z3
 	VPSLLD $0x08, Z5, Z5
 	VORPS Z5, Z4, Z4
 	VPSLLD $0x10, Z3, Z3
-	VORPS constants<>+1216(SB), Z3, Z3
+	VORPS.BCST constants<>+1216(SB), Z3, Z3
 	VORPS Z3, Z4, Z3
 	VMOVUPS Z3, 128(AX)
 	VPMOVZXBD 48(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1408(SB), Z4
 	VPERMD Z2, Z4, Z2
 	VPADDD Z2, Z3, Z2
-	VPMAXSD constants<>+1024(SB), Z2, Z2
-	VPMINSD constants<>+1088(SB), Z2, Z2
+	VPMAXSD.BCST constants<>+1024(SB), Z2, Z2
+	VPMINSD.BCST constants<>+1088(SB), Z2, Z2
 	VPSRLD $0x08, Z2, Z2
 	VMOVUPS constants<>+1408(SB), Z4
 	VPERMD Z1, Z4, Z1
 	VPADDD Z1, Z3, Z1
-	VPMAXSD constants<>+1024(SB), Z1, Z1
-	VPMINSD constants<>+1088(SB), Z1, Z1
+	VPMAXSD.BCST constants<>+1024(SB), Z1, Z1
+	VPMINSD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x08, Z1, Z1
 	VMOVUPS constants<>+1408(SB), Z4
 	VPERMD Z0, Z4, Z0
 	VPADDD Z0, Z3, Z0
-	VPMAXSD constants<>+1024(SB), Z0, Z0
-	VPMINSD constants<>+1088(SB), Z0, Z0
+	VPMAXSD.BCST constants<>+1024(SB), Z0, Z0
+	VPMINSD.BCST constants<>+1088(SB), Z0, Z0
 	VPSRLD $0x08, Z0, Z0
-	VPADDD constants<>+576(SB), Z2, Z2
-	VPMULLD constants<>+1152(SB), Z2, Z2
+	VPADDD.BCST constants<>+576(SB), Z2, Z2
+	VPMULLD.BCST constants<>+1152(SB), Z2, Z2
 	VPSRLD $0x18, Z2, Z2
-	VPADDD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+1152(SB), Z1, Z1
+	VPADDD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+1152(SB), Z1, Z1
 	VPSRLD $0x18, Z1, Z1
-	VPADDD constants<>+576(SB), Z0, Z0
-	VPMULLD constants<>+1152(SB), Z0, Z0
+	VPADDD.BCST constants<>+576(SB), Z0, Z0
+	VPMULLD.BCST constants<>+1152(SB), Z0, Z0
 	VPSRLD $0x18, Z0, Z0
 	VPSLLD $0x08, Z1, Z1
 	VORPS Z1, Z2, Z1
 	VPSLLD $0x10, Z0, Z0
-	VORPS constants<>+1216(SB), Z0, Z0
+	VORPS.BCST constants<>+1216(SB), Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPS Z0, 192(AX)
 	ADDQ $+256, AX
@@ -785,82 +785,82 @@ else1:
 	PCALIGN $32
 loop8:
 	VPMOVZXBD (BX), Z0
-	VPSUBD constants<>+576(SB), Z0, Z0
+	VPSUBD.BCST constants<>+576(SB), Z0, Z0
 	VPMOVZXBD (SI), Z1
-	VPSUBD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+640(SB), Z1, Z2
-	VPMULLD constants<>+704(SB), Z0, Z3
-	VPMULLD constants<>+768(SB), Z1, Z1
+	VPSUBD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+640(SB), Z1, Z2
+	VPMULLD.BCST constants<>+704(SB), Z0, Z3
+	VPMULLD.BCST constants<>+768(SB), Z1, Z1
 	VPSUBD Z1, Z3, Z1
-	VPMULLD constants<>+832(SB), Z0, Z0
+	VPMULLD.BCST constants<>+832(SB), Z0, Z0
 	VPMOVZXBD (CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1472(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+1472(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+1472(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
-	VPADDD constants<>+576(SB), Z4, Z4
-	VPMULLD constants<>+1152(SB), Z4, Z4
+	VPADDD.BCST constants<>+576(SB), Z4, Z4
+	VPMULLD.BCST constants<>+1152(SB), Z4, Z4
 	VPSRLD $0x18, Z4, Z4
-	VPADDD constants<>+576(SB), Z5, Z5
-	VPMULLD constants<>+1152(SB), Z5, Z5
+	VPADDD.BCST constants<>+576(SB), Z5, Z5
+	VPMULLD.BCST constants<>+1152(SB), Z5, Z5
 	VPSRLD $0x18, Z5, Z5
-	VPADDD constants<>+576(SB), Z3, Z3
-	VPMULLD constants<>+1152(SB), Z3, Z3
+	VPADDD.BCST constants<>+576(SB), Z3, Z3
+	VPMULLD.BCST constants<>+1152(SB), Z3, Z3
 	VPSRLD $0x18, Z3, Z3
 	VPSLLD $0x08, Z5, Z5
 	VORPS Z5, Z4, Z4
 	VPSLLD $0x10, Z3, Z3
-	VORPS constants<>+1216(SB), Z3, Z3
+	VORPS.BCST constants<>+1216(SB), Z3, Z3
 	VORPS Z3, Z4, Z3
 	VMOVUPS Z3, (AX)
 	VPMOVZXBD 16(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1536(SB), Z4
 	VPERMD Z2, Z4, Z2
 	VPADDD Z2, Z3, Z2
-	VPMAXSD constants<>+1024(SB), Z2, Z2
-	VPMINSD constants<>+1088(SB), Z2, Z2
+	VPMAXSD.BCST constants<>+1024(SB), Z2, Z2
+	VPMINSD.BCST constants<>+1088(SB), Z2, Z2
 	VPSRLD $0x08, Z2, Z2
 	VMOVUPS constants<>+1536(SB), Z4
 	VPERMD Z1, Z4, Z1
 	VPADDD Z1, Z3, Z1
-	VPMAXSD constants<>+1024(SB), Z1, Z1
-	VPMINSD constants<>+1088(SB), Z1, Z1
+	VPMAXSD.BCST constants<>+1024(SB), Z1, Z1
+	VPMINSD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x08, Z1, Z1
 	VMOVUPS constants<>+1536(SB), Z4
 	VPERMD Z0, Z4, Z0
 	VPADDD Z0, Z3, Z0
-	VPMAXSD constants<>+1024(SB), Z0, Z0
-	VPMINSD constants<>+1088(SB), Z0, Z0
+	VPMAXSD.BCST constants<>+1024(SB), Z0, Z0
+	VPMINSD.BCST constants<>+1088(SB), Z0, Z0
 	VPSRLD $0x08, Z0, Z0
-	VPADDD constants<>+576(SB), Z2, Z2
-	VPMULLD constants<>+1152(SB), Z2, Z2
+	VPADDD.BCST constants<>+576(SB), Z2, Z2
+	VPMULLD.BCST constants<>+1152(SB), Z2, Z2
 	VPSRLD $0x18, Z2, Z2
-	VPADDD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+1152(SB), Z1, Z1
+	VPADDD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+1152(SB), Z1, Z1
 	VPSRLD $0x18, Z1, Z1
-	VPADDD constants<>+576(SB), Z0, Z0
-	VPMULLD constants<>+1152(SB), Z0, Z0
+	VPADDD.BCST constants<>+576(SB), Z0, Z0
+	VPMULLD.BCST constants<>+1152(SB), Z0, Z0
 	VPSRLD $0x18, Z0, Z0
 	VPSLLD $0x08, Z1, Z1
 	VORPS Z1, Z2, Z1
 	VPSLLD $0x10, Z0, Z0
-	VORPS constants<>+1216(SB), Z0, Z0
+	VORPS.BCST constants<>+1216(SB), Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPS Z0, 64(AX)
 	ADDQ $+128, AX
@@ -878,41 +878,41 @@ else5:
 	PCALIGN $32
 loop10:
 	VPMOVZXBD (BX), Z0
-	VPSUBD constants<>+576(SB), Z0, Z0
+	VPSUBD.BCST constants<>+576(SB), Z0, Z0
 	VPMOVZXBD (SI), Z1
-	VPSUBD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+640(SB), Z1, Z2
-	VPMULLD constants<>+704(SB), Z0, Z3
-	VPMULLD constants<>+768(SB), Z1, Z1
+	VPSUBD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+640(SB), Z1, Z2
+	VPMULLD.BCST constants<>+704(SB), Z0, Z3
+	VPMULLD.BCST constants<>+768(SB), Z1, Z1
 	VPSUBD Z1, Z3, Z1
-	VPMULLD constants<>+832(SB), Z0, Z0
+	VPMULLD.BCST constants<>+832(SB), Z0, Z0
 	VPMOVZXBD (CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VPADDD Z2, Z3, Z2
-	VPMAXSD constants<>+1024(SB), Z2, Z2
-	VPMINSD constants<>+1088(SB), Z2, Z2
+	VPMAXSD.BCST constants<>+1024(SB), Z2, Z2
+	VPMINSD.BCST constants<>+1088(SB), Z2, Z2
 	VPSRLD $0x08, Z2, Z2
 	VPADDD Z1, Z3, Z1
-	VPMAXSD constants<>+1024(SB), Z1, Z1
-	VPMINSD constants<>+1088(SB), Z1, Z1
+	VPMAXSD.BCST constants<>+1024(SB), Z1, Z1
+	VPMINSD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x08, Z1, Z1
 	VPADDD Z0, Z3, Z0
-	VPMAXSD constants<>+1024(SB), Z0, Z0
-	VPMINSD constants<>+1088(SB), Z0, Z0
+	VPMAXSD.BCST constants<>+1024(SB), Z0, Z0
+	VPMINSD.BCST constants<>+1088(SB), Z0, Z0
 	VPSRLD $0x08, Z0, Z0
-	VPADDD constants<>+576(SB), Z2, Z2
-	VPMULLD constants<>+1152(SB), Z2, Z2
+	VPADDD.BCST constants<>+576(SB), Z2, Z2
+	VPMULLD.BCST constants<>+1152(SB), Z2, Z2
 	VPSRLD $0x18, Z2, Z2
-	VPADDD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+1152(SB), Z1, Z1
+	VPADDD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+1152(SB), Z1, Z1
 	VPSRLD $0x18, Z1, Z1
-	VPADDD constants<>+576(SB), Z0, Z0
-	VPMULLD constants<>+1152(SB), Z0, Z0
+	VPADDD.BCST constants<>+576(SB), Z0, Z0
+	VPMULLD.BCST constants<>+1152(SB), Z0, Z0
 	VPSRLD $0x18, Z0, Z0
 	VPSLLD $0x08, Z1, Z1
 	VORPS Z1, Z2, Z1
 	VPSLLD $0x10, Z0, Z0
-	VORPS constants<>+1216(SB), Z0, Z0
+	VORPS.BCST constants<>+1216(SB), Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $+64, AX
@@ -942,37 +942,37 @@ TEXT ·fromYCbCrU16AVX512(SB), $0-48
 	PCALIGN $32
 loop4:
 	VPMOVZXBD (BX), Z0
-	VPSUBD constants<>+576(SB), Z0, Z0
+	VPSUBD.BCST constants<>+576(SB), Z0, Z0
 	VPMOVZXBD (SI), Z1
-	VPSUBD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+640(SB), Z1, Z2
-	VPMULLD constants<>+704(SB), Z0, Z3
-	VPMULLD constants<>+768(SB), Z1, Z1
+	VPSUBD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+640(SB), Z1, Z2
+	VPMULLD.BCST constants<>+704(SB), Z0, Z3
+	VPMULLD.BCST constants<>+768(SB), Z1, Z1
 	VPSUBD Z1, Z3, Z1
-	VPMULLD constants<>+832(SB), Z0, Z0
+	VPMULLD.BCST constants<>+832(SB), Z0, Z0
 	VPMOVZXBD (CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+960(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+960(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+960(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
 	VPSLLD $0x10, Z5, Z5
 	VORPS Z5, Z4, Z4
-	VORPS constants<>+1600(SB), Z3, Z3
+	VORPS.BCST constants<>+1600(SB), Z3, Z3
 	VMOVUPS Z4, Z5
 	VMOVUPS constants<>+1664(SB), Z6
 	VPERMT2PS Z3, Z6, Z5
@@ -981,28 +981,28 @@ loop4:
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z4, 64(AX)
 	VPMOVZXBD 16(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1280(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+1280(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+1280(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
 	VPSLLD $0x10, Z5, Z5
 	VORPS Z5, Z4, Z4
-	VORPS constants<>+1600(SB), Z3, Z3
+	VORPS.BCST constants<>+1600(SB), Z3, Z3
 	VMOVUPS Z4, Z5
 	VMOVUPS constants<>+1664(SB), Z6
 	VPERMT2PS Z3, Z6, Z5
@@ -1011,28 +1011,28 @@ loop4:
 	VMOVUPS Z5, 128(AX)
 	VMOVUPS Z4, 192(AX)
 	VPMOVZXBD 32(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1344(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+1344(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+1344(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
 	VPSLLD $0x10, Z5, Z5
 	VORPS Z5, Z4, Z4
-	VORPS constants<>+1600(SB), Z3, Z3
+	VORPS.BCST constants<>+1600(SB), Z3, Z3
 	VMOVUPS Z4, Z5
 	VMOVUPS constants<>+1664(SB), Z6
 	VPERMT2PS Z3, Z6, Z5
@@ -1041,28 +1041,28 @@ loop4:
 	VMOVUPS Z5, 256(AX)
 	VMOVUPS Z4, 320(AX)
 	VPMOVZXBD 48(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1408(SB), Z4
 	VPERMD Z2, Z4, Z2
 	VPADDD Z2, Z3, Z2
-	VPMAXSD constants<>+1024(SB), Z2, Z2
-	VPMINSD constants<>+1088(SB), Z2, Z2
+	VPMAXSD.BCST constants<>+1024(SB), Z2, Z2
+	VPMINSD.BCST constants<>+1088(SB), Z2, Z2
 	VPSRLD $0x08, Z2, Z2
 	VMOVUPS constants<>+1408(SB), Z4
 	VPERMD Z1, Z4, Z1
 	VPADDD Z1, Z3, Z1
-	VPMAXSD constants<>+1024(SB), Z1, Z1
-	VPMINSD constants<>+1088(SB), Z1, Z1
+	VPMAXSD.BCST constants<>+1024(SB), Z1, Z1
+	VPMINSD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x08, Z1, Z1
 	VMOVUPS constants<>+1408(SB), Z4
 	VPERMD Z0, Z4, Z0
 	VPADDD Z0, Z3, Z0
-	VPMAXSD constants<>+1024(SB), Z0, Z0
-	VPMINSD constants<>+1088(SB), Z0, Z0
+	VPMAXSD.BCST constants<>+1024(SB), Z0, Z0
+	VPMINSD.BCST constants<>+1088(SB), Z0, Z0
 	VPSRLD $0x08, Z0, Z0
 	VPSLLD $0x10, Z1, Z1
 	VORPS Z1, Z2, Z1
-	VORPS constants<>+1600(SB), Z0, Z0
+	VORPS.BCST constants<>+1600(SB), Z0, Z0
 	VMOVUPS Z1, Z2
 	VMOVUPS constants<>+1664(SB), Z3
 	VPERMT2PS Z0, Z3, Z2
@@ -1087,37 +1087,37 @@ else1:
 	PCALIGN $32
 loop8:
 	VPMOVZXBD (BX), Z0
-	VPSUBD constants<>+576(SB), Z0, Z0
+	VPSUBD.BCST constants<>+576(SB), Z0, Z0
 	VPMOVZXBD (SI), Z1
-	VPSUBD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+640(SB), Z1, Z2
-	VPMULLD constants<>+704(SB), Z0, Z3
-	VPMULLD constants<>+768(SB), Z1, Z1
+	VPSUBD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+640(SB), Z1, Z2
+	VPMULLD.BCST constants<>+704(SB), Z0, Z3
+	VPMULLD.BCST constants<>+768(SB), Z1, Z1
 	VPSUBD Z1, Z3, Z1
-	VPMULLD constants<>+832(SB), Z0, Z0
+	VPMULLD.BCST constants<>+832(SB), Z0, Z0
 	VPMOVZXBD (CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1472(SB), Z4
 	VPERMD Z2, Z4, Z4
 	VPADDD Z4, Z3, Z4
-	VPMAXSD constants<>+1024(SB), Z4, Z4
-	VPMINSD constants<>+1088(SB), Z4, Z4
+	VPMAXSD.BCST constants<>+1024(SB), Z4, Z4
+	VPMINSD.BCST constants<>+1088(SB), Z4, Z4
 	VPSRLD $0x08, Z4, Z4
 	VMOVUPS constants<>+1472(SB), Z5
 	VPERMD Z1, Z5, Z5
 	VPADDD Z5, Z3, Z5
-	VPMAXSD constants<>+1024(SB), Z5, Z5
-	VPMINSD constants<>+1088(SB), Z5, Z5
+	VPMAXSD.BCST constants<>+1024(SB), Z5, Z5
+	VPMINSD.BCST constants<>+1088(SB), Z5, Z5
 	VPSRLD $0x08, Z5, Z5
 	VMOVUPS constants<>+1472(SB), Z6
 	VPERMD Z0, Z6, Z6
 	VPADDD Z6, Z3, Z3
-	VPMAXSD constants<>+1024(SB), Z3, Z3
-	VPMINSD constants<>+1088(SB), Z3, Z3
+	VPMAXSD.BCST constants<>+1024(SB), Z3, Z3
+	VPMINSD.BCST constants<>+1088(SB), Z3, Z3
 	VPSRLD $0x08, Z3, Z3
 	VPSLLD $0x10, Z5, Z5
 	VORPS Z5, Z4, Z4
-	VORPS constants<>+1600(SB), Z3, Z3
+	VORPS.BCST constants<>+1600(SB), Z3, Z3
 	VMOVUPS Z4, Z5
 	VMOVUPS constants<>+1664(SB), Z6
 	VPERMT2PS Z3, Z6, Z5
@@ -1126,28 +1126,28 @@ loop8:
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z4, 64(AX)
 	VPMOVZXBD 16(CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VMOVUPS constants<>+1536(SB), Z4
 	VPERMD Z2, Z4, Z2
 	VPADDD Z2, Z3, Z2
-	VPMAXSD constants<>+1024(SB), Z2, Z2
-	VPMINSD constants<>+1088(SB), Z2, Z2
+	VPMAXSD.BCST constants<>+1024(SB), Z2, Z2
+	VPMINSD.BCST constants<>+1088(SB), Z2, Z2
 	VPSRLD $0x08, Z2, Z2
 	VMOVUPS constants<>+1536(SB), Z4
 	VPERMD Z1, Z4, Z1
 	VPADDD Z1, Z3, Z1
-	VPMAXSD constants<>+1024(SB), Z1, Z1
-	VPMINSD constants<>+1088(SB), Z1, Z1
+	VPMAXSD.BCST constants<>+1024(SB), Z1, Z1
+	VPMINSD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x08, Z1, Z1
 	VMOVUPS constants<>+1536(SB), Z4
 	VPERMD Z0, Z4, Z0
 	VPADDD Z0, Z3, Z0
-	VPMAXSD constants<>+1024(SB), Z0, Z0
-	VPMINSD constants<>+1088(SB), Z0, Z0
+	VPMAXSD.BCST constants<>+1024(SB), Z0, Z0
+	VPMINSD.BCST constants<>+1088(SB), Z0, Z0
 	VPSRLD $0x08, Z0, Z0
 	VPSLLD $0x10, Z1, Z1
 	VORPS Z1, Z2, Z1
-	VORPS constants<>+1600(SB), Z0, Z0
+	VORPS.BCST constants<>+1600(SB), Z0, Z0
 	VMOVUPS Z1, Z2
 	VMOVUPS constants<>+1664(SB), Z3
 	VPERMT2PS Z0, Z3, Z2
@@ -1170,31 +1170,31 @@ else5:
 	PCALIGN $32
 loop10:
 	VPMOVZXBD (BX), Z0
-	VPSUBD constants<>+576(SB), Z0, Z0
+	VPSUBD.BCST constants<>+576(SB), Z0, Z0
 	VPMOVZXBD (SI), Z1
-	VPSUBD constants<>+576(SB), Z1, Z1
-	VPMULLD constants<>+640(SB), Z1, Z2
-	VPMULLD constants<>+704(SB), Z0, Z3
-	VPMULLD constants<>+768(SB), Z1, Z1
+	VPSUBD.BCST constants<>+576(SB), Z1, Z1
+	VPMULLD.BCST constants<>+640(SB), Z1, Z2
+	VPMULLD.BCST constants<>+704(SB), Z0, Z3
+	VPMULLD.BCST constants<>+768(SB), Z1, Z1
 	VPSUBD Z1, Z3, Z1
-	VPMULLD constants<>+832(SB), Z0, Z0
+	VPMULLD.BCST constants<>+832(SB), Z0, Z0
 	VPMOVZXBD (CX), Z3
-	VPMULLD constants<>+896(SB), Z3, Z3
+	VPMULLD.BCST constants<>+896(SB), Z3, Z3
 	VPADDD Z2, Z3, Z2
-	VPMAXSD constants<>+1024(SB), Z2, Z2
-	VPMINSD constants<>+1088(SB), Z2, Z2
+	VPMAXSD.BCST constants<>+1024(SB), Z2, Z2
+	VPMINSD.BCST constants<>+1088(SB), Z2, Z2
 	VPSRLD $0x08, Z2, Z2
 	VPADDD Z1, Z3, Z1
-	VPMAXSD constants<>+1024(SB), Z1, Z1
-	VPMINSD constants<>+1088(SB), Z1, Z1
+	VPMAXSD.BCST constants<>+1024(SB), Z1, Z1
+	VPMINSD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x08, Z1, Z1
 	VPADDD Z0, Z3, Z0
-	VPMAXSD constants<>+1024(SB), Z0, Z0
-	VPMINSD constants<>+1088(SB), Z0, Z0
+	VPMAXSD.BCST constants<>+1024(SB), Z0, Z0
+	VPMINSD.BCST constants<>+1088(SB), Z0, Z0
 	VPSRLD $0x08, Z0, Z0
 	VPSLLD $0x10, Z1, Z1
 	VORPS Z1, Z2, Z1
-	VORPS constants<>+1600(SB), Z0, Z0
+	VORPS.BCST constants<>+1600(SB), Z0, Z0
 	VMOVUPS Z1, Z2
 	VMOVUPS constants<>+1664(SB), Z3
 	VPERMT2PS Z0, Z3, Z2

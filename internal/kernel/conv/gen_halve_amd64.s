@@ -155,9 +155,9 @@ TEXT ·halveU8AVX512(SB), $0-64
 	SHLQ $0x01, R8
 	MOVQ DI, R9
 	SHLQ $0x01, R9
-	VMOVUPS constants<>+128(SB), Z2
-	VMOVUPS constants<>+192(SB), Z3
-	VMOVUPS constants<>+256(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+192(SB), Z3
+	VBROADCASTSD constants<>+256(SB), Z4
 	CMPQ R9, $+15
 	JLE else1
 	CMPQ SI, $+4

@@ -110,7 +110,7 @@ TEXT ·narrowU8AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	VXORPS X0, X0, X0
-	VMOVUPS constants<>+64(SB), Z1
+	VBROADCASTSD constants<>+64(SB), Z1
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+16(FP), SI
@@ -151,7 +151,7 @@ TEXT ·narrowU16AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	VXORPS X0, X0, X0
-	VMOVUPS constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+128(SB), Z1
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+16(FP), SI

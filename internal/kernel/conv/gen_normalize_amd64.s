@@ -79,7 +79,7 @@ endif1:
 TEXT ·normalizeU8AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	VMOVUPS constants<>+64(SB), Z0
+	VBROADCASTSD constants<>+64(SB), Z0
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+16(FP), SI
@@ -115,7 +115,7 @@ endif1:
 TEXT ·normalizeU16AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	VMOVUPS constants<>+128(SB), Z0
+	VBROADCASTSD constants<>+128(SB), Z0
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+16(FP), SI

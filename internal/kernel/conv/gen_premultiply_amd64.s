@@ -45,7 +45,7 @@ loop2:
 	VPMULLD Z2, Z1, Z1
 	VPSRLD $0x10, Z1, Z2
 	VPADDD Z2, Z1, Z1
-	VPADDD constants<>+128(SB), Z1, Z1
+	VPADDD.BCST constants<>+128(SB), Z1, Z1
 	VPSRLD $0x10, Z1, Z1
 	VPMOVDW Z1, (AX)
 	ADDQ $+32, AX

@@ -128,8 +128,8 @@ TEXT ·quantizeU8AVX512(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	VBROADCASTSS scale+16(FP), Z0
-	VMOVUPS constants<>+128(SB), Z1
-	VMOVUPS constants<>+192(SB), Z2
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+192(SB), Z2
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+24(FP), SI
@@ -178,8 +178,8 @@ TEXT ·quantizeU16AVX512(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	VBROADCASTSS scale+16(FP), Z0
-	VMOVUPS constants<>+128(SB), Z1
-	VMOVUPS constants<>+256(SB), Z2
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+256(SB), Z2
 	MOVQ $0, SI
 	MOVQ SI, DX
 	MOVQ srcLen+24(FP), SI

@@ -1322,12 +1322,12 @@ TEXT ·rangeWeightsF32AVX512(SB), $0-72
 	LEAQ (R9), CX
 	LEAQ (CX)(DI*2), R9
 	LEAQ (R9)(DI*1), BX
-	VMOVUPS constants<>+384(SB), Z2
-	VMOVUPS constants<>+448(SB), Z3
-	VMOVUPS constants<>+512(SB), Z4
-	VMOVUPS constants<>+576(SB), Z5
-	VMOVUPS constants<>+640(SB), Z6
-	VMOVUPS constants<>+704(SB), Z7
+	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+640(SB), Z6
+	VBROADCASTSD constants<>+704(SB), Z7
 	CMPQ SI, $+64
 	JLT endif7
 	PCALIGN $32
@@ -1495,12 +1495,12 @@ else5:
 	LEAQ (R8), DX
 	LEAQ (CX)(BX*4), BX
 	LEAQ (BX), CX
-	VMOVUPS constants<>+384(SB), Z2
-	VMOVUPS constants<>+448(SB), Z3
-	VMOVUPS constants<>+512(SB), Z4
-	VMOVUPS constants<>+576(SB), Z5
-	VMOVUPS constants<>+640(SB), Z6
-	VMOVUPS constants<>+704(SB), Z7
+	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+640(SB), Z6
+	VBROADCASTSD constants<>+704(SB), Z7
 	CMPQ SI, $+64
 	JLT endif11
 	PCALIGN $32
@@ -1647,12 +1647,12 @@ else3:
 	LEAQ (R8), DX
 	LEAQ (CX)(BX*4), BX
 	LEAQ (BX), CX
-	VMOVUPS constants<>+384(SB), Z2
-	VMOVUPS constants<>+448(SB), Z3
-	VMOVUPS constants<>+512(SB), Z4
-	VMOVUPS constants<>+576(SB), Z5
-	VMOVUPS constants<>+640(SB), Z6
-	VMOVUPS constants<>+704(SB), Z7
+	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+640(SB), Z6
+	VBROADCASTSD constants<>+704(SB), Z7
 	CMPQ SI, $+64
 	JLT endif17
 	PCALIGN $32
@@ -1776,11 +1776,11 @@ else15:
 	LEAQ (DI), DX
 	LEAQ (CX)(BX*4), BX
 	LEAQ (BX), CX
-	VMOVUPS constants<>+448(SB), Z2
-	VMOVUPS constants<>+512(SB), Z3
-	VMOVUPS constants<>+576(SB), Z4
-	VMOVUPS constants<>+640(SB), Z5
-	VMOVUPS constants<>+704(SB), Z6
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+512(SB), Z3
+	VBROADCASTSD constants<>+576(SB), Z4
+	VBROADCASTSD constants<>+640(SB), Z5
+	VBROADCASTSD constants<>+704(SB), Z6
 	CMPQ SI, $+64
 	JLT endif21
 	PCALIGN $32
@@ -1889,13 +1889,13 @@ else1:
 	LEAQ (R9), CX
 	LEAQ (CX)(DI*2), R9
 	LEAQ (R9)(DI*1), BX
-	VMOVUPS constants<>+384(SB), Z2
-	VMOVUPS constants<>+768(SB), Z3
-	VMOVUPS constants<>+832(SB), Z4
-	VMOVUPS constants<>+896(SB), Z5
-	VMOVUPS constants<>+960(SB), Z6
-	VMOVUPS constants<>+1024(SB), Z7
-	VMOVUPS constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+768(SB), Z3
+	VBROADCASTSD constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+960(SB), Z6
+	VBROADCASTSD constants<>+1024(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
 	CMPQ SI, $+64
 	JLT endif29
 	PCALIGN $32
@@ -2068,13 +2068,13 @@ else27:
 	LEAQ (R8), DX
 	LEAQ (CX)(BX*4), BX
 	LEAQ (BX), CX
-	VMOVUPS constants<>+384(SB), Z2
-	VMOVUPS constants<>+768(SB), Z3
-	VMOVUPS constants<>+832(SB), Z4
-	VMOVUPS constants<>+896(SB), Z5
-	VMOVUPS constants<>+960(SB), Z6
-	VMOVUPS constants<>+1024(SB), Z7
-	VMOVUPS constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+768(SB), Z3
+	VBROADCASTSD constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+960(SB), Z6
+	VBROADCASTSD constants<>+1024(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
 	CMPQ SI, $+64
 	JLT endif33
 	PCALIGN $32
@@ -2226,13 +2226,13 @@ else25:
 	LEAQ (R8), DX
 	LEAQ (CX)(BX*4), BX
 	LEAQ (BX), CX
-	VMOVUPS constants<>+384(SB), Z2
-	VMOVUPS constants<>+768(SB), Z3
-	VMOVUPS constants<>+832(SB), Z4
-	VMOVUPS constants<>+896(SB), Z5
-	VMOVUPS constants<>+960(SB), Z6
-	VMOVUPS constants<>+1024(SB), Z7
-	VMOVUPS constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+768(SB), Z3
+	VBROADCASTSD constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+960(SB), Z6
+	VBROADCASTSD constants<>+1024(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
 	CMPQ SI, $+64
 	JLT endif39
 	PCALIGN $32
@@ -2361,12 +2361,12 @@ else37:
 	LEAQ (DI), DX
 	LEAQ (CX)(BX*4), BX
 	LEAQ (BX), CX
-	VMOVUPS constants<>+768(SB), Z2
-	VMOVUPS constants<>+832(SB), Z3
-	VMOVUPS constants<>+896(SB), Z4
-	VMOVUPS constants<>+960(SB), Z5
-	VMOVUPS constants<>+1024(SB), Z6
-	VMOVUPS constants<>+448(SB), Z7
+	VBROADCASTSD constants<>+768(SB), Z2
+	VBROADCASTSD constants<>+832(SB), Z3
+	VBROADCASTSD constants<>+896(SB), Z4
+	VBROADCASTSD constants<>+960(SB), Z5
+	VBROADCASTSD constants<>+1024(SB), Z6
+	VBROADCASTSD constants<>+448(SB), Z7
 	CMPQ SI, $+64
 	JLT endif43
 	PCALIGN $32

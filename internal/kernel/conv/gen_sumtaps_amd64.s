@@ -214,7 +214,7 @@ TEXT ·sumTapsF32AVX512(SB), $0-72
 	VBROADCASTSS divisor+48(FP), Z0
 	MOVQ ahead+56(FP), R8
 	MOVQ streaming+64(FP), R9
-	VCMPPS $0x00, constants<>+128(SB), Z0, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z0, K1
 	MOVQ $65535, R11
 	KMOVQ R11, K2
 	KANDNQ K2, K1, K1

@@ -2095,7 +2095,7 @@ endif3:
 	VFMADD231PS 384(DI), Z1, Z9
 	VFMADD231PS 448(DI), Z1, Z10
 endif5:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif6
 	VDIVPS Z2, Z3, Z3
@@ -2185,7 +2185,7 @@ endif16:
 	VFMADD231PS 384(DI), Z1, Z9
 	VFMADD231PS 448(DI), Z1, Z10
 endif18:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif19
 	VDIVPS Z2, Z3, Z3
@@ -2262,7 +2262,7 @@ endif20:
 	VMOVUPS.Z 448(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z10
 endif22:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif23
 	VDIVPS Z2, Z3, Z3
@@ -2334,7 +2334,7 @@ endif26:
 	VFMADD231PS 320(DI), Z1, Z8
 	VFMADD231PS 384(DI), Z1, Z9
 endif28:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif29
 	VDIVPS Z2, Z3, Z3
@@ -2405,7 +2405,7 @@ endif30:
 	VMOVUPS.Z 384(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z9
 endif32:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif33
 	VDIVPS Z2, Z3, Z3
@@ -2474,7 +2474,7 @@ endif38:
 	VFMADD231PS 256(DI), Z1, Z7
 	VFMADD231PS 320(DI), Z1, Z8
 endif40:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif41
 	VDIVPS Z2, Z3, Z3
@@ -2539,7 +2539,7 @@ endif42:
 	VMOVUPS.Z 320(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z8
 endif44:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif45
 	VDIVPS Z2, Z3, Z3
@@ -2599,7 +2599,7 @@ endif48:
 	VFMADD231PS 192(DI), Z1, Z6
 	VFMADD231PS 256(DI), Z1, Z7
 endif50:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif51
 	VDIVPS Z2, Z3, Z3
@@ -2658,7 +2658,7 @@ endif52:
 	VMOVUPS.Z 256(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z7
 endif54:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif55
 	VDIVPS Z2, Z3, Z3
@@ -2718,7 +2718,7 @@ endif62:
 	VFMADD231PS 128(DI), Z1, Z5
 	VFMADD231PS 192(DI), Z1, Z6
 endif64:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif65
 	VDIVPS Z2, Z3, Z3
@@ -2771,7 +2771,7 @@ endif66:
 	VMOVUPS.Z 192(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z6
 endif68:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif69
 	VDIVPS Z2, Z3, Z3
@@ -2819,7 +2819,7 @@ endif72:
 	VFMADD231PS 64(DI), Z1, Z4
 	VFMADD231PS 128(DI), Z1, Z5
 endif74:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif75
 	VDIVPS Z2, Z3, Z3
@@ -2866,7 +2866,7 @@ endif76:
 	VMOVUPS.Z 128(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z5
 endif78:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif79
 	VDIVPS Z2, Z3, Z3
@@ -2911,7 +2911,7 @@ endif84:
 	VFMADD231PS (DI), Z1, Z3
 	VFMADD231PS 64(DI), Z1, Z4
 endif86:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif87
 	VDIVPS Z2, Z3, Z3
@@ -2952,7 +2952,7 @@ endif88:
 	VMOVUPS.Z 64(DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z4
 endif90:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif91
 	VDIVPS Z2, Z3, Z3
@@ -2988,7 +2988,7 @@ endif94:
 	JNE endif96
 	VFMADD231PS (DI), Z1, Z3
 endif96:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K1
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif97
 	VDIVPS Z2, Z3, Z3
@@ -3023,7 +3023,7 @@ endif98:
 	VMOVUPS.Z (DI), K1, Z0
 	VFMADD231PS Z0, Z1, Z3
 endif100:
-	VCMPPS $0x00, constants<>+128(SB), Z2, K2
+	VCMPPS.BCST $0x00, constants<>+128(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif101
 	VDIVPS Z2, Z3, Z3
@@ -3106,7 +3106,7 @@ endif3:
 	VFMADD231PD 384(DI), Z1, Z9
 	VFMADD231PD 448(DI), Z1, Z10
 endif5:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif6
 	VDIVPD Z2, Z3, Z3
@@ -3196,7 +3196,7 @@ endif16:
 	VFMADD231PD 384(DI), Z1, Z9
 	VFMADD231PD 448(DI), Z1, Z10
 endif18:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif19
 	VDIVPD Z2, Z3, Z3
@@ -3273,7 +3273,7 @@ endif20:
 	VMOVUPD.Z 448(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z10
 endif22:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif23
 	VDIVPD Z2, Z3, Z3
@@ -3345,7 +3345,7 @@ endif26:
 	VFMADD231PD 320(DI), Z1, Z8
 	VFMADD231PD 384(DI), Z1, Z9
 endif28:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif29
 	VDIVPD Z2, Z3, Z3
@@ -3416,7 +3416,7 @@ endif30:
 	VMOVUPD.Z 384(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z9
 endif32:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif33
 	VDIVPD Z2, Z3, Z3
@@ -3485,7 +3485,7 @@ endif38:
 	VFMADD231PD 256(DI), Z1, Z7
 	VFMADD231PD 320(DI), Z1, Z8
 endif40:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif41
 	VDIVPD Z2, Z3, Z3
@@ -3550,7 +3550,7 @@ endif42:
 	VMOVUPD.Z 320(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z8
 endif44:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif45
 	VDIVPD Z2, Z3, Z3
@@ -3610,7 +3610,7 @@ endif48:
 	VFMADD231PD 192(DI), Z1, Z6
 	VFMADD231PD 256(DI), Z1, Z7
 endif50:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif51
 	VDIVPD Z2, Z3, Z3
@@ -3669,7 +3669,7 @@ endif52:
 	VMOVUPD.Z 256(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z7
 endif54:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif55
 	VDIVPD Z2, Z3, Z3
@@ -3729,7 +3729,7 @@ endif62:
 	VFMADD231PD 128(DI), Z1, Z5
 	VFMADD231PD 192(DI), Z1, Z6
 endif64:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif65
 	VDIVPD Z2, Z3, Z3
@@ -3782,7 +3782,7 @@ endif66:
 	VMOVUPD.Z 192(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z6
 endif68:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif69
 	VDIVPD Z2, Z3, Z3
@@ -3830,7 +3830,7 @@ endif72:
 	VFMADD231PD 64(DI), Z1, Z4
 	VFMADD231PD 128(DI), Z1, Z5
 endif74:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif75
 	VDIVPD Z2, Z3, Z3
@@ -3877,7 +3877,7 @@ endif76:
 	VMOVUPD.Z 128(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z5
 endif78:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif79
 	VDIVPD Z2, Z3, Z3
@@ -3922,7 +3922,7 @@ endif84:
 	VFMADD231PD (DI), Z1, Z3
 	VFMADD231PD 64(DI), Z1, Z4
 endif86:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif87
 	VDIVPD Z2, Z3, Z3
@@ -3963,7 +3963,7 @@ endif88:
 	VMOVUPD.Z 64(DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z4
 endif90:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif91
 	VDIVPD Z2, Z3, Z3
@@ -3999,7 +3999,7 @@ endif94:
 	JNE endif96
 	VFMADD231PD (DI), Z1, Z3
 endif96:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K1
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K1
 	KORTESTQ K1, K1
 	JNE endif97
 	VDIVPD Z2, Z3, Z3
@@ -4034,7 +4034,7 @@ endif98:
 	VMOVUPD.Z (DI), K1, Z0
 	VFMADD231PD Z0, Z1, Z3
 endif100:
-	VCMPPD $0x00, constants<>+192(SB), Z2, K2
+	VCMPPD.BCST $0x00, constants<>+192(SB), Z2, K2
 	KORTESTQ K2, K2
 	JNE endif101
 	VDIVPD Z2, Z3, Z3

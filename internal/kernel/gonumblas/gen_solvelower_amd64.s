@@ -426,8 +426,8 @@ loop4:
 endif3:
 	VBROADCASTSS (R11), Z6
 	VSUBPS Z0, Z6, Z0
-	VMOVUPS constants<>+64(SB), Z4
-	VMOVUPS constants<>+64(SB), Z6
+	VBROADCASTSD constants<>+64(SB), Z4
+	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPS Z6, Z5
 	CMPQ CX, $+0
 	JNE endif5
@@ -448,8 +448,8 @@ endif5:
 	ADDQ SI, R10
 	VBROADCASTSS (R11), Z5
 	VSUBPS Z1, Z5, Z0
-	VMOVUPS constants<>+64(SB), Z1
-	VMOVUPS constants<>+64(SB), Z5
+	VBROADCASTSD constants<>+64(SB), Z1
+	VBROADCASTSD constants<>+64(SB), Z5
 	VMOVUPS Z5, Z4
 	CMPQ CX, $+0
 	JNE endif6
@@ -468,8 +468,8 @@ endif6:
 	ADDQ SI, R10
 	VBROADCASTSS (R11), Z4
 	VSUBPS Z2, Z4, Z0
-	VMOVUPS constants<>+64(SB), Z1
-	VMOVUPS constants<>+64(SB), Z4
+	VBROADCASTSD constants<>+64(SB), Z1
+	VBROADCASTSD constants<>+64(SB), Z4
 	VMOVUPS Z4, Z2
 	CMPQ CX, $+0
 	JNE endif7
@@ -486,8 +486,8 @@ endif7:
 	ADDQ SI, R10
 	VBROADCASTSS (R11), Z4
 	VSUBPS Z3, Z4, Z0
-	VMOVUPS constants<>+64(SB), Z1
-	VMOVUPS constants<>+64(SB), Z4
+	VBROADCASTSD constants<>+64(SB), Z1
+	VBROADCASTSD constants<>+64(SB), Z4
 	VMOVUPS Z4, Z2
 	CMPQ CX, $+0
 	JNE endif8
@@ -531,8 +531,8 @@ loop12:
 endif11:
 	VBROADCASTSS (R11), Z3
 	VSUBPS Z0, Z3, Z0
-	VMOVUPS constants<>+64(SB), Z1
-	VMOVUPS constants<>+64(SB), Z3
+	VBROADCASTSD constants<>+64(SB), Z1
+	VBROADCASTSD constants<>+64(SB), Z3
 	VMOVUPS Z3, Z2
 	CMPQ CX, $+0
 	JNE endif13
@@ -610,8 +610,8 @@ loop4:
 endif3:
 	VBROADCASTSD (R11), Z6
 	VSUBPD Z0, Z6, Z0
-	VMOVUPS constants<>+128(SB), Z4
-	VMOVUPS constants<>+128(SB), Z6
+	VBROADCASTSD constants<>+128(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z6
 	VMOVUPS Z6, Z5
 	CMPQ CX, $+0
 	JNE endif5
@@ -632,8 +632,8 @@ endif5:
 	ADDQ SI, R10
 	VBROADCASTSD (R11), Z5
 	VSUBPD Z1, Z5, Z0
-	VMOVUPS constants<>+128(SB), Z1
-	VMOVUPS constants<>+128(SB), Z5
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+128(SB), Z5
 	VMOVUPS Z5, Z4
 	CMPQ CX, $+0
 	JNE endif6
@@ -652,8 +652,8 @@ endif6:
 	ADDQ SI, R10
 	VBROADCASTSD (R11), Z4
 	VSUBPD Z2, Z4, Z0
-	VMOVUPS constants<>+128(SB), Z1
-	VMOVUPS constants<>+128(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+128(SB), Z4
 	VMOVUPS Z4, Z2
 	CMPQ CX, $+0
 	JNE endif7
@@ -670,8 +670,8 @@ endif7:
 	ADDQ SI, R10
 	VBROADCASTSD (R11), Z4
 	VSUBPD Z3, Z4, Z0
-	VMOVUPS constants<>+128(SB), Z1
-	VMOVUPS constants<>+128(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+128(SB), Z4
 	VMOVUPS Z4, Z2
 	CMPQ CX, $+0
 	JNE endif8
@@ -715,8 +715,8 @@ loop12:
 endif11:
 	VBROADCASTSD (R11), Z3
 	VSUBPD Z0, Z3, Z0
-	VMOVUPS constants<>+128(SB), Z1
-	VMOVUPS constants<>+128(SB), Z3
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+128(SB), Z3
 	VMOVUPS Z3, Z2
 	CMPQ CX, $+0
 	JNE endif13

@@ -141,16 +141,16 @@ TEXT ·sumAbsF32AVX512(SB), $0-20
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z4
-	VANDPS constants<>+128(SB), Z4, Z4
+	VANDPS.BCST constants<>+128(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 	VMOVUPS 64(AX), Z4
-	VANDPS constants<>+128(SB), Z4, Z4
+	VANDPS.BCST constants<>+128(SB), Z4, Z4
 	VADDPS Z4, Z1, Z1
 	VMOVUPS 128(AX), Z4
-	VANDPS constants<>+128(SB), Z4, Z4
+	VANDPS.BCST constants<>+128(SB), Z4, Z4
 	VADDPS Z4, Z2, Z2
 	VMOVUPS 192(AX), Z4
-	VANDPS constants<>+128(SB), Z4, Z4
+	VANDPS.BCST constants<>+128(SB), Z4, Z4
 	VADDPS Z4, Z3, Z3
 	ADDQ $+256, AX
 	ADDQ $-64, CX
@@ -162,7 +162,7 @@ endif1:
 	PCALIGN $32
 loop4:
 	VMOVUPS (AX), Z4
-	VANDPS constants<>+128(SB), Z4, Z4
+	VANDPS.BCST constants<>+128(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 	ADDQ $+64, AX
 	ADDQ $-16, CX
@@ -175,7 +175,7 @@ endif3:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPS.Z (AX), K1, Z4
-	VANDPS constants<>+128(SB), Z4, Z4
+	VANDPS.BCST constants<>+128(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 endif5:
 	VADDPS Z1, Z0, Z0
@@ -206,16 +206,16 @@ TEXT ·sumAbsF64AVX512(SB), $0-24
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z4
-	VANDPS constants<>+192(SB), Z4, Z4
+	VANDPD.BCST constants<>+192(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 	VMOVUPS 64(AX), Z4
-	VANDPS constants<>+192(SB), Z4, Z4
+	VANDPD.BCST constants<>+192(SB), Z4, Z4
 	VADDPD Z4, Z1, Z1
 	VMOVUPS 128(AX), Z4
-	VANDPS constants<>+192(SB), Z4, Z4
+	VANDPD.BCST constants<>+192(SB), Z4, Z4
 	VADDPD Z4, Z2, Z2
 	VMOVUPS 192(AX), Z4
-	VANDPS constants<>+192(SB), Z4, Z4
+	VANDPD.BCST constants<>+192(SB), Z4, Z4
 	VADDPD Z4, Z3, Z3
 	ADDQ $+256, AX
 	ADDQ $-32, CX
@@ -227,7 +227,7 @@ endif1:
 	PCALIGN $32
 loop4:
 	VMOVUPS (AX), Z4
-	VANDPS constants<>+192(SB), Z4, Z4
+	VANDPD.BCST constants<>+192(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 	ADDQ $+64, AX
 	ADDQ $-8, CX
@@ -240,7 +240,7 @@ endif3:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPD.Z (AX), K1, Z4
-	VANDPS constants<>+192(SB), Z4, Z4
+	VANDPD.BCST constants<>+192(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 endif5:
 	VADDPD Z1, Z0, Z0

@@ -836,68 +836,68 @@ loop4:
 loop6:
 	VMOVUPS (SI), Z0
 	VPSRLD $0x09, Z0, Z0
-	VORPS constants<>+1920(SB), Z0, Z0
-	VSUBPS constants<>+1984(SB), Z0, Z0
+	VORPS.BCST constants<>+1920(SB), Z0, Z0
+	VSUBPS.BCST constants<>+1984(SB), Z0, Z0
 	VMOVUPS 256(SI), Z1
 	VPSRLD $0x09, Z1, Z1
-	VORPS constants<>+1920(SB), Z1, Z1
-	VSUBPS constants<>+1984(SB), Z1, Z1
+	VORPS.BCST constants<>+1920(SB), Z1, Z1
+	VSUBPS.BCST constants<>+1984(SB), Z1, Z1
 	VMOVUPS 64(SI), Z2
 	VPSRLD $0x09, Z2, Z2
-	VORPS constants<>+1920(SB), Z2, Z2
-	VSUBPS constants<>+1984(SB), Z2, Z2
+	VORPS.BCST constants<>+1920(SB), Z2, Z2
+	VSUBPS.BCST constants<>+1984(SB), Z2, Z2
 	VMOVUPS 320(SI), Z3
 	VPSRLD $0x09, Z3, Z3
-	VORPS constants<>+1920(SB), Z3, Z3
-	VSUBPS constants<>+1984(SB), Z3, Z3
+	VORPS.BCST constants<>+1920(SB), Z3, Z3
+	VSUBPS.BCST constants<>+1984(SB), Z3, Z3
 	VMOVUPS 128(SI), Z4
 	VPSRLD $0x09, Z4, Z4
-	VORPS constants<>+1920(SB), Z4, Z4
-	VSUBPS constants<>+1984(SB), Z4, Z4
+	VORPS.BCST constants<>+1920(SB), Z4, Z4
+	VSUBPS.BCST constants<>+1984(SB), Z4, Z4
 	VMOVUPS 384(SI), Z5
 	VPSRLD $0x09, Z5, Z5
-	VORPS constants<>+1920(SB), Z5, Z5
-	VSUBPS constants<>+1984(SB), Z5, Z5
+	VORPS.BCST constants<>+1920(SB), Z5, Z5
+	VSUBPS.BCST constants<>+1984(SB), Z5, Z5
 	VMOVUPS 192(SI), Z6
 	VPSRLD $0x09, Z6, Z6
-	VORPS constants<>+1920(SB), Z6, Z6
-	VSUBPS constants<>+1984(SB), Z6, Z6
+	VORPS.BCST constants<>+1920(SB), Z6, Z6
+	VSUBPS.BCST constants<>+1984(SB), Z6, Z6
 	VMOVUPS 448(SI), Z7
 	VPSRLD $0x09, Z7, Z7
-	VORPS constants<>+1920(SB), Z7, Z7
-	VSUBPS constants<>+1984(SB), Z7, Z7
-	VPADDD constants<>+2048(SB), Z0, Z0
-	VPADDD constants<>+2048(SB), Z2, Z2
-	VPADDD constants<>+2048(SB), Z4, Z4
-	VPADDD constants<>+2048(SB), Z6, Z6
-	VANDPS constants<>+2112(SB), Z0, Z8
-	VANDPS constants<>+2112(SB), Z2, Z9
-	VANDPS constants<>+2112(SB), Z4, Z10
-	VANDPS constants<>+2112(SB), Z6, Z11
-	VPADDD constants<>+2176(SB), Z8, Z8
-	VPADDD constants<>+2176(SB), Z9, Z9
-	VPADDD constants<>+2176(SB), Z10, Z10
-	VPADDD constants<>+2176(SB), Z11, Z11
+	VORPS.BCST constants<>+1920(SB), Z7, Z7
+	VSUBPS.BCST constants<>+1984(SB), Z7, Z7
+	VPADDD.BCST constants<>+2048(SB), Z0, Z0
+	VPADDD.BCST constants<>+2048(SB), Z2, Z2
+	VPADDD.BCST constants<>+2048(SB), Z4, Z4
+	VPADDD.BCST constants<>+2048(SB), Z6, Z6
+	VANDPS.BCST constants<>+2112(SB), Z0, Z8
+	VANDPS.BCST constants<>+2112(SB), Z2, Z9
+	VANDPS.BCST constants<>+2112(SB), Z4, Z10
+	VANDPS.BCST constants<>+2112(SB), Z6, Z11
+	VPADDD.BCST constants<>+2176(SB), Z8, Z8
+	VPADDD.BCST constants<>+2176(SB), Z9, Z9
+	VPADDD.BCST constants<>+2176(SB), Z10, Z10
+	VPADDD.BCST constants<>+2176(SB), Z11, Z11
 	VPSRLD $0x17, Z0, Z0
 	VPSRLD $0x17, Z2, Z2
 	VPSRLD $0x17, Z4, Z4
 	VPSRLD $0x17, Z6, Z6
-	VORPS constants<>+2240(SB), Z0, Z0
-	VORPS constants<>+2240(SB), Z2, Z2
-	VORPS constants<>+2240(SB), Z4, Z4
-	VORPS constants<>+2240(SB), Z6, Z6
-	VSUBPS constants<>+2304(SB), Z0, Z0
-	VSUBPS constants<>+2304(SB), Z2, Z2
-	VSUBPS constants<>+2304(SB), Z4, Z4
-	VSUBPS constants<>+2304(SB), Z6, Z6
-	VSUBPS constants<>+1920(SB), Z8, Z12
-	VSUBPS constants<>+1920(SB), Z9, Z13
-	VSUBPS constants<>+1920(SB), Z10, Z14
-	VSUBPS constants<>+1920(SB), Z11, Z15
-	VADDPS constants<>+1920(SB), Z8, Z8
-	VADDPS constants<>+1920(SB), Z9, Z9
-	VADDPS constants<>+1920(SB), Z10, Z10
-	VADDPS constants<>+1920(SB), Z11, Z11
+	VORPS.BCST constants<>+2240(SB), Z0, Z0
+	VORPS.BCST constants<>+2240(SB), Z2, Z2
+	VORPS.BCST constants<>+2240(SB), Z4, Z4
+	VORPS.BCST constants<>+2240(SB), Z6, Z6
+	VSUBPS.BCST constants<>+2304(SB), Z0, Z0
+	VSUBPS.BCST constants<>+2304(SB), Z2, Z2
+	VSUBPS.BCST constants<>+2304(SB), Z4, Z4
+	VSUBPS.BCST constants<>+2304(SB), Z6, Z6
+	VSUBPS.BCST constants<>+1920(SB), Z8, Z12
+	VSUBPS.BCST constants<>+1920(SB), Z9, Z13
+	VSUBPS.BCST constants<>+1920(SB), Z10, Z14
+	VSUBPS.BCST constants<>+1920(SB), Z11, Z15
+	VADDPS.BCST constants<>+1920(SB), Z8, Z8
+	VADDPS.BCST constants<>+1920(SB), Z9, Z9
+	VADDPS.BCST constants<>+1920(SB), Z10, Z10
+	VADDPS.BCST constants<>+1920(SB), Z11, Z11
 	VDIVPS Z8, Z12, Z8
 	VDIVPS Z9, Z13, Z9
 	VDIVPS Z10, Z14, Z10
@@ -906,110 +906,110 @@ loop6:
 	VMULPS Z9, Z9, Z13
 	VMULPS Z10, Z10, Z14
 	VMULPS Z11, Z11, Z15
-	VMOVUPS constants<>+2432(SB), Z16
-	VFMADD231PS constants<>+2368(SB), Z12, Z16
-	VMOVUPS constants<>+2432(SB), Z17
-	VFMADD231PS constants<>+2368(SB), Z13, Z17
-	VMOVUPS constants<>+2432(SB), Z18
-	VFMADD231PS constants<>+2368(SB), Z14, Z18
-	VMOVUPS constants<>+2432(SB), Z19
-	VFMADD231PS constants<>+2368(SB), Z15, Z19
-	VFMADD213PS constants<>+2496(SB), Z12, Z16
-	VFMADD213PS constants<>+2496(SB), Z13, Z17
-	VFMADD213PS constants<>+2496(SB), Z14, Z18
-	VFMADD213PS constants<>+2496(SB), Z15, Z19
+	VBROADCASTSD constants<>+2432(SB), Z16
+	VFMADD231PS.BCST constants<>+2368(SB), Z12, Z16
+	VBROADCASTSD constants<>+2432(SB), Z17
+	VFMADD231PS.BCST constants<>+2368(SB), Z13, Z17
+	VBROADCASTSD constants<>+2432(SB), Z18
+	VFMADD231PS.BCST constants<>+2368(SB), Z14, Z18
+	VBROADCASTSD constants<>+2432(SB), Z19
+	VFMADD231PS.BCST constants<>+2368(SB), Z15, Z19
+	VFMADD213PS.BCST constants<>+2496(SB), Z12, Z16
+	VFMADD213PS.BCST constants<>+2496(SB), Z13, Z17
+	VFMADD213PS.BCST constants<>+2496(SB), Z14, Z18
+	VFMADD213PS.BCST constants<>+2496(SB), Z15, Z19
 	VMULPS Z12, Z8, Z12
 	VMULPS Z13, Z9, Z13
 	VMULPS Z14, Z10, Z14
 	VMULPS Z15, Z11, Z15
-	VMULPS constants<>+2560(SB), Z0, Z20
-	VMULPS constants<>+2560(SB), Z2, Z21
-	VMULPS constants<>+2560(SB), Z4, Z22
-	VMULPS constants<>+2560(SB), Z6, Z23
+	VMULPS.BCST constants<>+2560(SB), Z0, Z20
+	VMULPS.BCST constants<>+2560(SB), Z2, Z21
+	VMULPS.BCST constants<>+2560(SB), Z4, Z22
+	VMULPS.BCST constants<>+2560(SB), Z6, Z23
 	VFMADD231PS Z16, Z12, Z20
 	VFMADD231PS Z17, Z13, Z21
 	VFMADD231PS Z18, Z14, Z22
 	VFMADD231PS Z19, Z15, Z23
-	VFMADD231PS constants<>+2688(SB), Z8, Z20
-	VFMADD231PS constants<>+2688(SB), Z9, Z21
-	VFMADD231PS constants<>+2688(SB), Z10, Z22
-	VFMADD231PS constants<>+2688(SB), Z11, Z23
-	VFMADD231PS constants<>+2624(SB), Z0, Z20
-	VFMADD231PS constants<>+2624(SB), Z2, Z21
-	VFMADD231PS constants<>+2624(SB), Z4, Z22
-	VFMADD231PS constants<>+2624(SB), Z6, Z23
-	VMULPS constants<>+2752(SB), Z20, Z0
-	VMULPS constants<>+2752(SB), Z21, Z2
-	VMULPS constants<>+2752(SB), Z22, Z4
-	VMULPS constants<>+2752(SB), Z23, Z6
+	VFMADD231PS.BCST constants<>+2688(SB), Z8, Z20
+	VFMADD231PS.BCST constants<>+2688(SB), Z9, Z21
+	VFMADD231PS.BCST constants<>+2688(SB), Z10, Z22
+	VFMADD231PS.BCST constants<>+2688(SB), Z11, Z23
+	VFMADD231PS.BCST constants<>+2624(SB), Z0, Z20
+	VFMADD231PS.BCST constants<>+2624(SB), Z2, Z21
+	VFMADD231PS.BCST constants<>+2624(SB), Z4, Z22
+	VFMADD231PS.BCST constants<>+2624(SB), Z6, Z23
+	VMULPS.BCST constants<>+2752(SB), Z20, Z0
+	VMULPS.BCST constants<>+2752(SB), Z21, Z2
+	VMULPS.BCST constants<>+2752(SB), Z22, Z4
+	VMULPS.BCST constants<>+2752(SB), Z23, Z6
 	VSQRTPS Z0, Z0
 	VSQRTPS Z2, Z2
 	VSQRTPS Z4, Z4
 	VSQRTPS Z6, Z6
-	VMOVUPS constants<>+2240(SB), Z8
-	VFMADD231PS constants<>+2816(SB), Z1, Z8
-	VMOVUPS constants<>+2240(SB), Z9
-	VFMADD231PS constants<>+2816(SB), Z3, Z9
-	VMOVUPS constants<>+2240(SB), Z10
-	VFMADD231PS constants<>+2816(SB), Z5, Z10
-	VMOVUPS constants<>+2240(SB), Z11
-	VFMADD231PS constants<>+2816(SB), Z7, Z11
-	VSUBPS constants<>+2240(SB), Z8, Z12
-	VSUBPS constants<>+2240(SB), Z9, Z13
-	VSUBPS constants<>+2240(SB), Z10, Z14
-	VSUBPS constants<>+2240(SB), Z11, Z15
-	VFNMADD231PS constants<>+2880(SB), Z12, Z1
-	VFNMADD231PS constants<>+2880(SB), Z13, Z3
-	VFNMADD231PS constants<>+2880(SB), Z14, Z5
-	VFNMADD231PS constants<>+2880(SB), Z15, Z7
-	VMULPS constants<>+2944(SB), Z1, Z1
-	VMULPS constants<>+2944(SB), Z3, Z3
-	VMULPS constants<>+2944(SB), Z5, Z5
-	VMULPS constants<>+2944(SB), Z7, Z7
+	VBROADCASTSD constants<>+2240(SB), Z8
+	VFMADD231PS.BCST constants<>+2816(SB), Z1, Z8
+	VBROADCASTSD constants<>+2240(SB), Z9
+	VFMADD231PS.BCST constants<>+2816(SB), Z3, Z9
+	VBROADCASTSD constants<>+2240(SB), Z10
+	VFMADD231PS.BCST constants<>+2816(SB), Z5, Z10
+	VBROADCASTSD constants<>+2240(SB), Z11
+	VFMADD231PS.BCST constants<>+2816(SB), Z7, Z11
+	VSUBPS.BCST constants<>+2240(SB), Z8, Z12
+	VSUBPS.BCST constants<>+2240(SB), Z9, Z13
+	VSUBPS.BCST constants<>+2240(SB), Z10, Z14
+	VSUBPS.BCST constants<>+2240(SB), Z11, Z15
+	VFNMADD231PS.BCST constants<>+2880(SB), Z12, Z1
+	VFNMADD231PS.BCST constants<>+2880(SB), Z13, Z3
+	VFNMADD231PS.BCST constants<>+2880(SB), Z14, Z5
+	VFNMADD231PS.BCST constants<>+2880(SB), Z15, Z7
+	VMULPS.BCST constants<>+2944(SB), Z1, Z1
+	VMULPS.BCST constants<>+2944(SB), Z3, Z3
+	VMULPS.BCST constants<>+2944(SB), Z5, Z5
+	VMULPS.BCST constants<>+2944(SB), Z7, Z7
 	VMULPS Z1, Z1, Z12
 	VMULPS Z3, Z3, Z13
 	VMULPS Z5, Z5, Z14
 	VMULPS Z7, Z7, Z15
-	VMOVUPS constants<>+3072(SB), Z16
-	VFMADD231PS constants<>+3008(SB), Z12, Z16
-	VMOVUPS constants<>+3072(SB), Z17
-	VFMADD231PS constants<>+3008(SB), Z13, Z17
-	VMOVUPS constants<>+3072(SB), Z18
-	VFMADD231PS constants<>+3008(SB), Z14, Z18
-	VMOVUPS constants<>+3072(SB), Z19
-	VFMADD231PS constants<>+3008(SB), Z15, Z19
-	VFMADD213PS constants<>+3136(SB), Z12, Z16
-	VFMADD213PS constants<>+3136(SB), Z13, Z17
-	VFMADD213PS constants<>+3136(SB), Z14, Z18
-	VFMADD213PS constants<>+3136(SB), Z15, Z19
-	VFMADD213PS constants<>+1920(SB), Z12, Z16
-	VFMADD213PS constants<>+1920(SB), Z13, Z17
-	VFMADD213PS constants<>+1920(SB), Z14, Z18
-	VFMADD213PS constants<>+1920(SB), Z15, Z19
+	VBROADCASTSD constants<>+3072(SB), Z16
+	VFMADD231PS.BCST constants<>+3008(SB), Z12, Z16
+	VBROADCASTSD constants<>+3072(SB), Z17
+	VFMADD231PS.BCST constants<>+3008(SB), Z13, Z17
+	VBROADCASTSD constants<>+3072(SB), Z18
+	VFMADD231PS.BCST constants<>+3008(SB), Z14, Z18
+	VBROADCASTSD constants<>+3072(SB), Z19
+	VFMADD231PS.BCST constants<>+3008(SB), Z15, Z19
+	VFMADD213PS.BCST constants<>+3136(SB), Z12, Z16
+	VFMADD213PS.BCST constants<>+3136(SB), Z13, Z17
+	VFMADD213PS.BCST constants<>+3136(SB), Z14, Z18
+	VFMADD213PS.BCST constants<>+3136(SB), Z15, Z19
+	VFMADD213PS.BCST constants<>+1920(SB), Z12, Z16
+	VFMADD213PS.BCST constants<>+1920(SB), Z13, Z17
+	VFMADD213PS.BCST constants<>+1920(SB), Z14, Z18
+	VFMADD213PS.BCST constants<>+1920(SB), Z15, Z19
 	VMULPS Z1, Z16, Z1
 	VMULPS Z3, Z17, Z3
 	VMULPS Z5, Z18, Z5
 	VMULPS Z7, Z19, Z7
-	VMOVUPS constants<>+3264(SB), Z16
-	VFMADD231PS constants<>+3200(SB), Z12, Z16
-	VMOVUPS constants<>+3264(SB), Z17
-	VFMADD231PS constants<>+3200(SB), Z13, Z17
-	VMOVUPS constants<>+3264(SB), Z18
-	VFMADD231PS constants<>+3200(SB), Z14, Z18
-	VMOVUPS constants<>+3264(SB), Z19
-	VFMADD231PS constants<>+3200(SB), Z15, Z19
-	VFMADD213PS constants<>+3328(SB), Z12, Z16
-	VFMADD213PS constants<>+3328(SB), Z13, Z17
-	VFMADD213PS constants<>+3328(SB), Z14, Z18
-	VFMADD213PS constants<>+3328(SB), Z15, Z19
-	VFMADD213PS constants<>+3392(SB), Z12, Z16
-	VFMADD213PS constants<>+3392(SB), Z13, Z17
-	VFMADD213PS constants<>+3392(SB), Z14, Z18
-	VFMADD213PS constants<>+3392(SB), Z15, Z19
-	VFMADD213PS constants<>+1920(SB), Z12, Z16
-	VFMADD213PS constants<>+1920(SB), Z13, Z17
-	VFMADD213PS constants<>+1920(SB), Z14, Z18
-	VFMADD213PS constants<>+1920(SB), Z15, Z19
+	VBROADCASTSD constants<>+3264(SB), Z16
+	VFMADD231PS.BCST constants<>+3200(SB), Z12, Z16
+	VBROADCASTSD constants<>+3264(SB), Z17
+	VFMADD231PS.BCST constants<>+3200(SB), Z13, Z17
+	VBROADCASTSD constants<>+3264(SB), Z18
+	VFMADD231PS.BCST constants<>+3200(SB), Z14, Z18
+	VBROADCASTSD constants<>+3264(SB), Z19
+	VFMADD231PS.BCST constants<>+3200(SB), Z15, Z19
+	VFMADD213PS.BCST constants<>+3328(SB), Z12, Z16
+	VFMADD213PS.BCST constants<>+3328(SB), Z13, Z17
+	VFMADD213PS.BCST constants<>+3328(SB), Z14, Z18
+	VFMADD213PS.BCST constants<>+3328(SB), Z15, Z19
+	VFMADD213PS.BCST constants<>+3392(SB), Z12, Z16
+	VFMADD213PS.BCST constants<>+3392(SB), Z13, Z17
+	VFMADD213PS.BCST constants<>+3392(SB), Z14, Z18
+	VFMADD213PS.BCST constants<>+3392(SB), Z15, Z19
+	VFMADD213PS.BCST constants<>+1920(SB), Z12, Z16
+	VFMADD213PS.BCST constants<>+1920(SB), Z13, Z17
+	VFMADD213PS.BCST constants<>+1920(SB), Z14, Z18
+	VFMADD213PS.BCST constants<>+1920(SB), Z15, Z19
 	VPSLLD $0x1f, Z8, Z12
 	VPSLLD $0x1f, Z9, Z13
 	VPSLLD $0x1f, Z10, Z14
@@ -1018,10 +1018,10 @@ loop6:
 	VPSLLD $0x1e, Z9, Z9
 	VPSLLD $0x1e, Z10, Z10
 	VPSLLD $0x1e, Z11, Z11
-	VANDPS constants<>+3456(SB), Z8, Z8
-	VANDPS constants<>+3456(SB), Z9, Z9
-	VANDPS constants<>+3456(SB), Z10, Z10
-	VANDPS constants<>+3456(SB), Z11, Z11
+	VANDPS.BCST constants<>+3456(SB), Z8, Z8
+	VANDPS.BCST constants<>+3456(SB), Z9, Z9
+	VANDPS.BCST constants<>+3456(SB), Z10, Z10
+	VANDPS.BCST constants<>+3456(SB), Z11, Z11
 	VXORPS X20, X20, X20
 	VPCMPD $0x01, Z20, Z12, K1
 	VXORPS X20, X20, X20
@@ -1093,36 +1093,36 @@ loop8:
 loop10:
 	VMOVUPS (SI), Z0
 	VPSRLD $0x09, Z0, Z0
-	VORPS constants<>+1920(SB), Z0, Z0
-	VSUBPS constants<>+1984(SB), Z0, Z0
+	VORPS.BCST constants<>+1920(SB), Z0, Z0
+	VSUBPS.BCST constants<>+1984(SB), Z0, Z0
 	VMOVUPS 256(SI), Z1
 	VPSRLD $0x09, Z1, Z1
-	VORPS constants<>+1920(SB), Z1, Z1
-	VSUBPS constants<>+1984(SB), Z1, Z1
+	VORPS.BCST constants<>+1920(SB), Z1, Z1
+	VSUBPS.BCST constants<>+1984(SB), Z1, Z1
 	VMOVUPS 64(SI), Z2
 	VPSRLD $0x09, Z2, Z2
-	VORPS constants<>+1920(SB), Z2, Z2
-	VSUBPS constants<>+1984(SB), Z2, Z2
+	VORPS.BCST constants<>+1920(SB), Z2, Z2
+	VSUBPS.BCST constants<>+1984(SB), Z2, Z2
 	VMOVUPS 320(SI), Z3
 	VPSRLD $0x09, Z3, Z3
-	VORPS constants<>+1920(SB), Z3, Z3
-	VSUBPS constants<>+1984(SB), Z3, Z3
+	VORPS.BCST constants<>+1920(SB), Z3, Z3
+	VSUBPS.BCST constants<>+1984(SB), Z3, Z3
 	VMOVUPS 128(SI), Z4
 	VPSRLD $0x09, Z4, Z4
-	VORPS constants<>+1920(SB), Z4, Z4
-	VSUBPS constants<>+1984(SB), Z4, Z4
+	VORPS.BCST constants<>+1920(SB), Z4, Z4
+	VSUBPS.BCST constants<>+1984(SB), Z4, Z4
 	VMOVUPS 384(SI), Z5
 	VPSRLD $0x09, Z5, Z5
-	VORPS constants<>+1920(SB), Z5, Z5
-	VSUBPS constants<>+1984(SB), Z5, Z5
+	VORPS.BCST constants<>+1920(SB), Z5, Z5
+	VSUBPS.BCST constants<>+1984(SB), Z5, Z5
 	VMOVUPS 192(SI), Z6
 	VPSRLD $0x09, Z6, Z6
-	VORPS constants<>+1920(SB), Z6, Z6
-	VSUBPS constants<>+1984(SB), Z6, Z6
+	VORPS.BCST constants<>+1920(SB), Z6, Z6
+	VSUBPS.BCST constants<>+1984(SB), Z6, Z6
 	VMOVUPS 448(SI), Z7
 	VPSRLD $0x09, Z7, Z7
-	VORPS constants<>+1920(SB), Z7, Z7
-	VSUBPS constants<>+1984(SB), Z7, Z7
+	VORPS.BCST constants<>+1920(SB), Z7, Z7
+	VSUBPS.BCST constants<>+1984(SB), Z7, Z7
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z2, 64(BX)
 	VMOVUPS Z4, 128(BX)
@@ -1173,11 +1173,11 @@ loop6:
 	VMOVUPS constants<>+3584(SB), Z3
 	VPERMT2PS Z0, Z3, Z1
 	VPSRLQ $0x0c, Z2, Z0
-	VORPS constants<>+3648(SB), Z0, Z0
-	VSUBPD constants<>+3712(SB), Z0, Z0
+	VORPD.BCST constants<>+3648(SB), Z0, Z0
+	VSUBPD.BCST constants<>+3712(SB), Z0, Z0
 	VPSRLQ $0x0c, Z1, Z1
-	VORPS constants<>+3648(SB), Z1, Z1
-	VSUBPD constants<>+3712(SB), Z1, Z1
+	VORPD.BCST constants<>+3648(SB), Z1, Z1
+	VSUBPD.BCST constants<>+3712(SB), Z1, Z1
 	VMOVUPS 512(SI), Z2
 	VMOVUPS 768(SI), Z3
 	VMOVUPS Z3, Z4
@@ -1186,11 +1186,11 @@ loop6:
 	VMOVUPS constants<>+3584(SB), Z5
 	VPERMT2PS Z2, Z5, Z3
 	VPSRLQ $0x0c, Z4, Z2
-	VORPS constants<>+3648(SB), Z2, Z2
-	VSUBPD constants<>+3712(SB), Z2, Z2
+	VORPD.BCST constants<>+3648(SB), Z2, Z2
+	VSUBPD.BCST constants<>+3712(SB), Z2, Z2
 	VPSRLQ $0x0c, Z3, Z3
-	VORPS constants<>+3648(SB), Z3, Z3
-	VSUBPD constants<>+3712(SB), Z3, Z3
+	VORPD.BCST constants<>+3648(SB), Z3, Z3
+	VSUBPD.BCST constants<>+3712(SB), Z3, Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 320(SI), Z5
 	VMOVUPS Z5, Z6
@@ -1199,11 +1199,11 @@ loop6:
 	VMOVUPS constants<>+3584(SB), Z7
 	VPERMT2PS Z4, Z7, Z5
 	VPSRLQ $0x0c, Z6, Z4
-	VORPS constants<>+3648(SB), Z4, Z4
-	VSUBPD constants<>+3712(SB), Z4, Z4
+	VORPD.BCST constants<>+3648(SB), Z4, Z4
+	VSUBPD.BCST constants<>+3712(SB), Z4, Z4
 	VPSRLQ $0x0c, Z5, Z5
-	VORPS constants<>+3648(SB), Z5, Z5
-	VSUBPD constants<>+3712(SB), Z5, Z5
+	VORPD.BCST constants<>+3648(SB), Z5, Z5
+	VSUBPD.BCST constants<>+3712(SB), Z5, Z5
 	VMOVUPS 576(SI), Z6
 	VMOVUPS 832(SI), Z7
 	VMOVUPS Z7, Z8
@@ -1212,43 +1212,43 @@ loop6:
 	VMOVUPS constants<>+3584(SB), Z9
 	VPERMT2PS Z6, Z9, Z7
 	VPSRLQ $0x0c, Z8, Z6
-	VORPS constants<>+3648(SB), Z6, Z6
-	VSUBPD constants<>+3712(SB), Z6, Z6
+	VORPD.BCST constants<>+3648(SB), Z6, Z6
+	VSUBPD.BCST constants<>+3712(SB), Z6, Z6
 	VPSRLQ $0x0c, Z7, Z7
-	VORPS constants<>+3648(SB), Z7, Z7
-	VSUBPD constants<>+3712(SB), Z7, Z7
-	VPADDQ constants<>+3776(SB), Z0, Z0
-	VPADDQ constants<>+3776(SB), Z1, Z1
-	VPADDQ constants<>+3776(SB), Z4, Z4
-	VPADDQ constants<>+3776(SB), Z5, Z5
-	VANDPS constants<>+3840(SB), Z0, Z8
-	VANDPS constants<>+3840(SB), Z1, Z9
-	VANDPS constants<>+3840(SB), Z4, Z10
-	VANDPS constants<>+3840(SB), Z5, Z11
-	VPADDQ constants<>+3904(SB), Z8, Z8
-	VPADDQ constants<>+3904(SB), Z9, Z9
-	VPADDQ constants<>+3904(SB), Z10, Z10
-	VPADDQ constants<>+3904(SB), Z11, Z11
+	VORPD.BCST constants<>+3648(SB), Z7, Z7
+	VSUBPD.BCST constants<>+3712(SB), Z7, Z7
+	VPADDQ.BCST constants<>+3776(SB), Z0, Z0
+	VPADDQ.BCST constants<>+3776(SB), Z1, Z1
+	VPADDQ.BCST constants<>+3776(SB), Z4, Z4
+	VPADDQ.BCST constants<>+3776(SB), Z5, Z5
+	VANDPD.BCST constants<>+3840(SB), Z0, Z8
+	VANDPD.BCST constants<>+3840(SB), Z1, Z9
+	VANDPD.BCST constants<>+3840(SB), Z4, Z10
+	VANDPD.BCST constants<>+3840(SB), Z5, Z11
+	VPADDQ.BCST constants<>+3904(SB), Z8, Z8
+	VPADDQ.BCST constants<>+3904(SB), Z9, Z9
+	VPADDQ.BCST constants<>+3904(SB), Z10, Z10
+	VPADDQ.BCST constants<>+3904(SB), Z11, Z11
 	VPSRLQ $0x34, Z0, Z0
 	VPSRLQ $0x34, Z1, Z1
 	VPSRLQ $0x34, Z4, Z4
 	VPSRLQ $0x34, Z5, Z5
-	VORPS constants<>+3968(SB), Z0, Z0
-	VORPS constants<>+3968(SB), Z1, Z1
-	VORPS constants<>+3968(SB), Z4, Z4
-	VORPS constants<>+3968(SB), Z5, Z5
-	VSUBPD constants<>+4032(SB), Z0, Z0
-	VSUBPD constants<>+4032(SB), Z1, Z1
-	VSUBPD constants<>+4032(SB), Z4, Z4
-	VSUBPD constants<>+4032(SB), Z5, Z5
-	VSUBPD constants<>+3648(SB), Z8, Z12
-	VSUBPD constants<>+3648(SB), Z9, Z13
-	VSUBPD constants<>+3648(SB), Z10, Z14
-	VSUBPD constants<>+3648(SB), Z11, Z15
-	VADDPD constants<>+3648(SB), Z8, Z8
-	VADDPD constants<>+3648(SB), Z9, Z9
-	VADDPD constants<>+3648(SB), Z10, Z10
-	VADDPD constants<>+3648(SB), Z11, Z11
+	VORPD.BCST constants<>+3968(SB), Z0, Z0
+	VORPD.BCST constants<>+3968(SB), Z1, Z1
+	VORPD.BCST constants<>+3968(SB), Z4, Z4
+	VORPD.BCST constants<>+3968(SB), Z5, Z5
+	VSUBPD.BCST constants<>+4032(SB), Z0, Z0
+	VSUBPD.BCST constants<>+4032(SB), Z1, Z1
+	VSUBPD.BCST constants<>+4032(SB), Z4, Z4
+	VSUBPD.BCST constants<>+4032(SB), Z5, Z5
+	VSUBPD.BCST constants<>+3648(SB), Z8, Z12
+	VSUBPD.BCST constants<>+3648(SB), Z9, Z13
+	VSUBPD.BCST constants<>+3648(SB), Z10, Z14
+	VSUBPD.BCST constants<>+3648(SB), Z11, Z15
+	VADDPD.BCST constants<>+3648(SB), Z8, Z8
+	VADDPD.BCST constants<>+3648(SB), Z9, Z9
+	VADDPD.BCST constants<>+3648(SB), Z10, Z10
+	VADDPD.BCST constants<>+3648(SB), Z11, Z11
 	VDIVPD Z8, Z12, Z8
 	VDIVPD Z9, Z13, Z9
 	VDIVPD Z10, Z14, Z10
@@ -1257,150 +1257,150 @@ loop6:
 	VMULPD Z9, Z9, Z13
 	VMULPD Z10, Z10, Z14
 	VMULPD Z11, Z11, Z15
-	VMOVUPS constants<>+4160(SB), Z16
-	VFMADD231PD constants<>+4096(SB), Z12, Z16
-	VMOVUPS constants<>+4160(SB), Z17
-	VFMADD231PD constants<>+4096(SB), Z13, Z17
-	VMOVUPS constants<>+4160(SB), Z18
-	VFMADD231PD constants<>+4096(SB), Z14, Z18
-	VMOVUPS constants<>+4160(SB), Z19
-	VFMADD231PD constants<>+4096(SB), Z15, Z19
-	VFMADD213PD constants<>+4224(SB), Z12, Z16
-	VFMADD213PD constants<>+4224(SB), Z13, Z17
-	VFMADD213PD constants<>+4224(SB), Z14, Z18
-	VFMADD213PD constants<>+4224(SB), Z15, Z19
-	VFMADD213PD constants<>+4288(SB), Z12, Z16
-	VFMADD213PD constants<>+4288(SB), Z13, Z17
-	VFMADD213PD constants<>+4288(SB), Z14, Z18
-	VFMADD213PD constants<>+4288(SB), Z15, Z19
-	VFMADD213PD constants<>+4352(SB), Z12, Z16
-	VFMADD213PD constants<>+4352(SB), Z13, Z17
-	VFMADD213PD constants<>+4352(SB), Z14, Z18
-	VFMADD213PD constants<>+4352(SB), Z15, Z19
-	VFMADD213PD constants<>+4416(SB), Z12, Z16
-	VFMADD213PD constants<>+4416(SB), Z13, Z17
-	VFMADD213PD constants<>+4416(SB), Z14, Z18
-	VFMADD213PD constants<>+4416(SB), Z15, Z19
-	VFMADD213PD constants<>+4480(SB), Z12, Z16
-	VFMADD213PD constants<>+4480(SB), Z13, Z17
-	VFMADD213PD constants<>+4480(SB), Z14, Z18
-	VFMADD213PD constants<>+4480(SB), Z15, Z19
+	VBROADCASTSD constants<>+4160(SB), Z16
+	VFMADD231PD.BCST constants<>+4096(SB), Z12, Z16
+	VBROADCASTSD constants<>+4160(SB), Z17
+	VFMADD231PD.BCST constants<>+4096(SB), Z13, Z17
+	VBROADCASTSD constants<>+4160(SB), Z18
+	VFMADD231PD.BCST constants<>+4096(SB), Z14, Z18
+	VBROADCASTSD constants<>+4160(SB), Z19
+	VFMADD231PD.BCST constants<>+4096(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+4224(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+4224(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+4224(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+4224(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+4288(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+4288(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+4288(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+4288(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+4352(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+4352(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+4352(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+4352(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+4416(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+4416(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+4416(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+4416(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+4480(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+4480(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+4480(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+4480(SB), Z15, Z19
 	VMULPD Z12, Z8, Z12
 	VMULPD Z13, Z9, Z13
 	VMULPD Z14, Z10, Z14
 	VMULPD Z15, Z11, Z15
-	VMULPD constants<>+4544(SB), Z0, Z20
-	VMULPD constants<>+4544(SB), Z1, Z21
-	VMULPD constants<>+4544(SB), Z4, Z22
-	VMULPD constants<>+4544(SB), Z5, Z23
+	VMULPD.BCST constants<>+4544(SB), Z0, Z20
+	VMULPD.BCST constants<>+4544(SB), Z1, Z21
+	VMULPD.BCST constants<>+4544(SB), Z4, Z22
+	VMULPD.BCST constants<>+4544(SB), Z5, Z23
 	VFMADD231PD Z16, Z12, Z20
 	VFMADD231PD Z17, Z13, Z21
 	VFMADD231PD Z18, Z14, Z22
 	VFMADD231PD Z19, Z15, Z23
-	VFMADD231PD constants<>+4672(SB), Z8, Z20
-	VFMADD231PD constants<>+4672(SB), Z9, Z21
-	VFMADD231PD constants<>+4672(SB), Z10, Z22
-	VFMADD231PD constants<>+4672(SB), Z11, Z23
-	VFMADD231PD constants<>+4608(SB), Z0, Z20
-	VFMADD231PD constants<>+4608(SB), Z1, Z21
-	VFMADD231PD constants<>+4608(SB), Z4, Z22
-	VFMADD231PD constants<>+4608(SB), Z5, Z23
-	VMULPD constants<>+4736(SB), Z20, Z0
-	VMULPD constants<>+4736(SB), Z21, Z1
-	VMULPD constants<>+4736(SB), Z22, Z4
-	VMULPD constants<>+4736(SB), Z23, Z5
+	VFMADD231PD.BCST constants<>+4672(SB), Z8, Z20
+	VFMADD231PD.BCST constants<>+4672(SB), Z9, Z21
+	VFMADD231PD.BCST constants<>+4672(SB), Z10, Z22
+	VFMADD231PD.BCST constants<>+4672(SB), Z11, Z23
+	VFMADD231PD.BCST constants<>+4608(SB), Z0, Z20
+	VFMADD231PD.BCST constants<>+4608(SB), Z1, Z21
+	VFMADD231PD.BCST constants<>+4608(SB), Z4, Z22
+	VFMADD231PD.BCST constants<>+4608(SB), Z5, Z23
+	VMULPD.BCST constants<>+4736(SB), Z20, Z0
+	VMULPD.BCST constants<>+4736(SB), Z21, Z1
+	VMULPD.BCST constants<>+4736(SB), Z22, Z4
+	VMULPD.BCST constants<>+4736(SB), Z23, Z5
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	VSQRTPD Z4, Z4
 	VSQRTPD Z5, Z5
-	VMOVUPS constants<>+3968(SB), Z8
-	VFMADD231PD constants<>+4800(SB), Z2, Z8
-	VMOVUPS constants<>+3968(SB), Z9
-	VFMADD231PD constants<>+4800(SB), Z3, Z9
-	VMOVUPS constants<>+3968(SB), Z10
-	VFMADD231PD constants<>+4800(SB), Z6, Z10
-	VMOVUPS constants<>+3968(SB), Z11
-	VFMADD231PD constants<>+4800(SB), Z7, Z11
-	VSUBPD constants<>+3968(SB), Z8, Z12
-	VSUBPD constants<>+3968(SB), Z9, Z13
-	VSUBPD constants<>+3968(SB), Z10, Z14
-	VSUBPD constants<>+3968(SB), Z11, Z15
-	VFNMADD231PD constants<>+4864(SB), Z12, Z2
-	VFNMADD231PD constants<>+4864(SB), Z13, Z3
-	VFNMADD231PD constants<>+4864(SB), Z14, Z6
-	VFNMADD231PD constants<>+4864(SB), Z15, Z7
-	VMULPD constants<>+4928(SB), Z2, Z2
-	VMULPD constants<>+4928(SB), Z3, Z3
-	VMULPD constants<>+4928(SB), Z6, Z6
-	VMULPD constants<>+4928(SB), Z7, Z7
+	VBROADCASTSD constants<>+3968(SB), Z8
+	VFMADD231PD.BCST constants<>+4800(SB), Z2, Z8
+	VBROADCASTSD constants<>+3968(SB), Z9
+	VFMADD231PD.BCST constants<>+4800(SB), Z3, Z9
+	VBROADCASTSD constants<>+3968(SB), Z10
+	VFMADD231PD.BCST constants<>+4800(SB), Z6, Z10
+	VBROADCASTSD constants<>+3968(SB), Z11
+	VFMADD231PD.BCST constants<>+4800(SB), Z7, Z11
+	VSUBPD.BCST constants<>+3968(SB), Z8, Z12
+	VSUBPD.BCST constants<>+3968(SB), Z9, Z13
+	VSUBPD.BCST constants<>+3968(SB), Z10, Z14
+	VSUBPD.BCST constants<>+3968(SB), Z11, Z15
+	VFNMADD231PD.BCST constants<>+4864(SB), Z12, Z2
+	VFNMADD231PD.BCST constants<>+4864(SB), Z13, Z3
+	VFNMADD231PD.BCST constants<>+4864(SB), Z14, Z6
+	VFNMADD231PD.BCST constants<>+4864(SB), Z15, Z7
+	VMULPD.BCST constants<>+4928(SB), Z2, Z2
+	VMULPD.BCST constants<>+4928(SB), Z3, Z3
+	VMULPD.BCST constants<>+4928(SB), Z6, Z6
+	VMULPD.BCST constants<>+4928(SB), Z7, Z7
 	VMULPD Z2, Z2, Z12
 	VMULPD Z3, Z3, Z13
 	VMULPD Z6, Z6, Z14
 	VMULPD Z7, Z7, Z15
-	VMOVUPS constants<>+5056(SB), Z16
-	VFMADD231PD constants<>+4992(SB), Z12, Z16
-	VMOVUPS constants<>+5056(SB), Z17
-	VFMADD231PD constants<>+4992(SB), Z13, Z17
-	VMOVUPS constants<>+5056(SB), Z18
-	VFMADD231PD constants<>+4992(SB), Z14, Z18
-	VMOVUPS constants<>+5056(SB), Z19
-	VFMADD231PD constants<>+4992(SB), Z15, Z19
-	VFMADD213PD constants<>+5120(SB), Z12, Z16
-	VFMADD213PD constants<>+5120(SB), Z13, Z17
-	VFMADD213PD constants<>+5120(SB), Z14, Z18
-	VFMADD213PD constants<>+5120(SB), Z15, Z19
-	VFMADD213PD constants<>+5184(SB), Z12, Z16
-	VFMADD213PD constants<>+5184(SB), Z13, Z17
-	VFMADD213PD constants<>+5184(SB), Z14, Z18
-	VFMADD213PD constants<>+5184(SB), Z15, Z19
-	VFMADD213PD constants<>+5248(SB), Z12, Z16
-	VFMADD213PD constants<>+5248(SB), Z13, Z17
-	VFMADD213PD constants<>+5248(SB), Z14, Z18
-	VFMADD213PD constants<>+5248(SB), Z15, Z19
-	VFMADD213PD constants<>+5312(SB), Z12, Z16
-	VFMADD213PD constants<>+5312(SB), Z13, Z17
-	VFMADD213PD constants<>+5312(SB), Z14, Z18
-	VFMADD213PD constants<>+5312(SB), Z15, Z19
-	VFMADD213PD constants<>+3648(SB), Z12, Z16
-	VFMADD213PD constants<>+3648(SB), Z13, Z17
-	VFMADD213PD constants<>+3648(SB), Z14, Z18
-	VFMADD213PD constants<>+3648(SB), Z15, Z19
+	VBROADCASTSD constants<>+5056(SB), Z16
+	VFMADD231PD.BCST constants<>+4992(SB), Z12, Z16
+	VBROADCASTSD constants<>+5056(SB), Z17
+	VFMADD231PD.BCST constants<>+4992(SB), Z13, Z17
+	VBROADCASTSD constants<>+5056(SB), Z18
+	VFMADD231PD.BCST constants<>+4992(SB), Z14, Z18
+	VBROADCASTSD constants<>+5056(SB), Z19
+	VFMADD231PD.BCST constants<>+4992(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5120(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5120(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5120(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5120(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5184(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5184(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5184(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5184(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5248(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5248(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5248(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5248(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5312(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5312(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5312(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5312(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+3648(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+3648(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+3648(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+3648(SB), Z15, Z19
 	VMULPD Z2, Z16, Z2
 	VMULPD Z3, Z17, Z3
 	VMULPD Z6, Z18, Z6
 	VMULPD Z7, Z19, Z7
-	VMOVUPS constants<>+5440(SB), Z16
-	VFMADD231PD constants<>+5376(SB), Z12, Z16
-	VMOVUPS constants<>+5440(SB), Z17
-	VFMADD231PD constants<>+5376(SB), Z13, Z17
-	VMOVUPS constants<>+5440(SB), Z18
-	VFMADD231PD constants<>+5376(SB), Z14, Z18
-	VMOVUPS constants<>+5440(SB), Z19
-	VFMADD231PD constants<>+5376(SB), Z15, Z19
-	VFMADD213PD constants<>+5504(SB), Z12, Z16
-	VFMADD213PD constants<>+5504(SB), Z13, Z17
-	VFMADD213PD constants<>+5504(SB), Z14, Z18
-	VFMADD213PD constants<>+5504(SB), Z15, Z19
-	VFMADD213PD constants<>+5568(SB), Z12, Z16
-	VFMADD213PD constants<>+5568(SB), Z13, Z17
-	VFMADD213PD constants<>+5568(SB), Z14, Z18
-	VFMADD213PD constants<>+5568(SB), Z15, Z19
-	VFMADD213PD constants<>+5632(SB), Z12, Z16
-	VFMADD213PD constants<>+5632(SB), Z13, Z17
-	VFMADD213PD constants<>+5632(SB), Z14, Z18
-	VFMADD213PD constants<>+5632(SB), Z15, Z19
-	VFMADD213PD constants<>+5696(SB), Z12, Z16
-	VFMADD213PD constants<>+5696(SB), Z13, Z17
-	VFMADD213PD constants<>+5696(SB), Z14, Z18
-	VFMADD213PD constants<>+5696(SB), Z15, Z19
-	VFMADD213PD constants<>+5760(SB), Z12, Z16
-	VFMADD213PD constants<>+5760(SB), Z13, Z17
-	VFMADD213PD constants<>+5760(SB), Z14, Z18
-	VFMADD213PD constants<>+5760(SB), Z15, Z19
-	VFMADD213PD constants<>+3648(SB), Z12, Z16
-	VFMADD213PD constants<>+3648(SB), Z13, Z17
-	VFMADD213PD constants<>+3648(SB), Z14, Z18
-	VFMADD213PD constants<>+3648(SB), Z15, Z19
+	VBROADCASTSD constants<>+5440(SB), Z16
+	VFMADD231PD.BCST constants<>+5376(SB), Z12, Z16
+	VBROADCASTSD constants<>+5440(SB), Z17
+	VFMADD231PD.BCST constants<>+5376(SB), Z13, Z17
+	VBROADCASTSD constants<>+5440(SB), Z18
+	VFMADD231PD.BCST constants<>+5376(SB), Z14, Z18
+	VBROADCASTSD constants<>+5440(SB), Z19
+	VFMADD231PD.BCST constants<>+5376(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5504(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5504(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5504(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5504(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5568(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5568(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5568(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5568(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5632(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5632(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5632(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5632(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5696(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5696(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5696(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5696(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+5760(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+5760(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+5760(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+5760(SB), Z15, Z19
+	VFMADD213PD.BCST constants<>+3648(SB), Z12, Z16
+	VFMADD213PD.BCST constants<>+3648(SB), Z13, Z17
+	VFMADD213PD.BCST constants<>+3648(SB), Z14, Z18
+	VFMADD213PD.BCST constants<>+3648(SB), Z15, Z19
 	VPSLLQ $0x3f, Z8, Z12
 	VPSLLQ $0x3f, Z9, Z13
 	VPSLLQ $0x3f, Z10, Z14
@@ -1409,10 +1409,10 @@ loop6:
 	VPSLLQ $0x3e, Z9, Z9
 	VPSLLQ $0x3e, Z10, Z10
 	VPSLLQ $0x3e, Z11, Z11
-	VANDPS constants<>+5824(SB), Z8, Z8
-	VANDPS constants<>+5824(SB), Z9, Z9
-	VANDPS constants<>+5824(SB), Z10, Z10
-	VANDPS constants<>+5824(SB), Z11, Z11
+	VANDPD.BCST constants<>+5824(SB), Z8, Z8
+	VANDPD.BCST constants<>+5824(SB), Z9, Z9
+	VANDPD.BCST constants<>+5824(SB), Z10, Z10
+	VANDPD.BCST constants<>+5824(SB), Z11, Z11
 	VXORPS X20, X20, X20
 	VPCMPQ $0x01, Z20, Z12, K1
 	VXORPS X20, X20, X20
@@ -1490,11 +1490,11 @@ loop10:
 	VMOVUPS constants<>+3584(SB), Z3
 	VPERMT2PS Z0, Z3, Z1
 	VPSRLQ $0x0c, Z2, Z0
-	VORPS constants<>+3648(SB), Z0, Z0
-	VSUBPD constants<>+3712(SB), Z0, Z0
+	VORPD.BCST constants<>+3648(SB), Z0, Z0
+	VSUBPD.BCST constants<>+3712(SB), Z0, Z0
 	VPSRLQ $0x0c, Z1, Z1
-	VORPS constants<>+3648(SB), Z1, Z1
-	VSUBPD constants<>+3712(SB), Z1, Z1
+	VORPD.BCST constants<>+3648(SB), Z1, Z1
+	VSUBPD.BCST constants<>+3712(SB), Z1, Z1
 	VMOVUPS 512(SI), Z2
 	VMOVUPS 768(SI), Z3
 	VMOVUPS Z3, Z4
@@ -1503,11 +1503,11 @@ loop10:
 	VMOVUPS constants<>+3584(SB), Z5
 	VPERMT2PS Z2, Z5, Z3
 	VPSRLQ $0x0c, Z4, Z2
-	VORPS constants<>+3648(SB), Z2, Z2
-	VSUBPD constants<>+3712(SB), Z2, Z2
+	VORPD.BCST constants<>+3648(SB), Z2, Z2
+	VSUBPD.BCST constants<>+3712(SB), Z2, Z2
 	VPSRLQ $0x0c, Z3, Z3
-	VORPS constants<>+3648(SB), Z3, Z3
-	VSUBPD constants<>+3712(SB), Z3, Z3
+	VORPD.BCST constants<>+3648(SB), Z3, Z3
+	VSUBPD.BCST constants<>+3712(SB), Z3, Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 320(SI), Z5
 	VMOVUPS Z5, Z6
@@ -1516,11 +1516,11 @@ loop10:
 	VMOVUPS constants<>+3584(SB), Z7
 	VPERMT2PS Z4, Z7, Z5
 	VPSRLQ $0x0c, Z6, Z4
-	VORPS constants<>+3648(SB), Z4, Z4
-	VSUBPD constants<>+3712(SB), Z4, Z4
+	VORPD.BCST constants<>+3648(SB), Z4, Z4
+	VSUBPD.BCST constants<>+3712(SB), Z4, Z4
 	VPSRLQ $0x0c, Z5, Z5
-	VORPS constants<>+3648(SB), Z5, Z5
-	VSUBPD constants<>+3712(SB), Z5, Z5
+	VORPD.BCST constants<>+3648(SB), Z5, Z5
+	VSUBPD.BCST constants<>+3712(SB), Z5, Z5
 	VMOVUPS 576(SI), Z6
 	VMOVUPS 832(SI), Z7
 	VMOVUPS Z7, Z8
@@ -1529,11 +1529,11 @@ loop10:
 	VMOVUPS constants<>+3584(SB), Z9
 	VPERMT2PS Z6, Z9, Z7
 	VPSRLQ $0x0c, Z8, Z6
-	VORPS constants<>+3648(SB), Z6, Z6
-	VSUBPD constants<>+3712(SB), Z6, Z6
+	VORPD.BCST constants<>+3648(SB), Z6, Z6
+	VSUBPD.BCST constants<>+3712(SB), Z6, Z6
 	VPSRLQ $0x0c, Z7, Z7
-	VORPS constants<>+3648(SB), Z7, Z7
-	VSUBPD constants<>+3712(SB), Z7, Z7
+	VORPD.BCST constants<>+3648(SB), Z7, Z7
+	VSUBPD.BCST constants<>+3712(SB), Z7, Z7
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z4, 128(BX)

@@ -160,22 +160,22 @@ TEXT ·expF32AVX512(SB), $0-16
 	JLT endif1
 	PCALIGN $32
 loop2:
-	VMOVUPS constants<>+1088(SB), Z0
+	VBROADCASTSD constants<>+1088(SB), Z0
 	VMAXPS (AX), Z0, Z0
-	VMOVUPS constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMINPS Z0, Z1, Z0
-	VMOVUPS constants<>+1216(SB), Z1
-	VFMADD231PS constants<>+1152(SB), Z0, Z1
-	VSUBPS constants<>+1216(SB), Z1, Z1
-	VFNMADD231PS constants<>+1344(SB), Z1, Z0
-	VFNMADD231PS constants<>+1280(SB), Z1, Z0
-	VMOVUPS constants<>+1472(SB), Z2
-	VFMADD231PS constants<>+1408(SB), Z0, Z2
-	VFMADD213PS constants<>+1536(SB), Z0, Z2
-	VFMADD213PS constants<>+1600(SB), Z0, Z2
-	VFMADD213PS constants<>+1664(SB), Z0, Z2
-	VFMADD213PS constants<>+1728(SB), Z0, Z2
-	VFMADD213PS constants<>+1728(SB), Z0, Z2
+	VBROADCASTSD constants<>+1216(SB), Z1
+	VFMADD231PS.BCST constants<>+1152(SB), Z0, Z1
+	VSUBPS.BCST constants<>+1216(SB), Z1, Z1
+	VFNMADD231PS.BCST constants<>+1344(SB), Z1, Z0
+	VFNMADD231PS.BCST constants<>+1280(SB), Z1, Z0
+	VBROADCASTSD constants<>+1472(SB), Z2
+	VFMADD231PS.BCST constants<>+1408(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1536(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1600(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1664(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1728(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1728(SB), Z0, Z2
 	VSCALEFPS Z1, Z2, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $+64, AX
@@ -189,22 +189,22 @@ endif1:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPS.Z (AX), K1, Z0
-	VMOVUPS constants<>+1088(SB), Z1
+	VBROADCASTSD constants<>+1088(SB), Z1
 	VMAXPS Z0, Z1, Z0
-	VMOVUPS constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMINPS Z0, Z1, Z0
-	VMOVUPS constants<>+1216(SB), Z1
-	VFMADD231PS constants<>+1152(SB), Z0, Z1
-	VSUBPS constants<>+1216(SB), Z1, Z1
-	VFNMADD231PS constants<>+1344(SB), Z1, Z0
-	VFNMADD231PS constants<>+1280(SB), Z1, Z0
-	VMOVUPS constants<>+1472(SB), Z2
-	VFMADD231PS constants<>+1408(SB), Z0, Z2
-	VFMADD213PS constants<>+1536(SB), Z0, Z2
-	VFMADD213PS constants<>+1600(SB), Z0, Z2
-	VFMADD213PS constants<>+1664(SB), Z0, Z2
-	VFMADD213PS constants<>+1728(SB), Z0, Z2
-	VFMADD213PS constants<>+1728(SB), Z0, Z2
+	VBROADCASTSD constants<>+1216(SB), Z1
+	VFMADD231PS.BCST constants<>+1152(SB), Z0, Z1
+	VSUBPS.BCST constants<>+1216(SB), Z1, Z1
+	VFNMADD231PS.BCST constants<>+1344(SB), Z1, Z0
+	VFNMADD231PS.BCST constants<>+1280(SB), Z1, Z0
+	VBROADCASTSD constants<>+1472(SB), Z2
+	VFMADD231PS.BCST constants<>+1408(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1536(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1600(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1664(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1728(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+1728(SB), Z0, Z2
 	VSCALEFPS Z1, Z2, Z0
 	VMOVUPS Z0, K1, (AX)
 endif3:
@@ -219,27 +219,27 @@ TEXT ·expF64AVX512(SB), $0-16
 	JLT endif1
 	PCALIGN $32
 loop2:
-	VMOVUPS constants<>+1856(SB), Z0
+	VBROADCASTSD constants<>+1856(SB), Z0
 	VMAXPD (AX), Z0, Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VBROADCASTSD constants<>+1792(SB), Z1
 	VMINPD Z0, Z1, Z0
-	VMOVUPS constants<>+1984(SB), Z1
-	VFMADD231PD constants<>+1920(SB), Z0, Z1
-	VSUBPD constants<>+1984(SB), Z1, Z1
-	VFNMADD231PD constants<>+2112(SB), Z1, Z0
-	VFNMADD231PD constants<>+2048(SB), Z1, Z0
-	VMOVUPS constants<>+2240(SB), Z2
-	VFMADD231PD constants<>+2176(SB), Z0, Z2
-	VFMADD213PD constants<>+2304(SB), Z0, Z2
-	VFMADD213PD constants<>+2368(SB), Z0, Z2
-	VFMADD213PD constants<>+2432(SB), Z0, Z2
-	VFMADD213PD constants<>+2496(SB), Z0, Z2
-	VFMADD213PD constants<>+2560(SB), Z0, Z2
-	VFMADD213PD constants<>+2624(SB), Z0, Z2
-	VFMADD213PD constants<>+2688(SB), Z0, Z2
-	VFMADD213PD constants<>+2752(SB), Z0, Z2
-	VFMADD213PD constants<>+2816(SB), Z0, Z2
-	VFMADD213PD constants<>+2816(SB), Z0, Z2
+	VBROADCASTSD constants<>+1984(SB), Z1
+	VFMADD231PD.BCST constants<>+1920(SB), Z0, Z1
+	VSUBPD.BCST constants<>+1984(SB), Z1, Z1
+	VFNMADD231PD.BCST constants<>+2112(SB), Z1, Z0
+	VFNMADD231PD.BCST constants<>+2048(SB), Z1, Z0
+	VBROADCASTSD constants<>+2240(SB), Z2
+	VFMADD231PD.BCST constants<>+2176(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2304(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2368(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2432(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2496(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2560(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2624(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2688(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2752(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2816(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2816(SB), Z0, Z2
 	VSCALEFPD Z1, Z2, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $+64, AX
@@ -253,27 +253,27 @@ endif1:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPD.Z (AX), K1, Z0
-	VMOVUPS constants<>+1856(SB), Z1
+	VBROADCASTSD constants<>+1856(SB), Z1
 	VMAXPD Z0, Z1, Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VBROADCASTSD constants<>+1792(SB), Z1
 	VMINPD Z0, Z1, Z0
-	VMOVUPS constants<>+1984(SB), Z1
-	VFMADD231PD constants<>+1920(SB), Z0, Z1
-	VSUBPD constants<>+1984(SB), Z1, Z1
-	VFNMADD231PD constants<>+2112(SB), Z1, Z0
-	VFNMADD231PD constants<>+2048(SB), Z1, Z0
-	VMOVUPS constants<>+2240(SB), Z2
-	VFMADD231PD constants<>+2176(SB), Z0, Z2
-	VFMADD213PD constants<>+2304(SB), Z0, Z2
-	VFMADD213PD constants<>+2368(SB), Z0, Z2
-	VFMADD213PD constants<>+2432(SB), Z0, Z2
-	VFMADD213PD constants<>+2496(SB), Z0, Z2
-	VFMADD213PD constants<>+2560(SB), Z0, Z2
-	VFMADD213PD constants<>+2624(SB), Z0, Z2
-	VFMADD213PD constants<>+2688(SB), Z0, Z2
-	VFMADD213PD constants<>+2752(SB), Z0, Z2
-	VFMADD213PD constants<>+2816(SB), Z0, Z2
-	VFMADD213PD constants<>+2816(SB), Z0, Z2
+	VBROADCASTSD constants<>+1984(SB), Z1
+	VFMADD231PD.BCST constants<>+1920(SB), Z0, Z1
+	VSUBPD.BCST constants<>+1984(SB), Z1, Z1
+	VFNMADD231PD.BCST constants<>+2112(SB), Z1, Z0
+	VFNMADD231PD.BCST constants<>+2048(SB), Z1, Z0
+	VBROADCASTSD constants<>+2240(SB), Z2
+	VFMADD231PD.BCST constants<>+2176(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2304(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2368(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2432(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2496(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2560(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2624(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2688(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2752(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2816(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+2816(SB), Z0, Z2
 	VSCALEFPD Z1, Z2, Z0
 	VMOVUPD Z0, K1, (AX)
 endif3:

@@ -145,24 +145,24 @@ TEXT ·logF32AVX512(SB), $0-16
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z0
-	VPADDD constants<>+960(SB), Z0, Z0
-	VANDPS constants<>+1024(SB), Z0, Z1
-	VPADDD constants<>+1088(SB), Z1, Z1
+	VPADDD.BCST constants<>+960(SB), Z0, Z0
+	VANDPS.BCST constants<>+1024(SB), Z0, Z1
+	VPADDD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x17, Z0, Z0
-	VORPS constants<>+1152(SB), Z0, Z0
-	VSUBPS constants<>+1216(SB), Z0, Z0
-	VSUBPS constants<>+1280(SB), Z1, Z2
-	VADDPS constants<>+1280(SB), Z1, Z1
+	VORPS.BCST constants<>+1152(SB), Z0, Z0
+	VSUBPS.BCST constants<>+1216(SB), Z0, Z0
+	VSUBPS.BCST constants<>+1280(SB), Z1, Z2
+	VADDPS.BCST constants<>+1280(SB), Z1, Z1
 	VDIVPS Z1, Z2, Z1
 	VMULPS Z1, Z1, Z2
-	VMOVUPS constants<>+1408(SB), Z3
-	VFMADD231PS constants<>+1344(SB), Z2, Z3
-	VFMADD213PS constants<>+1472(SB), Z2, Z3
+	VBROADCASTSD constants<>+1408(SB), Z3
+	VFMADD231PS.BCST constants<>+1344(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+1472(SB), Z2, Z3
 	VMULPS Z2, Z1, Z2
-	VMULPS constants<>+1536(SB), Z0, Z4
+	VMULPS.BCST constants<>+1536(SB), Z0, Z4
 	VFMADD231PS Z3, Z2, Z4
-	VFMADD231PS constants<>+1664(SB), Z1, Z4
-	VFMADD231PS constants<>+1600(SB), Z0, Z4
+	VFMADD231PS.BCST constants<>+1664(SB), Z1, Z4
+	VFMADD231PS.BCST constants<>+1600(SB), Z0, Z4
 	VMOVUPS Z4, (AX)
 	ADDQ $+64, AX
 	ADDQ $-16, CX
@@ -175,24 +175,24 @@ endif1:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPS.Z (AX), K1, Z0
-	VPADDD constants<>+960(SB), Z0, Z0
-	VANDPS constants<>+1024(SB), Z0, Z1
-	VPADDD constants<>+1088(SB), Z1, Z1
+	VPADDD.BCST constants<>+960(SB), Z0, Z0
+	VANDPS.BCST constants<>+1024(SB), Z0, Z1
+	VPADDD.BCST constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x17, Z0, Z0
-	VORPS constants<>+1152(SB), Z0, Z0
-	VSUBPS constants<>+1216(SB), Z0, Z0
-	VSUBPS constants<>+1280(SB), Z1, Z2
-	VADDPS constants<>+1280(SB), Z1, Z1
+	VORPS.BCST constants<>+1152(SB), Z0, Z0
+	VSUBPS.BCST constants<>+1216(SB), Z0, Z0
+	VSUBPS.BCST constants<>+1280(SB), Z1, Z2
+	VADDPS.BCST constants<>+1280(SB), Z1, Z1
 	VDIVPS Z1, Z2, Z1
 	VMULPS Z1, Z1, Z2
-	VMOVUPS constants<>+1408(SB), Z3
-	VFMADD231PS constants<>+1344(SB), Z2, Z3
-	VFMADD213PS constants<>+1472(SB), Z2, Z3
+	VBROADCASTSD constants<>+1408(SB), Z3
+	VFMADD231PS.BCST constants<>+1344(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+1472(SB), Z2, Z3
 	VMULPS Z2, Z1, Z2
-	VMULPS constants<>+1536(SB), Z0, Z4
+	VMULPS.BCST constants<>+1536(SB), Z0, Z4
 	VFMADD231PS Z3, Z2, Z4
-	VFMADD231PS constants<>+1664(SB), Z1, Z4
-	VFMADD231PS constants<>+1600(SB), Z0, Z4
+	VFMADD231PS.BCST constants<>+1664(SB), Z1, Z4
+	VFMADD231PS.BCST constants<>+1600(SB), Z0, Z4
 	VMOVUPS Z4, K1, (AX)
 endif3:
 	VZEROUPPER
@@ -207,28 +207,28 @@ TEXT ·logF64AVX512(SB), $0-16
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z0
-	VPADDQ constants<>+1728(SB), Z0, Z0
-	VANDPS constants<>+1792(SB), Z0, Z1
-	VPADDQ constants<>+1856(SB), Z1, Z1
+	VPADDQ.BCST constants<>+1728(SB), Z0, Z0
+	VANDPD.BCST constants<>+1792(SB), Z0, Z1
+	VPADDQ.BCST constants<>+1856(SB), Z1, Z1
 	VPSRLQ $0x34, Z0, Z0
-	VORPS constants<>+1920(SB), Z0, Z0
-	VSUBPD constants<>+1984(SB), Z0, Z0
-	VSUBPD constants<>+2048(SB), Z1, Z2
-	VADDPD constants<>+2048(SB), Z1, Z1
+	VORPD.BCST constants<>+1920(SB), Z0, Z0
+	VSUBPD.BCST constants<>+1984(SB), Z0, Z0
+	VSUBPD.BCST constants<>+2048(SB), Z1, Z2
+	VADDPD.BCST constants<>+2048(SB), Z1, Z1
 	VDIVPD Z1, Z2, Z1
 	VMULPD Z1, Z1, Z2
-	VMOVUPS constants<>+2176(SB), Z3
-	VFMADD231PD constants<>+2112(SB), Z2, Z3
-	VFMADD213PD constants<>+2240(SB), Z2, Z3
-	VFMADD213PD constants<>+2304(SB), Z2, Z3
-	VFMADD213PD constants<>+2368(SB), Z2, Z3
-	VFMADD213PD constants<>+2432(SB), Z2, Z3
-	VFMADD213PD constants<>+2496(SB), Z2, Z3
+	VBROADCASTSD constants<>+2176(SB), Z3
+	VFMADD231PD.BCST constants<>+2112(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2240(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2304(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2368(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2432(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2496(SB), Z2, Z3
 	VMULPD Z2, Z1, Z2
-	VMULPD constants<>+2560(SB), Z0, Z4
+	VMULPD.BCST constants<>+2560(SB), Z0, Z4
 	VFMADD231PD Z3, Z2, Z4
-	VFMADD231PD constants<>+2688(SB), Z1, Z4
-	VFMADD231PD constants<>+2624(SB), Z0, Z4
+	VFMADD231PD.BCST constants<>+2688(SB), Z1, Z4
+	VFMADD231PD.BCST constants<>+2624(SB), Z0, Z4
 	VMOVUPS Z4, (AX)
 	ADDQ $+64, AX
 	ADDQ $-8, CX
@@ -241,28 +241,28 @@ endif1:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPD.Z (AX), K1, Z0
-	VPADDQ constants<>+1728(SB), Z0, Z0
-	VANDPS constants<>+1792(SB), Z0, Z1
-	VPADDQ constants<>+1856(SB), Z1, Z1
+	VPADDQ.BCST constants<>+1728(SB), Z0, Z0
+	VANDPD.BCST constants<>+1792(SB), Z0, Z1
+	VPADDQ.BCST constants<>+1856(SB), Z1, Z1
 	VPSRLQ $0x34, Z0, Z0
-	VORPS constants<>+1920(SB), Z0, Z0
-	VSUBPD constants<>+1984(SB), Z0, Z0
-	VSUBPD constants<>+2048(SB), Z1, Z2
-	VADDPD constants<>+2048(SB), Z1, Z1
+	VORPD.BCST constants<>+1920(SB), Z0, Z0
+	VSUBPD.BCST constants<>+1984(SB), Z0, Z0
+	VSUBPD.BCST constants<>+2048(SB), Z1, Z2
+	VADDPD.BCST constants<>+2048(SB), Z1, Z1
 	VDIVPD Z1, Z2, Z1
 	VMULPD Z1, Z1, Z2
-	VMOVUPS constants<>+2176(SB), Z3
-	VFMADD231PD constants<>+2112(SB), Z2, Z3
-	VFMADD213PD constants<>+2240(SB), Z2, Z3
-	VFMADD213PD constants<>+2304(SB), Z2, Z3
-	VFMADD213PD constants<>+2368(SB), Z2, Z3
-	VFMADD213PD constants<>+2432(SB), Z2, Z3
-	VFMADD213PD constants<>+2496(SB), Z2, Z3
+	VBROADCASTSD constants<>+2176(SB), Z3
+	VFMADD231PD.BCST constants<>+2112(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2240(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2304(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2368(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2432(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+2496(SB), Z2, Z3
 	VMULPD Z2, Z1, Z2
-	VMULPD constants<>+2560(SB), Z0, Z4
+	VMULPD.BCST constants<>+2560(SB), Z0, Z4
 	VFMADD231PD Z3, Z2, Z4
-	VFMADD231PD constants<>+2688(SB), Z1, Z4
-	VFMADD231PD constants<>+2624(SB), Z0, Z4
+	VFMADD231PD.BCST constants<>+2688(SB), Z1, Z4
+	VFMADD231PD.BCST constants<>+2624(SB), Z0, Z4
 	VMOVUPD Z4, K1, (AX)
 endif3:
 	VZEROUPPER

@@ -194,19 +194,19 @@ loop2:
 	PCALIGN $32
 loop4:
 	VBROADCASTSS (CX), Z0
-	VPMULLD constants<>+384(SB), Z0, Z1
+	VPMULLD.BCST constants<>+384(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
 	VMOVUPS (DX), Z1
 	VPADDD Z1, Z0, Z0
 	VPSRLD $0x10, Z1, Z1
-	VORPS constants<>+448(SB), Z1, Z1
+	VORPS.BCST constants<>+448(SB), Z1, Z1
 	VPMULLD Z1, Z0, Z0
-	VPMULLD constants<>+512(SB), Z0, Z1
+	VPMULLD.BCST constants<>+512(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
-	VPMULLD constants<>+576(SB), Z0, Z1
+	VPMULLD.BCST constants<>+576(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
 	VPSHUFB constants<>+640(SB), Z0, Z0
-	VMOVUPS constants<>+704(SB), Z1
+	VBROADCASTSD constants<>+704(SB), Z1
 	VANDPS Z1, Z0, Z2
 	VMOVUPS constants<>+768(SB), Z3
 	VPSHUFB Z2, Z3, Z2
@@ -216,8 +216,8 @@ loop4:
 	VPSHUFB Z0, Z1, Z0
 	VORPS Z0, Z2, Z0
 	VPSRLD $0x09, Z0, Z0
-	VORPS constants<>+896(SB), Z0, Z0
-	VSUBPS constants<>+960(SB), Z0, Z0
+	VORPS.BCST constants<>+896(SB), Z0, Z0
+	VSUBPS.BCST constants<>+960(SB), Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $+64, AX
 	ADDQ $+4, CX
@@ -249,19 +249,19 @@ loop2:
 	PCALIGN $32
 loop4:
 	VBROADCASTSS (CX), Z0
-	VPMULLD constants<>+384(SB), Z0, Z1
+	VPMULLD.BCST constants<>+384(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
 	VMOVUPS (DX), Z1
 	VPADDD Z1, Z0, Z0
 	VPSRLD $0x10, Z1, Z1
-	VORPS constants<>+448(SB), Z1, Z1
+	VORPS.BCST constants<>+448(SB), Z1, Z1
 	VPMULLD Z1, Z0, Z0
-	VPMULLD constants<>+512(SB), Z0, Z1
+	VPMULLD.BCST constants<>+512(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
-	VPMULLD constants<>+576(SB), Z0, Z1
+	VPMULLD.BCST constants<>+576(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
 	VPSHUFB constants<>+640(SB), Z0, Z0
-	VMOVUPS constants<>+704(SB), Z1
+	VBROADCASTSD constants<>+704(SB), Z1
 	VANDPS Z1, Z0, Z2
 	VMOVUPS constants<>+768(SB), Z3
 	VPSHUFB Z2, Z3, Z2
@@ -277,11 +277,11 @@ loop4:
 	VMOVUPS constants<>+1088(SB), Z3
 	VPERMT2PS Z0, Z3, Z1
 	VPSRLQ $0x0c, Z2, Z0
-	VORPS constants<>+1152(SB), Z0, Z0
-	VSUBPD constants<>+1216(SB), Z0, Z0
+	VORPD.BCST constants<>+1152(SB), Z0, Z0
+	VSUBPD.BCST constants<>+1216(SB), Z0, Z0
 	VPSRLQ $0x0c, Z1, Z1
-	VORPS constants<>+1152(SB), Z1, Z1
-	VSUBPD constants<>+1216(SB), Z1, Z1
+	VORPD.BCST constants<>+1152(SB), Z1, Z1
+	VSUBPD.BCST constants<>+1216(SB), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ $+128, AX

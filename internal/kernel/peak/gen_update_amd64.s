@@ -62,16 +62,16 @@ TEXT ·updateF32AVX512(SB), $0-16
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z0
-	VXORPS constants<>+64(SB), Z0, Z0
+	VXORPS.BCST constants<>+64(SB), Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS 64(AX), Z0
-	VXORPS constants<>+64(SB), Z0, Z0
+	VXORPS.BCST constants<>+64(SB), Z0, Z0
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS 128(AX), Z0
-	VXORPS constants<>+64(SB), Z0, Z0
+	VXORPS.BCST constants<>+64(SB), Z0, Z0
 	VMOVUPS Z0, 128(AX)
 	VMOVUPS 192(AX), Z0
-	VXORPS constants<>+64(SB), Z0, Z0
+	VXORPS.BCST constants<>+64(SB), Z0, Z0
 	VMOVUPS Z0, 192(AX)
 	ADDQ $+256, AX
 	ADDQ $-64, CX
@@ -83,7 +83,7 @@ endif1:
 	PCALIGN $32
 loop4:
 	VMOVUPS (AX), Z0
-	VXORPS constants<>+64(SB), Z0, Z0
+	VXORPS.BCST constants<>+64(SB), Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $+64, AX
 	ADDQ $-16, CX
@@ -96,7 +96,7 @@ endif3:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPS.Z (AX), K1, Z0
-	VXORPS constants<>+64(SB), Z0, Z0
+	VXORPS.BCST constants<>+64(SB), Z0, Z0
 	VMOVUPS Z0, K1, (AX)
 endif5:
 	VZEROUPPER

@@ -400,7 +400,7 @@ TEXT ·mulListedF32AVX512(SB), $0-80
 	VBROADCASTSS beta+48(FP), Z1
 	MOVQ rows+56(FP), DI
 	MOVQ y+64(FP), R8
-	VMOVUPS constants<>+64(SB), Z2
+	VBROADCASTSD constants<>+64(SB), Z2
 	MOVQ stepsLen+72(FP), R9
 	CMPQ R9, $+2
 	JLT endif1
@@ -628,7 +628,7 @@ TEXT ·mulListedF64AVX512(SB), $0-80
 	VBROADCASTSD beta+48(FP), Z1
 	MOVQ rows+56(FP), DI
 	MOVQ y+64(FP), R8
-	VMOVUPS constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+128(SB), Z2
 	MOVQ stepsLen+72(FP), R9
 	CMPQ R9, $+2
 	JLT endif1

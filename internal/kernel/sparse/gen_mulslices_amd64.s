@@ -253,7 +253,7 @@ TEXT ·mulSlicesF32AVX512(SB), $0-72
 	MOVQ x+40(FP), SI
 	VBROADCASTSS beta+48(FP), Z1
 	MOVQ y+56(FP), DI
-	VMOVUPS constants<>+64(SB), Z2
+	VBROADCASTSD constants<>+64(SB), Z2
 	MOVQ stepsLen+64(FP), R8
 	CMPQ R8, $+2
 	JLT endif1
@@ -379,7 +379,7 @@ TEXT ·mulSlicesF64AVX512(SB), $0-72
 	MOVQ x+40(FP), SI
 	VBROADCASTSD beta+48(FP), Z1
 	MOVQ y+56(FP), DI
-	VMOVUPS constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+128(SB), Z2
 	MOVQ stepsLen+64(FP), R8
 	CMPQ R8, $+2
 	JLT endif1

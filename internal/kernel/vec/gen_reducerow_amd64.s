@@ -1099,7 +1099,7 @@ else1:
 	CMPQ AX, $+3
 	JLE else10
 	LEAQ (CX), AX
-	VMOVUPS constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+384(SB), Z2
 	VMOVUPS Z2, Z0
 	VXORPS X2, X2, X2
 	VMOVUPS Z2, Z1
@@ -1147,7 +1147,7 @@ endif14:
 	VPBROADCASTD X3, Z3
 	VMOVUPS constants<>+448(SB), Z4
 	VPCMPD $0x01, Z3, Z4, K1
-	VMOVUPS constants<>+384(SB), Z3
+	VBROADCASTSD constants<>+384(SB), Z3
 	VPBLENDMD Z2, Z3, K1, Z2
 	VMAXPS Z2, Z0, Z0
 	VADDPS Z2, Z1, Z1
@@ -1173,13 +1173,13 @@ endif16:
 	KORTESTQ K1, K1
 	JEQ endif17
 	LEAQ (AX), CX
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z0
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z1
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z2
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+64
@@ -1187,22 +1187,22 @@ endif16:
 	PCALIGN $32
 loop19:
 	VMOVUPS (CX), Z4
-	VXORPS constants<>+576(SB), Z4, Z4
+	VXORPS.BCST constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z0, Z5
 	VMINPS Z0, Z4, Z4
 	VORPS Z4, Z5, Z0
 	VMOVUPS 64(CX), Z4
-	VXORPS constants<>+576(SB), Z4, Z4
+	VXORPS.BCST constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z1, Z5
 	VMINPS Z1, Z4, Z4
 	VORPS Z4, Z5, Z1
 	VMOVUPS 128(CX), Z4
-	VXORPS constants<>+576(SB), Z4, Z4
+	VXORPS.BCST constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z2, Z5
 	VMINPS Z2, Z4, Z4
 	VORPS Z4, Z5, Z2
 	VMOVUPS 192(CX), Z4
-	VXORPS constants<>+576(SB), Z4, Z4
+	VXORPS.BCST constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z3, Z5
 	VMINPS Z3, Z4, Z4
 	VORPS Z4, Z5, Z3
@@ -1216,7 +1216,7 @@ endif18:
 	PCALIGN $32
 loop21:
 	VMOVUPS (CX), Z4
-	VXORPS constants<>+576(SB), Z4, Z4
+	VXORPS.BCST constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z0, Z5
 	VMINPS Z0, Z4, Z4
 	VORPS Z4, Z5, Z0
@@ -1231,12 +1231,12 @@ endif20:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z4
-	VXORPS constants<>+576(SB), Z4, Z4
+	VXORPS.BCST constants<>+576(SB), Z4, Z4
 	VMOVQ BX, X5
 	VPBROADCASTD X5, Z5
 	VMOVUPS constants<>+448(SB), Z6
 	VPCMPD $0x01, Z5, Z6, K1
-	VMOVUPS constants<>+512(SB), Z5
+	VBROADCASTSD constants<>+512(SB), Z5
 	VPBLENDMD Z4, Z5, K1, Z4
 	VMINPS Z4, Z0, Z5
 	VMINPS Z0, Z4, Z4
@@ -1269,13 +1269,13 @@ endif22:
 	VMINPS Z2, Z1, Z3
 	VMINPS Z1, Z2, Z1
 	VORPS Z1, Z3, Z1
-	VXORPS constants<>+576(SB), Z1, Z0
+	VXORPS.BCST constants<>+576(SB), Z1, Z0
 endif17:
 	VMOVSS X0, ret+24(FP)
 	JMP endif11
 else10:
 	LEAQ (CX), AX
-	VMOVUPS constants<>+512(SB), Z2
+	VBROADCASTSD constants<>+512(SB), Z2
 	VMOVUPS Z2, Z0
 	VXORPS X2, X2, X2
 	VMOVUPS Z2, Z1
@@ -1323,7 +1323,7 @@ endif25:
 	VPBROADCASTD X3, Z3
 	VMOVUPS constants<>+448(SB), Z4
 	VPCMPD $0x01, Z3, Z4, K1
-	VMOVUPS constants<>+512(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z3
 	VPBLENDMD Z2, Z3, K1, Z2
 	VMINPS Z2, Z0, Z0
 	VADDPS Z2, Z1, Z1
@@ -1349,13 +1349,13 @@ endif27:
 	KORTESTQ K1, K1
 	JEQ endif28
 	LEAQ (AX), CX
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z0
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z1
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z2
-	VMOVUPS constants<>+512(SB), Z4
+	VBROADCASTSD constants<>+512(SB), Z4
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+64
@@ -1406,7 +1406,7 @@ endif31:
 	VPBROADCASTD X5, Z5
 	VMOVUPS constants<>+448(SB), Z6
 	VPCMPD $0x01, Z5, Z6, K1
-	VMOVUPS constants<>+512(SB), Z5
+	VBROADCASTSD constants<>+512(SB), Z5
 	VPBLENDMD Z4, Z5, K1, Z4
 	VMINPS Z4, Z0, Z5
 	VMINPS Z0, Z4, Z4
@@ -1521,16 +1521,16 @@ else34:
 	PCALIGN $32
 loop42:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
+	VANDPS.BCST constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 	VMOVUPS 64(CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
+	VANDPS.BCST constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z1, Z1
 	VMOVUPS 128(CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
+	VANDPS.BCST constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z2, Z2
 	VMOVUPS 192(CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
+	VANDPS.BCST constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z3, Z3
 	ADDQ $+256, CX
 	ADDQ $-64, AX
@@ -1542,7 +1542,7 @@ endif41:
 	PCALIGN $32
 loop44:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
+	VANDPS.BCST constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 	ADDQ $+64, CX
 	ADDQ $-16, AX
@@ -1555,7 +1555,7 @@ endif43:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z4
-	VANDPS constants<>+640(SB), Z4, Z4
+	VANDPS.BCST constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
@@ -1645,7 +1645,7 @@ else1:
 	CMPQ AX, $+3
 	JLE else10
 	LEAQ (CX), AX
-	VMOVUPS constants<>+704(SB), Z2
+	VBROADCASTSD constants<>+704(SB), Z2
 	VMOVUPS Z2, Z0
 	VXORPS X2, X2, X2
 	VMOVUPS Z2, Z1
@@ -1693,7 +1693,7 @@ endif14:
 	VPBROADCASTQ X3, Z3
 	VMOVUPS constants<>+768(SB), Z4
 	VPCMPQ $0x01, Z3, Z4, K1
-	VMOVUPS constants<>+704(SB), Z3
+	VBROADCASTSD constants<>+704(SB), Z3
 	VPBLENDMQ Z2, Z3, K1, Z2
 	VMAXPD Z2, Z0, Z0
 	VADDPD Z2, Z1, Z1
@@ -1717,13 +1717,13 @@ endif16:
 	KORTESTQ K1, K1
 	JEQ endif17
 	LEAQ (AX), CX
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z0
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z1
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z2
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+32
@@ -1731,22 +1731,22 @@ endif16:
 	PCALIGN $32
 loop19:
 	VMOVUPS (CX), Z4
-	VXORPS constants<>+896(SB), Z4, Z4
+	VXORPD.BCST constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z0, Z5
 	VMINPD Z0, Z4, Z4
 	VORPS Z4, Z5, Z0
 	VMOVUPS 64(CX), Z4
-	VXORPS constants<>+896(SB), Z4, Z4
+	VXORPD.BCST constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z1, Z5
 	VMINPD Z1, Z4, Z4
 	VORPS Z4, Z5, Z1
 	VMOVUPS 128(CX), Z4
-	VXORPS constants<>+896(SB), Z4, Z4
+	VXORPD.BCST constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z2, Z5
 	VMINPD Z2, Z4, Z4
 	VORPS Z4, Z5, Z2
 	VMOVUPS 192(CX), Z4
-	VXORPS constants<>+896(SB), Z4, Z4
+	VXORPD.BCST constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z3, Z5
 	VMINPD Z3, Z4, Z4
 	VORPS Z4, Z5, Z3
@@ -1760,7 +1760,7 @@ endif18:
 	PCALIGN $32
 loop21:
 	VMOVUPS (CX), Z4
-	VXORPS constants<>+896(SB), Z4, Z4
+	VXORPD.BCST constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z0, Z5
 	VMINPD Z0, Z4, Z4
 	VORPS Z4, Z5, Z0
@@ -1775,12 +1775,12 @@ endif20:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z4
-	VXORPS constants<>+896(SB), Z4, Z4
+	VXORPD.BCST constants<>+896(SB), Z4, Z4
 	VMOVQ BX, X5
 	VPBROADCASTQ X5, Z5
 	VMOVUPS constants<>+768(SB), Z6
 	VPCMPQ $0x01, Z5, Z6, K1
-	VMOVUPS constants<>+832(SB), Z5
+	VBROADCASTSD constants<>+832(SB), Z5
 	VPBLENDMQ Z4, Z5, K1, Z4
 	VMINPD Z4, Z0, Z5
 	VMINPD Z0, Z4, Z4
@@ -1809,13 +1809,13 @@ endif22:
 	VMINPD Z2, Z1, Z3
 	VMINPD Z1, Z2, Z1
 	VORPS Z1, Z3, Z1
-	VXORPS constants<>+896(SB), Z1, Z0
+	VXORPD.BCST constants<>+896(SB), Z1, Z0
 endif17:
 	VMOVSD X0, ret+24(FP)
 	JMP endif11
 else10:
 	LEAQ (CX), AX
-	VMOVUPS constants<>+832(SB), Z2
+	VBROADCASTSD constants<>+832(SB), Z2
 	VMOVUPS Z2, Z0
 	VXORPS X2, X2, X2
 	VMOVUPS Z2, Z1
@@ -1863,7 +1863,7 @@ endif25:
 	VPBROADCASTQ X3, Z3
 	VMOVUPS constants<>+768(SB), Z4
 	VPCMPQ $0x01, Z3, Z4, K1
-	VMOVUPS constants<>+832(SB), Z3
+	VBROADCASTSD constants<>+832(SB), Z3
 	VPBLENDMQ Z2, Z3, K1, Z2
 	VMINPD Z2, Z0, Z0
 	VADDPD Z2, Z1, Z1
@@ -1887,13 +1887,13 @@ endif27:
 	KORTESTQ K1, K1
 	JEQ endif28
 	LEAQ (AX), CX
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z0
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z1
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z2
-	VMOVUPS constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z4
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+32
@@ -1944,7 +1944,7 @@ endif31:
 	VPBROADCASTQ X5, Z5
 	VMOVUPS constants<>+768(SB), Z6
 	VPCMPQ $0x01, Z5, Z6, K1
-	VMOVUPS constants<>+832(SB), Z5
+	VBROADCASTSD constants<>+832(SB), Z5
 	VPBLENDMQ Z4, Z5, K1, Z4
 	VMINPD Z4, Z0, Z5
 	VMINPD Z0, Z4, Z4
@@ -2053,16 +2053,16 @@ else34:
 	PCALIGN $32
 loop42:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
+	VANDPD.BCST constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 	VMOVUPS 64(CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
+	VANDPD.BCST constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z1, Z1
 	VMOVUPS 128(CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
+	VANDPD.BCST constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z2, Z2
 	VMOVUPS 192(CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
+	VANDPD.BCST constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z3, Z3
 	ADDQ $+256, CX
 	ADDQ $-32, AX
@@ -2074,7 +2074,7 @@ endif41:
 	PCALIGN $32
 loop44:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
+	VANDPD.BCST constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 	ADDQ $+64, CX
 	ADDQ $-8, AX
@@ -2087,7 +2087,7 @@ endif43:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z4
-	VANDPS constants<>+960(SB), Z4, Z4
+	VANDPD.BCST constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 	SHLQ $0x03, BX
 	ADDQ BX, CX

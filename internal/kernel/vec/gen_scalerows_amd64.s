@@ -198,7 +198,7 @@ TEXT ·scaleRowsF32AVX512(SB), $0-32
 	JLT endif1
 	PCALIGN $32
 loop2:
-	VMOVUPS constants<>+192(SB), Z0
+	VBROADCASTSD constants<>+192(SB), Z0
 	VDIVPS (DI), Z0, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ $+64, DI
@@ -212,7 +212,7 @@ endif1:
 	BZHIQ R8, R9, R8
 	KMOVQ R8, K2
 	VMOVUPS.Z (DI), K2, Z0
-	VMOVUPS constants<>+192(SB), Z1
+	VBROADCASTSD constants<>+192(SB), Z1
 	VDIVPS Z0, Z1, Z0
 	VMOVUPS Z0, K2, (DI)
 endif3:
@@ -287,7 +287,7 @@ TEXT ·scaleRowsF64AVX512(SB), $0-32
 	JLT endif1
 	PCALIGN $32
 loop2:
-	VMOVUPS constants<>+320(SB), Z0
+	VBROADCASTSD constants<>+320(SB), Z0
 	VDIVPD (DI), Z0, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ $+64, DI
@@ -301,7 +301,7 @@ endif1:
 	BZHIQ R8, R9, R8
 	KMOVQ R8, K2
 	VMOVUPD.Z (DI), K2, Z0
-	VMOVUPS constants<>+320(SB), Z1
+	VBROADCASTSD constants<>+320(SB), Z1
 	VDIVPD Z0, Z1, Z0
 	VMOVUPD Z0, K2, (DI)
 endif3:

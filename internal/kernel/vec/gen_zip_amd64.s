@@ -3871,13 +3871,13 @@ else1:
 	CMPQ R8, $+1
 	JLE else27
 	MOVQ DI, AX
-	VMOVUPS constants<>+576(SB), Z0
-	VMOVUPS constants<>+640(SB), Z1
-	VMOVUPS constants<>+704(SB), Z2
-	VMOVUPS constants<>+768(SB), Z3
-	VMOVUPS constants<>+832(SB), Z4
-	VMOVUPS constants<>+896(SB), Z5
-	VMOVUPS constants<>+960(SB), Z6
+	VBROADCASTSD constants<>+576(SB), Z0
+	VBROADCASTSD constants<>+640(SB), Z1
+	VBROADCASTSD constants<>+704(SB), Z2
+	VBROADCASTSD constants<>+768(SB), Z3
+	VBROADCASTSD constants<>+832(SB), Z4
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+960(SB), Z6
 	CMPQ SI, $+0
 	JLE endif29
 	CMPQ AX, $+64
@@ -4155,13 +4155,13 @@ endif34:
 else27:
 	VBROADCASTSS (BX), Z0
 	MOVQ DI, AX
-	VMOVUPS constants<>+576(SB), Z1
-	VMOVUPS constants<>+640(SB), Z2
-	VMOVUPS constants<>+704(SB), Z3
-	VMOVUPS constants<>+768(SB), Z4
-	VMOVUPS constants<>+832(SB), Z5
-	VMOVUPS constants<>+896(SB), Z6
-	VMOVUPS constants<>+960(SB), Z7
+	VBROADCASTSD constants<>+576(SB), Z1
+	VBROADCASTSD constants<>+640(SB), Z2
+	VBROADCASTSD constants<>+704(SB), Z3
+	VBROADCASTSD constants<>+768(SB), Z4
+	VBROADCASTSD constants<>+832(SB), Z5
+	VBROADCASTSD constants<>+896(SB), Z6
+	VBROADCASTSD constants<>+960(SB), Z7
 	CMPQ SI, $+0
 	JLE endif38
 	CMPQ AX, $+64
@@ -4426,7 +4426,7 @@ else25:
 	CMPQ R8, $+1
 	JLE else49
 	MOVQ DI, AX
-	VMOVUPS constants<>+1024(SB), Z0
+	VBROADCASTSD constants<>+1024(SB), Z0
 	CMPQ SI, $+0
 	JLE endif51
 	CMPQ AX, $+64
@@ -4564,7 +4564,7 @@ endif56:
 else49:
 	VBROADCASTSS (BX), Z0
 	MOVQ DI, AX
-	VMOVUPS constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	CMPQ SI, $+0
 	JLE endif60
 	CMPQ AX, $+64
@@ -5611,13 +5611,13 @@ else1:
 	CMPQ R8, $+1
 	JLE else27
 	MOVQ DI, AX
-	VMOVUPS constants<>+1088(SB), Z0
-	VMOVUPS constants<>+1152(SB), Z1
-	VMOVUPS constants<>+1216(SB), Z2
-	VMOVUPS constants<>+1280(SB), Z3
-	VMOVUPS constants<>+1344(SB), Z4
-	VMOVUPS constants<>+1408(SB), Z5
-	VMOVUPS constants<>+1472(SB), Z6
+	VBROADCASTSD constants<>+1088(SB), Z0
+	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z2
+	VBROADCASTSD constants<>+1280(SB), Z3
+	VBROADCASTSD constants<>+1344(SB), Z4
+	VBROADCASTSD constants<>+1408(SB), Z5
+	VBROADCASTSD constants<>+1472(SB), Z6
 	CMPQ SI, $+0
 	JLE endif29
 	CMPQ AX, $+32
@@ -5895,13 +5895,13 @@ endif34:
 else27:
 	VBROADCASTSD (BX), Z0
 	MOVQ DI, AX
-	VMOVUPS constants<>+1088(SB), Z1
-	VMOVUPS constants<>+1152(SB), Z2
-	VMOVUPS constants<>+1216(SB), Z3
-	VMOVUPS constants<>+1280(SB), Z4
-	VMOVUPS constants<>+1344(SB), Z5
-	VMOVUPS constants<>+1408(SB), Z6
-	VMOVUPS constants<>+1472(SB), Z7
+	VBROADCASTSD constants<>+1088(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z2
+	VBROADCASTSD constants<>+1216(SB), Z3
+	VBROADCASTSD constants<>+1280(SB), Z4
+	VBROADCASTSD constants<>+1344(SB), Z5
+	VBROADCASTSD constants<>+1408(SB), Z6
+	VBROADCASTSD constants<>+1472(SB), Z7
 	CMPQ SI, $+0
 	JLE endif38
 	CMPQ AX, $+32
@@ -6166,7 +6166,7 @@ else25:
 	CMPQ R8, $+1
 	JLE else49
 	MOVQ DI, AX
-	VMOVUPS constants<>+1536(SB), Z0
+	VBROADCASTSD constants<>+1536(SB), Z0
 	CMPQ SI, $+0
 	JLE endif51
 	CMPQ AX, $+32
@@ -6304,7 +6304,7 @@ endif56:
 else49:
 	VBROADCASTSD (BX), Z0
 	MOVQ DI, AX
-	VMOVUPS constants<>+1536(SB), Z1
+	VBROADCASTSD constants<>+1536(SB), Z1
 	CMPQ SI, $+0
 	JLE endif60
 	CMPQ AX, $+32

@@ -217,8 +217,8 @@ loop2:
 	VMOVUPS (DX), Z0
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
-	VANDPS constants<>+64(SB), Z0, Z3
-	VCMPPS $0x01, constants<>+128(SB), Z3, K1
+	VANDPS.BCST constants<>+64(SB), Z0, Z3
+	VCMPPS.BCST $0x01, constants<>+128(SB), Z3, K1
 	VPBLENDMD Z0, Z1, K1, Z3
 	VPBLENDMD Z0, Z2, K1, Z0
 	VMINPS Z3, Z1, Z1

@@ -1278,25 +1278,25 @@ TEXT ·functionF32AVX512(SB), $0-24
 	PCALIGN $32
 loop8:
 	VMOVUPS (CX), Z0
-	VMOVUPS constants<>+3840(SB), Z1
-	VFMADD231PS constants<>+3776(SB), Z0, Z1
-	VSUBPS constants<>+3840(SB), Z1, Z2
-	VFNMADD231PS constants<>+3904(SB), Z2, Z0
-	VMULPS constants<>+3968(SB), Z0, Z0
+	VBROADCASTSD constants<>+3840(SB), Z1
+	VFMADD231PS.BCST constants<>+3776(SB), Z0, Z1
+	VSUBPS.BCST constants<>+3840(SB), Z1, Z2
+	VFNMADD231PS.BCST constants<>+3904(SB), Z2, Z0
+	VMULPS.BCST constants<>+3968(SB), Z0, Z0
 	VMULPS Z0, Z0, Z2
-	VMOVUPS constants<>+4096(SB), Z3
-	VFMADD231PS constants<>+4032(SB), Z2, Z3
-	VFMADD213PS constants<>+4160(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4096(SB), Z3
+	VFMADD231PS.BCST constants<>+4032(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4160(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VMULPS Z0, Z3, Z0
-	VMOVUPS constants<>+4352(SB), Z3
-	VFMADD231PS constants<>+4288(SB), Z2, Z3
-	VFMADD213PS constants<>+4416(SB), Z2, Z3
-	VFMADD213PS constants<>+4480(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4352(SB), Z3
+	VFMADD231PS.BCST constants<>+4288(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4416(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4480(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VPSLLD $0x1f, Z1, Z2
 	VPSLLD $0x1e, Z1, Z1
-	VANDPS constants<>+4544(SB), Z1, Z1
+	VANDPS.BCST constants<>+4544(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPD $0x01, Z4, Z2, K1
 	VPBLENDMD Z0, Z3, K1, Z0
@@ -1314,25 +1314,25 @@ endif7:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VMOVUPS constants<>+3840(SB), Z1
-	VFMADD231PS constants<>+3776(SB), Z0, Z1
-	VSUBPS constants<>+3840(SB), Z1, Z2
-	VFNMADD231PS constants<>+3904(SB), Z2, Z0
-	VMULPS constants<>+3968(SB), Z0, Z0
+	VBROADCASTSD constants<>+3840(SB), Z1
+	VFMADD231PS.BCST constants<>+3776(SB), Z0, Z1
+	VSUBPS.BCST constants<>+3840(SB), Z1, Z2
+	VFNMADD231PS.BCST constants<>+3904(SB), Z2, Z0
+	VMULPS.BCST constants<>+3968(SB), Z0, Z0
 	VMULPS Z0, Z0, Z2
-	VMOVUPS constants<>+4096(SB), Z3
-	VFMADD231PS constants<>+4032(SB), Z2, Z3
-	VFMADD213PS constants<>+4160(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4096(SB), Z3
+	VFMADD231PS.BCST constants<>+4032(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4160(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VMULPS Z0, Z3, Z0
-	VMOVUPS constants<>+4352(SB), Z3
-	VFMADD231PS constants<>+4288(SB), Z2, Z3
-	VFMADD213PS constants<>+4416(SB), Z2, Z3
-	VFMADD213PS constants<>+4480(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4352(SB), Z3
+	VFMADD231PS.BCST constants<>+4288(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4416(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4480(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VPSLLD $0x1f, Z1, Z2
 	VPSLLD $0x1e, Z1, Z1
-	VANDPS constants<>+4544(SB), Z1, Z1
+	VANDPS.BCST constants<>+4544(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPD $0x01, Z4, Z2, K2
 	VPBLENDMD Z0, Z3, K2, Z0
@@ -1348,25 +1348,25 @@ else5:
 	PCALIGN $32
 loop11:
 	VMOVUPS (CX), Z0
-	VMOVUPS constants<>+3840(SB), Z1
-	VFMADD231PS constants<>+3776(SB), Z0, Z1
-	VSUBPS constants<>+3840(SB), Z1, Z2
-	VFNMADD231PS constants<>+3904(SB), Z2, Z0
-	VMULPS constants<>+3968(SB), Z0, Z0
+	VBROADCASTSD constants<>+3840(SB), Z1
+	VFMADD231PS.BCST constants<>+3776(SB), Z0, Z1
+	VSUBPS.BCST constants<>+3840(SB), Z1, Z2
+	VFNMADD231PS.BCST constants<>+3904(SB), Z2, Z0
+	VMULPS.BCST constants<>+3968(SB), Z0, Z0
 	VMULPS Z0, Z0, Z2
-	VMOVUPS constants<>+4096(SB), Z3
-	VFMADD231PS constants<>+4032(SB), Z2, Z3
-	VFMADD213PS constants<>+4160(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4096(SB), Z3
+	VFMADD231PS.BCST constants<>+4032(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4160(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VMULPS Z0, Z3, Z0
-	VMOVUPS constants<>+4352(SB), Z3
-	VFMADD231PS constants<>+4288(SB), Z2, Z3
-	VFMADD213PS constants<>+4416(SB), Z2, Z3
-	VFMADD213PS constants<>+4480(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4352(SB), Z3
+	VFMADD231PS.BCST constants<>+4288(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4416(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4480(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VPSLLD $0x1f, Z1, Z2
 	VPSLLD $0x1e, Z1, Z1
-	VANDPS constants<>+4544(SB), Z1, Z1
+	VANDPS.BCST constants<>+4544(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPD $0x01, Z4, Z2, K1
 	VPBLENDMD Z3, Z0, K1, Z0
@@ -1383,25 +1383,25 @@ endif10:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VMOVUPS constants<>+3840(SB), Z1
-	VFMADD231PS constants<>+3776(SB), Z0, Z1
-	VSUBPS constants<>+3840(SB), Z1, Z2
-	VFNMADD231PS constants<>+3904(SB), Z2, Z0
-	VMULPS constants<>+3968(SB), Z0, Z0
+	VBROADCASTSD constants<>+3840(SB), Z1
+	VFMADD231PS.BCST constants<>+3776(SB), Z0, Z1
+	VSUBPS.BCST constants<>+3840(SB), Z1, Z2
+	VFNMADD231PS.BCST constants<>+3904(SB), Z2, Z0
+	VMULPS.BCST constants<>+3968(SB), Z0, Z0
 	VMULPS Z0, Z0, Z2
-	VMOVUPS constants<>+4096(SB), Z3
-	VFMADD231PS constants<>+4032(SB), Z2, Z3
-	VFMADD213PS constants<>+4160(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4096(SB), Z3
+	VFMADD231PS.BCST constants<>+4032(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4160(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VMULPS Z0, Z3, Z0
-	VMOVUPS constants<>+4352(SB), Z3
-	VFMADD231PS constants<>+4288(SB), Z2, Z3
-	VFMADD213PS constants<>+4416(SB), Z2, Z3
-	VFMADD213PS constants<>+4480(SB), Z2, Z3
-	VFMADD213PS constants<>+4224(SB), Z2, Z3
+	VBROADCASTSD constants<>+4352(SB), Z3
+	VFMADD231PS.BCST constants<>+4288(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4416(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4480(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+4224(SB), Z2, Z3
 	VPSLLD $0x1f, Z1, Z2
 	VPSLLD $0x1e, Z1, Z1
-	VANDPS constants<>+4544(SB), Z1, Z1
+	VANDPS.BCST constants<>+4544(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPD $0x01, Z4, Z2, K2
 	VPBLENDMD Z3, Z0, K2, Z0
@@ -1419,29 +1419,29 @@ else3:
 	PCALIGN $32
 loop16:
 	VMOVUPS (CX), Z0
-	VANDPS constants<>+4672(SB), Z0, Z1
-	VMOVUPS constants<>+4608(SB), Z2
+	VANDPS.BCST constants<>+4672(SB), Z0, Z1
+	VBROADCASTSD constants<>+4608(SB), Z2
 	VMINPS Z1, Z2, Z1
 	VADDPS Z1, Z1, Z1
-	VMOVUPS constants<>+4800(SB), Z2
-	VFMADD231PS constants<>+4736(SB), Z1, Z2
-	VSUBPS constants<>+4800(SB), Z2, Z2
-	VFNMADD231PS constants<>+4928(SB), Z2, Z1
-	VFNMADD231PS constants<>+4864(SB), Z2, Z1
-	VMOVUPS constants<>+4224(SB), Z3
+	VBROADCASTSD constants<>+4800(SB), Z2
+	VFMADD231PS.BCST constants<>+4736(SB), Z1, Z2
+	VSUBPS.BCST constants<>+4800(SB), Z2, Z2
+	VFNMADD231PS.BCST constants<>+4928(SB), Z2, Z1
+	VFNMADD231PS.BCST constants<>+4864(SB), Z2, Z1
+	VBROADCASTSD constants<>+4224(SB), Z3
 	VSCALEFPS Z2, Z3, Z2
 	VMULPS Z1, Z1, Z3
-	VMOVUPS constants<>+5056(SB), Z4
-	VFMADD231PS constants<>+4992(SB), Z1, Z4
-	VFMADD213PS constants<>+5120(SB), Z1, Z4
-	VFMADD213PS constants<>+5184(SB), Z1, Z4
-	VFMADD213PS constants<>+5248(SB), Z1, Z4
+	VBROADCASTSD constants<>+5056(SB), Z4
+	VFMADD231PS.BCST constants<>+4992(SB), Z1, Z4
+	VFMADD213PS.BCST constants<>+5120(SB), Z1, Z4
+	VFMADD213PS.BCST constants<>+5184(SB), Z1, Z4
+	VFMADD213PS.BCST constants<>+5248(SB), Z1, Z4
 	VFMADD231PS Z4, Z3, Z1
-	VSUBPS constants<>+4224(SB), Z2, Z3
+	VSUBPS.BCST constants<>+4224(SB), Z2, Z3
 	VFMADD231PS Z2, Z1, Z3
-	VADDPS constants<>+5312(SB), Z3, Z1
+	VADDPS.BCST constants<>+5312(SB), Z3, Z1
 	VDIVPS Z1, Z3, Z1
-	VANDPS constants<>+4672(SB), Z0, Z2
+	VANDPS.BCST constants<>+4672(SB), Z0, Z2
 	VXORPS Z2, Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
@@ -1456,29 +1456,29 @@ endif15:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VANDPS constants<>+4672(SB), Z0, Z1
-	VMOVUPS constants<>+4608(SB), Z2
+	VANDPS.BCST constants<>+4672(SB), Z0, Z1
+	VBROADCASTSD constants<>+4608(SB), Z2
 	VMINPS Z1, Z2, Z1
 	VADDPS Z1, Z1, Z1
-	VMOVUPS constants<>+4800(SB), Z2
-	VFMADD231PS constants<>+4736(SB), Z1, Z2
-	VSUBPS constants<>+4800(SB), Z2, Z2
-	VFNMADD231PS constants<>+4928(SB), Z2, Z1
-	VFNMADD231PS constants<>+4864(SB), Z2, Z1
-	VMOVUPS constants<>+4224(SB), Z3
+	VBROADCASTSD constants<>+4800(SB), Z2
+	VFMADD231PS.BCST constants<>+4736(SB), Z1, Z2
+	VSUBPS.BCST constants<>+4800(SB), Z2, Z2
+	VFNMADD231PS.BCST constants<>+4928(SB), Z2, Z1
+	VFNMADD231PS.BCST constants<>+4864(SB), Z2, Z1
+	VBROADCASTSD constants<>+4224(SB), Z3
 	VSCALEFPS Z2, Z3, Z2
 	VMULPS Z1, Z1, Z3
-	VMOVUPS constants<>+5056(SB), Z4
-	VFMADD231PS constants<>+4992(SB), Z1, Z4
-	VFMADD213PS constants<>+5120(SB), Z1, Z4
-	VFMADD213PS constants<>+5184(SB), Z1, Z4
-	VFMADD213PS constants<>+5248(SB), Z1, Z4
+	VBROADCASTSD constants<>+5056(SB), Z4
+	VFMADD231PS.BCST constants<>+4992(SB), Z1, Z4
+	VFMADD213PS.BCST constants<>+5120(SB), Z1, Z4
+	VFMADD213PS.BCST constants<>+5184(SB), Z1, Z4
+	VFMADD213PS.BCST constants<>+5248(SB), Z1, Z4
 	VFMADD231PS Z4, Z3, Z1
-	VSUBPS constants<>+4224(SB), Z2, Z3
+	VSUBPS.BCST constants<>+4224(SB), Z2, Z3
 	VFMADD231PS Z2, Z1, Z3
-	VADDPS constants<>+5312(SB), Z3, Z1
+	VADDPS.BCST constants<>+5312(SB), Z3, Z1
 	VDIVPS Z1, Z3, Z1
-	VANDPS constants<>+4672(SB), Z0, Z2
+	VANDPS.BCST constants<>+4672(SB), Z0, Z2
 	VXORPS Z2, Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPS Z0, K1, (CX)
@@ -1491,24 +1491,24 @@ else13:
 	PCALIGN $32
 loop19:
 	VMOVUPS (CX), Z0
-	VPADDD constants<>+5376(SB), Z0, Z0
-	VANDPS constants<>+5440(SB), Z0, Z1
-	VPADDD constants<>+5504(SB), Z1, Z1
+	VPADDD.BCST constants<>+5376(SB), Z0, Z0
+	VANDPS.BCST constants<>+5440(SB), Z0, Z1
+	VPADDD.BCST constants<>+5504(SB), Z1, Z1
 	VPSRLD $0x17, Z0, Z0
-	VORPS constants<>+3840(SB), Z0, Z0
-	VSUBPS constants<>+5568(SB), Z0, Z0
-	VSUBPS constants<>+4224(SB), Z1, Z2
-	VADDPS constants<>+4224(SB), Z1, Z1
+	VORPS.BCST constants<>+3840(SB), Z0, Z0
+	VSUBPS.BCST constants<>+5568(SB), Z0, Z0
+	VSUBPS.BCST constants<>+4224(SB), Z1, Z2
+	VADDPS.BCST constants<>+4224(SB), Z1, Z1
 	VDIVPS Z1, Z2, Z1
 	VMULPS Z1, Z1, Z2
-	VMOVUPS constants<>+5696(SB), Z3
-	VFMADD231PS constants<>+5632(SB), Z2, Z3
-	VFMADD213PS constants<>+5760(SB), Z2, Z3
+	VBROADCASTSD constants<>+5696(SB), Z3
+	VFMADD231PS.BCST constants<>+5632(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+5760(SB), Z2, Z3
 	VMULPS Z2, Z1, Z2
-	VMULPS constants<>+4864(SB), Z0, Z4
+	VMULPS.BCST constants<>+4864(SB), Z0, Z4
 	VFMADD231PS Z3, Z2, Z4
-	VFMADD231PS constants<>+5312(SB), Z1, Z4
-	VFMADD231PS constants<>+4928(SB), Z0, Z4
+	VFMADD231PS.BCST constants<>+5312(SB), Z1, Z4
+	VFMADD231PS.BCST constants<>+4928(SB), Z0, Z4
 	VMOVUPS Z4, (CX)
 	ADDQ $+64, CX
 	ADDQ $-16, AX
@@ -1521,24 +1521,24 @@ endif18:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VPADDD constants<>+5376(SB), Z0, Z0
-	VANDPS constants<>+5440(SB), Z0, Z1
-	VPADDD constants<>+5504(SB), Z1, Z1
+	VPADDD.BCST constants<>+5376(SB), Z0, Z0
+	VANDPS.BCST constants<>+5440(SB), Z0, Z1
+	VPADDD.BCST constants<>+5504(SB), Z1, Z1
 	VPSRLD $0x17, Z0, Z0
-	VORPS constants<>+3840(SB), Z0, Z0
-	VSUBPS constants<>+5568(SB), Z0, Z0
-	VSUBPS constants<>+4224(SB), Z1, Z2
-	VADDPS constants<>+4224(SB), Z1, Z1
+	VORPS.BCST constants<>+3840(SB), Z0, Z0
+	VSUBPS.BCST constants<>+5568(SB), Z0, Z0
+	VSUBPS.BCST constants<>+4224(SB), Z1, Z2
+	VADDPS.BCST constants<>+4224(SB), Z1, Z1
 	VDIVPS Z1, Z2, Z1
 	VMULPS Z1, Z1, Z2
-	VMOVUPS constants<>+5696(SB), Z3
-	VFMADD231PS constants<>+5632(SB), Z2, Z3
-	VFMADD213PS constants<>+5760(SB), Z2, Z3
+	VBROADCASTSD constants<>+5696(SB), Z3
+	VFMADD231PS.BCST constants<>+5632(SB), Z2, Z3
+	VFMADD213PS.BCST constants<>+5760(SB), Z2, Z3
 	VMULPS Z2, Z1, Z2
-	VMULPS constants<>+4864(SB), Z0, Z4
+	VMULPS.BCST constants<>+4864(SB), Z0, Z4
 	VFMADD231PS Z3, Z2, Z4
-	VFMADD231PS constants<>+5312(SB), Z1, Z4
-	VFMADD231PS constants<>+4928(SB), Z0, Z4
+	VFMADD231PS.BCST constants<>+5312(SB), Z1, Z4
+	VFMADD231PS.BCST constants<>+4928(SB), Z0, Z4
 	VMOVUPS Z4, K1, (CX)
 endif20:
 endif14:
@@ -1555,38 +1555,38 @@ else1:
 	PCALIGN $32
 loop26:
 	VMOVUPS (CX), Z0
-	VCMPPS $0x01, constants<>+5824(SB), Z0, K1
-	VMULPS constants<>+5888(SB), Z0, Z1
+	VCMPPS.BCST $0x01, constants<>+5824(SB), Z0, K1
+	VMULPS.BCST constants<>+5888(SB), Z0, Z1
 	VPBLENDMD Z1, Z0, K1, Z1
-	VPADDD constants<>+5376(SB), Z1, Z1
-	VANDPS constants<>+5440(SB), Z1, Z2
-	VPADDD constants<>+5504(SB), Z2, Z2
+	VPADDD.BCST constants<>+5376(SB), Z1, Z1
+	VANDPS.BCST constants<>+5440(SB), Z1, Z2
+	VPADDD.BCST constants<>+5504(SB), Z2, Z2
 	VPSRLD $0x17, Z1, Z1
-	VORPS constants<>+3840(SB), Z1, Z1
-	VSUBPS constants<>+5568(SB), Z1, Z1
-	VMOVUPS constants<>+5952(SB), Z3
+	VORPS.BCST constants<>+3840(SB), Z1, Z1
+	VSUBPS.BCST constants<>+5568(SB), Z1, Z1
+	VBROADCASTSD constants<>+5952(SB), Z3
 	VMOVAPS.Z Z3, K1, Z3
 	VSUBPS Z3, Z1, Z1
-	VSUBPS constants<>+4224(SB), Z2, Z3
-	VADDPS constants<>+4224(SB), Z2, Z2
+	VSUBPS.BCST constants<>+4224(SB), Z2, Z3
+	VADDPS.BCST constants<>+4224(SB), Z2, Z2
 	VDIVPS Z2, Z3, Z2
 	VMULPS Z2, Z2, Z3
-	VMOVUPS constants<>+5696(SB), Z4
-	VFMADD231PS constants<>+5632(SB), Z3, Z4
-	VFMADD213PS constants<>+5760(SB), Z3, Z4
+	VBROADCASTSD constants<>+5696(SB), Z4
+	VFMADD231PS.BCST constants<>+5632(SB), Z3, Z4
+	VFMADD213PS.BCST constants<>+5760(SB), Z3, Z4
 	VMULPS Z3, Z2, Z3
-	VMULPS constants<>+4864(SB), Z1, Z5
+	VMULPS.BCST constants<>+4864(SB), Z1, Z5
 	VFMADD231PS Z4, Z3, Z5
-	VFMADD231PS constants<>+5312(SB), Z2, Z5
-	VFMADD231PS constants<>+4928(SB), Z1, Z5
-	VCMPPS $0x01, constants<>+6016(SB), Z0, K1
+	VFMADD231PS.BCST constants<>+5312(SB), Z2, Z5
+	VFMADD231PS.BCST constants<>+4928(SB), Z1, Z5
+	VCMPPS.BCST $0x01, constants<>+6016(SB), Z0, K1
 	VPBLENDMD Z5, Z0, K1, Z1
 	VXORPS X2, X2, X2
 	VCMPPS $0x00, Z2, Z0, K1
-	VPBLENDMD constants<>+6080(SB), Z1, K1, Z1
+	VPBLENDMD.BCST constants<>+6080(SB), Z1, K1, Z1
 	VXORPS X2, X2, X2
 	VCMPPS $0x01, Z2, Z0, K1
-	VPBLENDMD constants<>+6144(SB), Z1, K1, Z0
+	VPBLENDMD.BCST constants<>+6144(SB), Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
 	ADDQ $-16, AX
@@ -1599,38 +1599,38 @@ endif25:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VCMPPS $0x01, constants<>+5824(SB), Z0, K2
-	VMULPS constants<>+5888(SB), Z0, Z1
+	VCMPPS.BCST $0x01, constants<>+5824(SB), Z0, K2
+	VMULPS.BCST constants<>+5888(SB), Z0, Z1
 	VPBLENDMD Z1, Z0, K2, Z1
-	VPADDD constants<>+5376(SB), Z1, Z1
-	VANDPS constants<>+5440(SB), Z1, Z2
-	VPADDD constants<>+5504(SB), Z2, Z2
+	VPADDD.BCST constants<>+5376(SB), Z1, Z1
+	VANDPS.BCST constants<>+5440(SB), Z1, Z2
+	VPADDD.BCST constants<>+5504(SB), Z2, Z2
 	VPSRLD $0x17, Z1, Z1
-	VORPS constants<>+3840(SB), Z1, Z1
-	VSUBPS constants<>+5568(SB), Z1, Z1
-	VMOVUPS constants<>+5952(SB), Z3
+	VORPS.BCST constants<>+3840(SB), Z1, Z1
+	VSUBPS.BCST constants<>+5568(SB), Z1, Z1
+	VBROADCASTSD constants<>+5952(SB), Z3
 	VMOVAPS.Z Z3, K2, Z3
 	VSUBPS Z3, Z1, Z1
-	VSUBPS constants<>+4224(SB), Z2, Z3
-	VADDPS constants<>+4224(SB), Z2, Z2
+	VSUBPS.BCST constants<>+4224(SB), Z2, Z3
+	VADDPS.BCST constants<>+4224(SB), Z2, Z2
 	VDIVPS Z2, Z3, Z2
 	VMULPS Z2, Z2, Z3
-	VMOVUPS constants<>+5696(SB), Z4
-	VFMADD231PS constants<>+5632(SB), Z3, Z4
-	VFMADD213PS constants<>+5760(SB), Z3, Z4
+	VBROADCASTSD constants<>+5696(SB), Z4
+	VFMADD231PS.BCST constants<>+5632(SB), Z3, Z4
+	VFMADD213PS.BCST constants<>+5760(SB), Z3, Z4
 	VMULPS Z3, Z2, Z3
-	VMULPS constants<>+4864(SB), Z1, Z5
+	VMULPS.BCST constants<>+4864(SB), Z1, Z5
 	VFMADD231PS Z4, Z3, Z5
-	VFMADD231PS constants<>+5312(SB), Z2, Z5
-	VFMADD231PS constants<>+4928(SB), Z1, Z5
-	VCMPPS $0x01, constants<>+6016(SB), Z0, K2
+	VFMADD231PS.BCST constants<>+5312(SB), Z2, Z5
+	VFMADD231PS.BCST constants<>+4928(SB), Z1, Z5
+	VCMPPS.BCST $0x01, constants<>+6016(SB), Z0, K2
 	VPBLENDMD Z5, Z0, K2, Z1
 	VXORPS X2, X2, X2
 	VCMPPS $0x00, Z2, Z0, K2
-	VPBLENDMD constants<>+6080(SB), Z1, K2, Z1
+	VPBLENDMD.BCST constants<>+6080(SB), Z1, K2, Z1
 	VXORPS X2, X2, X2
 	VCMPPS $0x01, Z2, Z0, K2
-	VPBLENDMD constants<>+6144(SB), Z1, K2, Z0
+	VPBLENDMD.BCST constants<>+6144(SB), Z1, K2, Z0
 	VMOVUPS Z0, K1, (CX)
 endif27:
 	JMP endif24
@@ -1642,12 +1642,12 @@ else23:
 loop29:
 	VMOVUPS (CX), Z0
 	VREDUCEPS $0x08, Z0, Z1
-	VMOVUPS constants<>+6272(SB), Z2
-	VFMADD231PS constants<>+6208(SB), Z1, Z2
-	VFMADD213PS constants<>+6336(SB), Z1, Z2
-	VFMADD213PS constants<>+6400(SB), Z1, Z2
-	VFMADD213PS constants<>+6464(SB), Z1, Z2
-	VMOVUPS constants<>+6528(SB), Z3
+	VBROADCASTSD constants<>+6272(SB), Z2
+	VFMADD231PS.BCST constants<>+6208(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6336(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6400(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6464(SB), Z1, Z2
+	VBROADCASTSD constants<>+6528(SB), Z3
 	VCMPPS $0x01, Z0, Z3, K1
 	VSUBPS Z1, Z0, Z0
 	VSCALEFPS.Z Z0, Z2, K1, Z0
@@ -1664,12 +1664,12 @@ endif28:
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
 	VREDUCEPS $0x08, Z0, Z1
-	VMOVUPS constants<>+6272(SB), Z2
-	VFMADD231PS constants<>+6208(SB), Z1, Z2
-	VFMADD213PS constants<>+6336(SB), Z1, Z2
-	VFMADD213PS constants<>+6400(SB), Z1, Z2
-	VFMADD213PS constants<>+6464(SB), Z1, Z2
-	VMOVUPS constants<>+6528(SB), Z3
+	VBROADCASTSD constants<>+6272(SB), Z2
+	VFMADD231PS.BCST constants<>+6208(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6336(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6400(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6464(SB), Z1, Z2
+	VBROADCASTSD constants<>+6528(SB), Z3
 	VCMPPS $0x01, Z0, Z3, K2
 	VSUBPS Z1, Z0, Z0
 	VSCALEFPS.Z Z0, Z2, K2, Z0
@@ -1687,10 +1687,10 @@ else21:
 loop34:
 	VMOVUPS (CX), Z0
 	VREDUCEPS $0x08, Z0, Z1
-	VMOVUPS constants<>+6656(SB), Z2
-	VFMADD231PS constants<>+6592(SB), Z1, Z2
-	VFMADD213PS constants<>+6720(SB), Z1, Z2
-	VFMADD213PS constants<>+6784(SB), Z1, Z2
+	VBROADCASTSD constants<>+6656(SB), Z2
+	VFMADD231PS.BCST constants<>+6592(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6720(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6784(SB), Z1, Z2
 	VSUBPS Z1, Z0, Z0
 	VSCALEFPS Z0, Z2, Z0
 	VMOVUPS Z0, (CX)
@@ -1706,10 +1706,10 @@ endif33:
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
 	VREDUCEPS $0x08, Z0, Z1
-	VMOVUPS constants<>+6656(SB), Z2
-	VFMADD231PS constants<>+6592(SB), Z1, Z2
-	VFMADD213PS constants<>+6720(SB), Z1, Z2
-	VFMADD213PS constants<>+6784(SB), Z1, Z2
+	VBROADCASTSD constants<>+6656(SB), Z2
+	VFMADD231PS.BCST constants<>+6592(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6720(SB), Z1, Z2
+	VFMADD213PS.BCST constants<>+6784(SB), Z1, Z2
 	VSUBPS Z1, Z0, Z0
 	VSCALEFPS Z0, Z2, Z0
 	VMOVUPS Z0, K1, (CX)
@@ -1724,18 +1724,18 @@ else31:
 	PCALIGN $32
 loop39:
 	VMOVUPS (CX), Z0
-	VMOVUPS constants<>+4800(SB), Z1
-	VFMADD231PS constants<>+4736(SB), Z0, Z1
-	VSUBPS constants<>+4800(SB), Z1, Z1
-	VFNMADD231PS constants<>+4928(SB), Z1, Z0
-	VFNMADD231PS constants<>+4864(SB), Z1, Z0
-	VMOVUPS constants<>+5056(SB), Z2
-	VFMADD231PS constants<>+4992(SB), Z0, Z2
-	VFMADD213PS constants<>+5120(SB), Z0, Z2
-	VFMADD213PS constants<>+5184(SB), Z0, Z2
-	VFMADD213PS constants<>+5248(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
+	VBROADCASTSD constants<>+4800(SB), Z1
+	VFMADD231PS.BCST constants<>+4736(SB), Z0, Z1
+	VSUBPS.BCST constants<>+4800(SB), Z1, Z1
+	VFNMADD231PS.BCST constants<>+4928(SB), Z1, Z0
+	VFNMADD231PS.BCST constants<>+4864(SB), Z1, Z0
+	VBROADCASTSD constants<>+5056(SB), Z2
+	VFMADD231PS.BCST constants<>+4992(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5120(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5184(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5248(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
 	VSCALEFPS Z1, Z2, Z0
 	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
@@ -1749,18 +1749,18 @@ endif38:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VMOVUPS constants<>+4800(SB), Z1
-	VFMADD231PS constants<>+4736(SB), Z0, Z1
-	VSUBPS constants<>+4800(SB), Z1, Z1
-	VFNMADD231PS constants<>+4928(SB), Z1, Z0
-	VFNMADD231PS constants<>+4864(SB), Z1, Z0
-	VMOVUPS constants<>+5056(SB), Z2
-	VFMADD231PS constants<>+4992(SB), Z0, Z2
-	VFMADD213PS constants<>+5120(SB), Z0, Z2
-	VFMADD213PS constants<>+5184(SB), Z0, Z2
-	VFMADD213PS constants<>+5248(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
+	VBROADCASTSD constants<>+4800(SB), Z1
+	VFMADD231PS.BCST constants<>+4736(SB), Z0, Z1
+	VSUBPS.BCST constants<>+4800(SB), Z1, Z1
+	VFNMADD231PS.BCST constants<>+4928(SB), Z1, Z0
+	VFNMADD231PS.BCST constants<>+4864(SB), Z1, Z0
+	VBROADCASTSD constants<>+5056(SB), Z2
+	VFMADD231PS.BCST constants<>+4992(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5120(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5184(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5248(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
 	VSCALEFPS Z1, Z2, Z0
 	VMOVUPS Z0, K1, (CX)
 endif40:
@@ -1771,22 +1771,22 @@ else36:
 	JLT endif41
 	PCALIGN $32
 loop42:
-	VMOVUPS constants<>+6912(SB), Z0
+	VBROADCASTSD constants<>+6912(SB), Z0
 	VMAXPS (CX), Z0, Z0
-	VMOVUPS constants<>+6848(SB), Z1
+	VBROADCASTSD constants<>+6848(SB), Z1
 	VMINPS Z0, Z1, Z0
-	VMOVUPS constants<>+4800(SB), Z1
-	VFMADD231PS constants<>+4736(SB), Z0, Z1
-	VSUBPS constants<>+4800(SB), Z1, Z1
-	VFNMADD231PS constants<>+4928(SB), Z1, Z0
-	VFNMADD231PS constants<>+4864(SB), Z1, Z0
-	VMOVUPS constants<>+5056(SB), Z2
-	VFMADD231PS constants<>+4992(SB), Z0, Z2
-	VFMADD213PS constants<>+5120(SB), Z0, Z2
-	VFMADD213PS constants<>+5184(SB), Z0, Z2
-	VFMADD213PS constants<>+5248(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
+	VBROADCASTSD constants<>+4800(SB), Z1
+	VFMADD231PS.BCST constants<>+4736(SB), Z0, Z1
+	VSUBPS.BCST constants<>+4800(SB), Z1, Z1
+	VFNMADD231PS.BCST constants<>+4928(SB), Z1, Z0
+	VFNMADD231PS.BCST constants<>+4864(SB), Z1, Z0
+	VBROADCASTSD constants<>+5056(SB), Z2
+	VFMADD231PS.BCST constants<>+4992(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5120(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5184(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5248(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
 	VSCALEFPS Z1, Z2, Z0
 	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
@@ -1800,22 +1800,22 @@ endif41:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z0
-	VMOVUPS constants<>+6912(SB), Z1
+	VBROADCASTSD constants<>+6912(SB), Z1
 	VMAXPS Z0, Z1, Z0
-	VMOVUPS constants<>+6848(SB), Z1
+	VBROADCASTSD constants<>+6848(SB), Z1
 	VMINPS Z0, Z1, Z0
-	VMOVUPS constants<>+4800(SB), Z1
-	VFMADD231PS constants<>+4736(SB), Z0, Z1
-	VSUBPS constants<>+4800(SB), Z1, Z1
-	VFNMADD231PS constants<>+4928(SB), Z1, Z0
-	VFNMADD231PS constants<>+4864(SB), Z1, Z0
-	VMOVUPS constants<>+5056(SB), Z2
-	VFMADD231PS constants<>+4992(SB), Z0, Z2
-	VFMADD213PS constants<>+5120(SB), Z0, Z2
-	VFMADD213PS constants<>+5184(SB), Z0, Z2
-	VFMADD213PS constants<>+5248(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
-	VFMADD213PS constants<>+4224(SB), Z0, Z2
+	VBROADCASTSD constants<>+4800(SB), Z1
+	VFMADD231PS.BCST constants<>+4736(SB), Z0, Z1
+	VSUBPS.BCST constants<>+4800(SB), Z1, Z1
+	VFNMADD231PS.BCST constants<>+4928(SB), Z1, Z0
+	VFNMADD231PS.BCST constants<>+4864(SB), Z1, Z0
+	VBROADCASTSD constants<>+5056(SB), Z2
+	VFMADD231PS.BCST constants<>+4992(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5120(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5184(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+5248(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
+	VFMADD213PS.BCST constants<>+4224(SB), Z0, Z2
 	VSCALEFPS Z1, Z2, Z0
 	VMOVUPS Z0, K1, (CX)
 endif43:
@@ -1842,31 +1842,31 @@ TEXT ·functionF64AVX512(SB), $0-24
 	PCALIGN $32
 loop8:
 	VMOVUPS (CX), Z0
-	VMOVUPS constants<>+7040(SB), Z1
-	VFMADD231PD constants<>+6976(SB), Z0, Z1
-	VSUBPD constants<>+7040(SB), Z1, Z2
-	VFNMADD231PD constants<>+7104(SB), Z2, Z0
-	VMULPD constants<>+7168(SB), Z0, Z0
+	VBROADCASTSD constants<>+7040(SB), Z1
+	VFMADD231PD.BCST constants<>+6976(SB), Z0, Z1
+	VSUBPD.BCST constants<>+7040(SB), Z1, Z2
+	VFNMADD231PD.BCST constants<>+7104(SB), Z2, Z0
+	VMULPD.BCST constants<>+7168(SB), Z0, Z0
 	VMULPD Z0, Z0, Z2
-	VMOVUPS constants<>+7296(SB), Z3
-	VFMADD231PD constants<>+7232(SB), Z2, Z3
-	VFMADD213PD constants<>+7360(SB), Z2, Z3
-	VFMADD213PD constants<>+7424(SB), Z2, Z3
-	VFMADD213PD constants<>+7488(SB), Z2, Z3
-	VFMADD213PD constants<>+7552(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7296(SB), Z3
+	VFMADD231PD.BCST constants<>+7232(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7360(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7424(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7488(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7552(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VMULPD Z0, Z3, Z0
-	VMOVUPS constants<>+7744(SB), Z3
-	VFMADD231PD constants<>+7680(SB), Z2, Z3
-	VFMADD213PD constants<>+7808(SB), Z2, Z3
-	VFMADD213PD constants<>+7872(SB), Z2, Z3
-	VFMADD213PD constants<>+7936(SB), Z2, Z3
-	VFMADD213PD constants<>+8000(SB), Z2, Z3
-	VFMADD213PD constants<>+8064(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7744(SB), Z3
+	VFMADD231PD.BCST constants<>+7680(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7808(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7872(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7936(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8000(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8064(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VPSLLQ $0x3f, Z1, Z2
 	VPSLLQ $0x3e, Z1, Z1
-	VANDPS constants<>+8128(SB), Z1, Z1
+	VANDPD.BCST constants<>+8128(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPQ $0x01, Z4, Z2, K1
 	VPBLENDMQ Z0, Z3, K1, Z0
@@ -1884,31 +1884,31 @@ endif7:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VMOVUPS constants<>+7040(SB), Z1
-	VFMADD231PD constants<>+6976(SB), Z0, Z1
-	VSUBPD constants<>+7040(SB), Z1, Z2
-	VFNMADD231PD constants<>+7104(SB), Z2, Z0
-	VMULPD constants<>+7168(SB), Z0, Z0
+	VBROADCASTSD constants<>+7040(SB), Z1
+	VFMADD231PD.BCST constants<>+6976(SB), Z0, Z1
+	VSUBPD.BCST constants<>+7040(SB), Z1, Z2
+	VFNMADD231PD.BCST constants<>+7104(SB), Z2, Z0
+	VMULPD.BCST constants<>+7168(SB), Z0, Z0
 	VMULPD Z0, Z0, Z2
-	VMOVUPS constants<>+7296(SB), Z3
-	VFMADD231PD constants<>+7232(SB), Z2, Z3
-	VFMADD213PD constants<>+7360(SB), Z2, Z3
-	VFMADD213PD constants<>+7424(SB), Z2, Z3
-	VFMADD213PD constants<>+7488(SB), Z2, Z3
-	VFMADD213PD constants<>+7552(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7296(SB), Z3
+	VFMADD231PD.BCST constants<>+7232(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7360(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7424(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7488(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7552(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VMULPD Z0, Z3, Z0
-	VMOVUPS constants<>+7744(SB), Z3
-	VFMADD231PD constants<>+7680(SB), Z2, Z3
-	VFMADD213PD constants<>+7808(SB), Z2, Z3
-	VFMADD213PD constants<>+7872(SB), Z2, Z3
-	VFMADD213PD constants<>+7936(SB), Z2, Z3
-	VFMADD213PD constants<>+8000(SB), Z2, Z3
-	VFMADD213PD constants<>+8064(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7744(SB), Z3
+	VFMADD231PD.BCST constants<>+7680(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7808(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7872(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7936(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8000(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8064(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VPSLLQ $0x3f, Z1, Z2
 	VPSLLQ $0x3e, Z1, Z1
-	VANDPS constants<>+8128(SB), Z1, Z1
+	VANDPD.BCST constants<>+8128(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPQ $0x01, Z4, Z2, K2
 	VPBLENDMQ Z0, Z3, K2, Z0
@@ -1924,31 +1924,31 @@ else5:
 	PCALIGN $32
 loop11:
 	VMOVUPS (CX), Z0
-	VMOVUPS constants<>+7040(SB), Z1
-	VFMADD231PD constants<>+6976(SB), Z0, Z1
-	VSUBPD constants<>+7040(SB), Z1, Z2
-	VFNMADD231PD constants<>+7104(SB), Z2, Z0
-	VMULPD constants<>+7168(SB), Z0, Z0
+	VBROADCASTSD constants<>+7040(SB), Z1
+	VFMADD231PD.BCST constants<>+6976(SB), Z0, Z1
+	VSUBPD.BCST constants<>+7040(SB), Z1, Z2
+	VFNMADD231PD.BCST constants<>+7104(SB), Z2, Z0
+	VMULPD.BCST constants<>+7168(SB), Z0, Z0
 	VMULPD Z0, Z0, Z2
-	VMOVUPS constants<>+7296(SB), Z3
-	VFMADD231PD constants<>+7232(SB), Z2, Z3
-	VFMADD213PD constants<>+7360(SB), Z2, Z3
-	VFMADD213PD constants<>+7424(SB), Z2, Z3
-	VFMADD213PD constants<>+7488(SB), Z2, Z3
-	VFMADD213PD constants<>+7552(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7296(SB), Z3
+	VFMADD231PD.BCST constants<>+7232(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7360(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7424(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7488(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7552(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VMULPD Z0, Z3, Z0
-	VMOVUPS constants<>+7744(SB), Z3
-	VFMADD231PD constants<>+7680(SB), Z2, Z3
-	VFMADD213PD constants<>+7808(SB), Z2, Z3
-	VFMADD213PD constants<>+7872(SB), Z2, Z3
-	VFMADD213PD constants<>+7936(SB), Z2, Z3
-	VFMADD213PD constants<>+8000(SB), Z2, Z3
-	VFMADD213PD constants<>+8064(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7744(SB), Z3
+	VFMADD231PD.BCST constants<>+7680(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7808(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7872(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7936(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8000(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8064(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VPSLLQ $0x3f, Z1, Z2
 	VPSLLQ $0x3e, Z1, Z1
-	VANDPS constants<>+8128(SB), Z1, Z1
+	VANDPD.BCST constants<>+8128(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPQ $0x01, Z4, Z2, K1
 	VPBLENDMQ Z3, Z0, K1, Z0
@@ -1965,31 +1965,31 @@ endif10:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VMOVUPS constants<>+7040(SB), Z1
-	VFMADD231PD constants<>+6976(SB), Z0, Z1
-	VSUBPD constants<>+7040(SB), Z1, Z2
-	VFNMADD231PD constants<>+7104(SB), Z2, Z0
-	VMULPD constants<>+7168(SB), Z0, Z0
+	VBROADCASTSD constants<>+7040(SB), Z1
+	VFMADD231PD.BCST constants<>+6976(SB), Z0, Z1
+	VSUBPD.BCST constants<>+7040(SB), Z1, Z2
+	VFNMADD231PD.BCST constants<>+7104(SB), Z2, Z0
+	VMULPD.BCST constants<>+7168(SB), Z0, Z0
 	VMULPD Z0, Z0, Z2
-	VMOVUPS constants<>+7296(SB), Z3
-	VFMADD231PD constants<>+7232(SB), Z2, Z3
-	VFMADD213PD constants<>+7360(SB), Z2, Z3
-	VFMADD213PD constants<>+7424(SB), Z2, Z3
-	VFMADD213PD constants<>+7488(SB), Z2, Z3
-	VFMADD213PD constants<>+7552(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7296(SB), Z3
+	VFMADD231PD.BCST constants<>+7232(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7360(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7424(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7488(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7552(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VMULPD Z0, Z3, Z0
-	VMOVUPS constants<>+7744(SB), Z3
-	VFMADD231PD constants<>+7680(SB), Z2, Z3
-	VFMADD213PD constants<>+7808(SB), Z2, Z3
-	VFMADD213PD constants<>+7872(SB), Z2, Z3
-	VFMADD213PD constants<>+7936(SB), Z2, Z3
-	VFMADD213PD constants<>+8000(SB), Z2, Z3
-	VFMADD213PD constants<>+8064(SB), Z2, Z3
-	VFMADD213PD constants<>+7616(SB), Z2, Z3
+	VBROADCASTSD constants<>+7744(SB), Z3
+	VFMADD231PD.BCST constants<>+7680(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7808(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7872(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7936(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8000(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+8064(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+7616(SB), Z2, Z3
 	VPSLLQ $0x3f, Z1, Z2
 	VPSLLQ $0x3e, Z1, Z1
-	VANDPS constants<>+8128(SB), Z1, Z1
+	VANDPD.BCST constants<>+8128(SB), Z1, Z1
 	VXORPS X4, X4, X4
 	VPCMPQ $0x01, Z4, Z2, K2
 	VPBLENDMQ Z3, Z0, K2, Z0
@@ -2007,34 +2007,34 @@ else3:
 	PCALIGN $32
 loop16:
 	VMOVUPS (CX), Z0
-	VANDPS constants<>+8256(SB), Z0, Z1
-	VMOVUPS constants<>+8192(SB), Z2
+	VANDPD.BCST constants<>+8256(SB), Z0, Z1
+	VBROADCASTSD constants<>+8192(SB), Z2
 	VMINPD Z1, Z2, Z1
 	VADDPD Z1, Z1, Z1
-	VMOVUPS constants<>+8384(SB), Z2
-	VFMADD231PD constants<>+8320(SB), Z1, Z2
-	VSUBPD constants<>+8384(SB), Z2, Z2
-	VFNMADD231PD constants<>+8512(SB), Z2, Z1
-	VFNMADD231PD constants<>+8448(SB), Z2, Z1
-	VMOVUPS constants<>+7616(SB), Z3
+	VBROADCASTSD constants<>+8384(SB), Z2
+	VFMADD231PD.BCST constants<>+8320(SB), Z1, Z2
+	VSUBPD.BCST constants<>+8384(SB), Z2, Z2
+	VFNMADD231PD.BCST constants<>+8512(SB), Z2, Z1
+	VFNMADD231PD.BCST constants<>+8448(SB), Z2, Z1
+	VBROADCASTSD constants<>+7616(SB), Z3
 	VSCALEFPD Z2, Z3, Z2
 	VMULPD Z1, Z1, Z3
-	VMOVUPS constants<>+8640(SB), Z4
-	VFMADD231PD constants<>+8576(SB), Z1, Z4
-	VFMADD213PD constants<>+8704(SB), Z1, Z4
-	VFMADD213PD constants<>+8768(SB), Z1, Z4
-	VFMADD213PD constants<>+8832(SB), Z1, Z4
-	VFMADD213PD constants<>+8896(SB), Z1, Z4
-	VFMADD213PD constants<>+8960(SB), Z1, Z4
-	VFMADD213PD constants<>+9024(SB), Z1, Z4
-	VFMADD213PD constants<>+9088(SB), Z1, Z4
-	VFMADD213PD constants<>+9152(SB), Z1, Z4
+	VBROADCASTSD constants<>+8640(SB), Z4
+	VFMADD231PD.BCST constants<>+8576(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8704(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8768(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8832(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8896(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8960(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+9024(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+9088(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+9152(SB), Z1, Z4
 	VFMADD231PD Z4, Z3, Z1
-	VSUBPD constants<>+7616(SB), Z2, Z3
+	VSUBPD.BCST constants<>+7616(SB), Z2, Z3
 	VFMADD231PD Z2, Z1, Z3
-	VADDPD constants<>+9216(SB), Z3, Z1
+	VADDPD.BCST constants<>+9216(SB), Z3, Z1
 	VDIVPD Z1, Z3, Z1
-	VANDPS constants<>+8256(SB), Z0, Z2
+	VANDPD.BCST constants<>+8256(SB), Z0, Z2
 	VXORPS Z2, Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPS Z0, (CX)
@@ -2049,34 +2049,34 @@ endif15:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VANDPS constants<>+8256(SB), Z0, Z1
-	VMOVUPS constants<>+8192(SB), Z2
+	VANDPD.BCST constants<>+8256(SB), Z0, Z1
+	VBROADCASTSD constants<>+8192(SB), Z2
 	VMINPD Z1, Z2, Z1
 	VADDPD Z1, Z1, Z1
-	VMOVUPS constants<>+8384(SB), Z2
-	VFMADD231PD constants<>+8320(SB), Z1, Z2
-	VSUBPD constants<>+8384(SB), Z2, Z2
-	VFNMADD231PD constants<>+8512(SB), Z2, Z1
-	VFNMADD231PD constants<>+8448(SB), Z2, Z1
-	VMOVUPS constants<>+7616(SB), Z3
+	VBROADCASTSD constants<>+8384(SB), Z2
+	VFMADD231PD.BCST constants<>+8320(SB), Z1, Z2
+	VSUBPD.BCST constants<>+8384(SB), Z2, Z2
+	VFNMADD231PD.BCST constants<>+8512(SB), Z2, Z1
+	VFNMADD231PD.BCST constants<>+8448(SB), Z2, Z1
+	VBROADCASTSD constants<>+7616(SB), Z3
 	VSCALEFPD Z2, Z3, Z2
 	VMULPD Z1, Z1, Z3
-	VMOVUPS constants<>+8640(SB), Z4
-	VFMADD231PD constants<>+8576(SB), Z1, Z4
-	VFMADD213PD constants<>+8704(SB), Z1, Z4
-	VFMADD213PD constants<>+8768(SB), Z1, Z4
-	VFMADD213PD constants<>+8832(SB), Z1, Z4
-	VFMADD213PD constants<>+8896(SB), Z1, Z4
-	VFMADD213PD constants<>+8960(SB), Z1, Z4
-	VFMADD213PD constants<>+9024(SB), Z1, Z4
-	VFMADD213PD constants<>+9088(SB), Z1, Z4
-	VFMADD213PD constants<>+9152(SB), Z1, Z4
+	VBROADCASTSD constants<>+8640(SB), Z4
+	VFMADD231PD.BCST constants<>+8576(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8704(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8768(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8832(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8896(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+8960(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+9024(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+9088(SB), Z1, Z4
+	VFMADD213PD.BCST constants<>+9152(SB), Z1, Z4
 	VFMADD231PD Z4, Z3, Z1
-	VSUBPD constants<>+7616(SB), Z2, Z3
+	VSUBPD.BCST constants<>+7616(SB), Z2, Z3
 	VFMADD231PD Z2, Z1, Z3
-	VADDPD constants<>+9216(SB), Z3, Z1
+	VADDPD.BCST constants<>+9216(SB), Z3, Z1
 	VDIVPD Z1, Z3, Z1
-	VANDPS constants<>+8256(SB), Z0, Z2
+	VANDPD.BCST constants<>+8256(SB), Z0, Z2
 	VXORPS Z2, Z0, Z0
 	VORPS Z0, Z1, Z0
 	VMOVUPD Z0, K1, (CX)
@@ -2089,28 +2089,28 @@ else13:
 	PCALIGN $32
 loop19:
 	VMOVUPS (CX), Z0
-	VPADDQ constants<>+9280(SB), Z0, Z0
-	VANDPS constants<>+9344(SB), Z0, Z1
-	VPADDQ constants<>+9408(SB), Z1, Z1
+	VPADDQ.BCST constants<>+9280(SB), Z0, Z0
+	VANDPD.BCST constants<>+9344(SB), Z0, Z1
+	VPADDQ.BCST constants<>+9408(SB), Z1, Z1
 	VPSRLQ $0x34, Z0, Z0
-	VORPS constants<>+7040(SB), Z0, Z0
-	VSUBPD constants<>+9472(SB), Z0, Z0
-	VSUBPD constants<>+7616(SB), Z1, Z2
-	VADDPD constants<>+7616(SB), Z1, Z1
+	VORPD.BCST constants<>+7040(SB), Z0, Z0
+	VSUBPD.BCST constants<>+9472(SB), Z0, Z0
+	VSUBPD.BCST constants<>+7616(SB), Z1, Z2
+	VADDPD.BCST constants<>+7616(SB), Z1, Z1
 	VDIVPD Z1, Z2, Z1
 	VMULPD Z1, Z1, Z2
-	VMOVUPS constants<>+9600(SB), Z3
-	VFMADD231PD constants<>+9536(SB), Z2, Z3
-	VFMADD213PD constants<>+9664(SB), Z2, Z3
-	VFMADD213PD constants<>+9728(SB), Z2, Z3
-	VFMADD213PD constants<>+9792(SB), Z2, Z3
-	VFMADD213PD constants<>+9856(SB), Z2, Z3
-	VFMADD213PD constants<>+9920(SB), Z2, Z3
+	VBROADCASTSD constants<>+9600(SB), Z3
+	VFMADD231PD.BCST constants<>+9536(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9664(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9728(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9792(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9856(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9920(SB), Z2, Z3
 	VMULPD Z2, Z1, Z2
-	VMULPD constants<>+8448(SB), Z0, Z4
+	VMULPD.BCST constants<>+8448(SB), Z0, Z4
 	VFMADD231PD Z3, Z2, Z4
-	VFMADD231PD constants<>+9216(SB), Z1, Z4
-	VFMADD231PD constants<>+8512(SB), Z0, Z4
+	VFMADD231PD.BCST constants<>+9216(SB), Z1, Z4
+	VFMADD231PD.BCST constants<>+8512(SB), Z0, Z4
 	VMOVUPS Z4, (CX)
 	ADDQ $+64, CX
 	ADDQ $-8, AX
@@ -2123,28 +2123,28 @@ endif18:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VPADDQ constants<>+9280(SB), Z0, Z0
-	VANDPS constants<>+9344(SB), Z0, Z1
-	VPADDQ constants<>+9408(SB), Z1, Z1
+	VPADDQ.BCST constants<>+9280(SB), Z0, Z0
+	VANDPD.BCST constants<>+9344(SB), Z0, Z1
+	VPADDQ.BCST constants<>+9408(SB), Z1, Z1
 	VPSRLQ $0x34, Z0, Z0
-	VORPS constants<>+7040(SB), Z0, Z0
-	VSUBPD constants<>+9472(SB), Z0, Z0
-	VSUBPD constants<>+7616(SB), Z1, Z2
-	VADDPD constants<>+7616(SB), Z1, Z1
+	VORPD.BCST constants<>+7040(SB), Z0, Z0
+	VSUBPD.BCST constants<>+9472(SB), Z0, Z0
+	VSUBPD.BCST constants<>+7616(SB), Z1, Z2
+	VADDPD.BCST constants<>+7616(SB), Z1, Z1
 	VDIVPD Z1, Z2, Z1
 	VMULPD Z1, Z1, Z2
-	VMOVUPS constants<>+9600(SB), Z3
-	VFMADD231PD constants<>+9536(SB), Z2, Z3
-	VFMADD213PD constants<>+9664(SB), Z2, Z3
-	VFMADD213PD constants<>+9728(SB), Z2, Z3
-	VFMADD213PD constants<>+9792(SB), Z2, Z3
-	VFMADD213PD constants<>+9856(SB), Z2, Z3
-	VFMADD213PD constants<>+9920(SB), Z2, Z3
+	VBROADCASTSD constants<>+9600(SB), Z3
+	VFMADD231PD.BCST constants<>+9536(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9664(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9728(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9792(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9856(SB), Z2, Z3
+	VFMADD213PD.BCST constants<>+9920(SB), Z2, Z3
 	VMULPD Z2, Z1, Z2
-	VMULPD constants<>+8448(SB), Z0, Z4
+	VMULPD.BCST constants<>+8448(SB), Z0, Z4
 	VFMADD231PD Z3, Z2, Z4
-	VFMADD231PD constants<>+9216(SB), Z1, Z4
-	VFMADD231PD constants<>+8512(SB), Z0, Z4
+	VFMADD231PD.BCST constants<>+9216(SB), Z1, Z4
+	VFMADD231PD.BCST constants<>+8512(SB), Z0, Z4
 	VMOVUPD Z4, K1, (CX)
 endif20:
 endif14:
@@ -2161,42 +2161,42 @@ else1:
 	PCALIGN $32
 loop26:
 	VMOVUPS (CX), Z0
-	VCMPPD $0x01, constants<>+9984(SB), Z0, K1
-	VMULPD constants<>+10048(SB), Z0, Z1
+	VCMPPD.BCST $0x01, constants<>+9984(SB), Z0, K1
+	VMULPD.BCST constants<>+10048(SB), Z0, Z1
 	VPBLENDMQ Z1, Z0, K1, Z1
-	VPADDQ constants<>+9280(SB), Z1, Z1
-	VANDPS constants<>+9344(SB), Z1, Z2
-	VPADDQ constants<>+9408(SB), Z2, Z2
+	VPADDQ.BCST constants<>+9280(SB), Z1, Z1
+	VANDPD.BCST constants<>+9344(SB), Z1, Z2
+	VPADDQ.BCST constants<>+9408(SB), Z2, Z2
 	VPSRLQ $0x34, Z1, Z1
-	VORPS constants<>+7040(SB), Z1, Z1
-	VSUBPD constants<>+9472(SB), Z1, Z1
-	VMOVUPS constants<>+10112(SB), Z3
+	VORPD.BCST constants<>+7040(SB), Z1, Z1
+	VSUBPD.BCST constants<>+9472(SB), Z1, Z1
+	VBROADCASTSD constants<>+10112(SB), Z3
 	VMOVAPD.Z Z3, K1, Z3
 	VSUBPD Z3, Z1, Z1
-	VSUBPD constants<>+7616(SB), Z2, Z3
-	VADDPD constants<>+7616(SB), Z2, Z2
+	VSUBPD.BCST constants<>+7616(SB), Z2, Z3
+	VADDPD.BCST constants<>+7616(SB), Z2, Z2
 	VDIVPD Z2, Z3, Z2
 	VMULPD Z2, Z2, Z3
-	VMOVUPS constants<>+9600(SB), Z4
-	VFMADD231PD constants<>+9536(SB), Z3, Z4
-	VFMADD213PD constants<>+9664(SB), Z3, Z4
-	VFMADD213PD constants<>+9728(SB), Z3, Z4
-	VFMADD213PD constants<>+9792(SB), Z3, Z4
-	VFMADD213PD constants<>+9856(SB), Z3, Z4
-	VFMADD213PD constants<>+9920(SB), Z3, Z4
+	VBROADCASTSD constants<>+9600(SB), Z4
+	VFMADD231PD.BCST constants<>+9536(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9664(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9728(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9792(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9856(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9920(SB), Z3, Z4
 	VMULPD Z3, Z2, Z3
-	VMULPD constants<>+8448(SB), Z1, Z5
+	VMULPD.BCST constants<>+8448(SB), Z1, Z5
 	VFMADD231PD Z4, Z3, Z5
-	VFMADD231PD constants<>+9216(SB), Z2, Z5
-	VFMADD231PD constants<>+8512(SB), Z1, Z5
-	VCMPPD $0x01, constants<>+10176(SB), Z0, K1
+	VFMADD231PD.BCST constants<>+9216(SB), Z2, Z5
+	VFMADD231PD.BCST constants<>+8512(SB), Z1, Z5
+	VCMPPD.BCST $0x01, constants<>+10176(SB), Z0, K1
 	VPBLENDMQ Z5, Z0, K1, Z1
 	VXORPS X2, X2, X2
 	VCMPPD $0x00, Z2, Z0, K1
-	VPBLENDMQ constants<>+10240(SB), Z1, K1, Z1
+	VPBLENDMQ.BCST constants<>+10240(SB), Z1, K1, Z1
 	VXORPS X2, X2, X2
 	VCMPPD $0x01, Z2, Z0, K1
-	VPBLENDMQ constants<>+6144(SB), Z1, K1, Z0
+	VPBLENDMQ.BCST constants<>+6144(SB), Z1, K1, Z0
 	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
 	ADDQ $-8, AX
@@ -2209,42 +2209,42 @@ endif25:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VCMPPD $0x01, constants<>+9984(SB), Z0, K2
-	VMULPD constants<>+10048(SB), Z0, Z1
+	VCMPPD.BCST $0x01, constants<>+9984(SB), Z0, K2
+	VMULPD.BCST constants<>+10048(SB), Z0, Z1
 	VPBLENDMQ Z1, Z0, K2, Z1
-	VPADDQ constants<>+9280(SB), Z1, Z1
-	VANDPS constants<>+9344(SB), Z1, Z2
-	VPADDQ constants<>+9408(SB), Z2, Z2
+	VPADDQ.BCST constants<>+9280(SB), Z1, Z1
+	VANDPD.BCST constants<>+9344(SB), Z1, Z2
+	VPADDQ.BCST constants<>+9408(SB), Z2, Z2
 	VPSRLQ $0x34, Z1, Z1
-	VORPS constants<>+7040(SB), Z1, Z1
-	VSUBPD constants<>+9472(SB), Z1, Z1
-	VMOVUPS constants<>+10112(SB), Z3
+	VORPD.BCST constants<>+7040(SB), Z1, Z1
+	VSUBPD.BCST constants<>+9472(SB), Z1, Z1
+	VBROADCASTSD constants<>+10112(SB), Z3
 	VMOVAPD.Z Z3, K2, Z3
 	VSUBPD Z3, Z1, Z1
-	VSUBPD constants<>+7616(SB), Z2, Z3
-	VADDPD constants<>+7616(SB), Z2, Z2
+	VSUBPD.BCST constants<>+7616(SB), Z2, Z3
+	VADDPD.BCST constants<>+7616(SB), Z2, Z2
 	VDIVPD Z2, Z3, Z2
 	VMULPD Z2, Z2, Z3
-	VMOVUPS constants<>+9600(SB), Z4
-	VFMADD231PD constants<>+9536(SB), Z3, Z4
-	VFMADD213PD constants<>+9664(SB), Z3, Z4
-	VFMADD213PD constants<>+9728(SB), Z3, Z4
-	VFMADD213PD constants<>+9792(SB), Z3, Z4
-	VFMADD213PD constants<>+9856(SB), Z3, Z4
-	VFMADD213PD constants<>+9920(SB), Z3, Z4
+	VBROADCASTSD constants<>+9600(SB), Z4
+	VFMADD231PD.BCST constants<>+9536(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9664(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9728(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9792(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9856(SB), Z3, Z4
+	VFMADD213PD.BCST constants<>+9920(SB), Z3, Z4
 	VMULPD Z3, Z2, Z3
-	VMULPD constants<>+8448(SB), Z1, Z5
+	VMULPD.BCST constants<>+8448(SB), Z1, Z5
 	VFMADD231PD Z4, Z3, Z5
-	VFMADD231PD constants<>+9216(SB), Z2, Z5
-	VFMADD231PD constants<>+8512(SB), Z1, Z5
-	VCMPPD $0x01, constants<>+10176(SB), Z0, K2
+	VFMADD231PD.BCST constants<>+9216(SB), Z2, Z5
+	VFMADD231PD.BCST constants<>+8512(SB), Z1, Z5
+	VCMPPD.BCST $0x01, constants<>+10176(SB), Z0, K2
 	VPBLENDMQ Z5, Z0, K2, Z1
 	VXORPS X2, X2, X2
 	VCMPPD $0x00, Z2, Z0, K2
-	VPBLENDMQ constants<>+10240(SB), Z1, K2, Z1
+	VPBLENDMQ.BCST constants<>+10240(SB), Z1, K2, Z1
 	VXORPS X2, X2, X2
 	VCMPPD $0x01, Z2, Z0, K2
-	VPBLENDMQ constants<>+6144(SB), Z1, K2, Z0
+	VPBLENDMQ.BCST constants<>+6144(SB), Z1, K2, Z0
 	VMOVUPD Z0, K1, (CX)
 endif27:
 	JMP endif24
@@ -2256,12 +2256,12 @@ else23:
 loop29:
 	VMOVUPS (CX), Z0
 	VREDUCEPD $0x08, Z0, Z1
-	VMOVUPS constants<>+10368(SB), Z2
-	VFMADD231PD constants<>+10304(SB), Z1, Z2
-	VFMADD213PD constants<>+10432(SB), Z1, Z2
-	VFMADD213PD constants<>+10496(SB), Z1, Z2
-	VFMADD213PD constants<>+10560(SB), Z1, Z2
-	VMOVUPS constants<>+10624(SB), Z3
+	VBROADCASTSD constants<>+10368(SB), Z2
+	VFMADD231PD.BCST constants<>+10304(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10432(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10496(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10560(SB), Z1, Z2
+	VBROADCASTSD constants<>+10624(SB), Z3
 	VCMPPD $0x01, Z0, Z3, K1
 	VSUBPD Z1, Z0, Z0
 	VSCALEFPD.Z Z0, Z2, K1, Z0
@@ -2278,12 +2278,12 @@ endif28:
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
 	VREDUCEPD $0x08, Z0, Z1
-	VMOVUPS constants<>+10368(SB), Z2
-	VFMADD231PD constants<>+10304(SB), Z1, Z2
-	VFMADD213PD constants<>+10432(SB), Z1, Z2
-	VFMADD213PD constants<>+10496(SB), Z1, Z2
-	VFMADD213PD constants<>+10560(SB), Z1, Z2
-	VMOVUPS constants<>+10624(SB), Z3
+	VBROADCASTSD constants<>+10368(SB), Z2
+	VFMADD231PD.BCST constants<>+10304(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10432(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10496(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10560(SB), Z1, Z2
+	VBROADCASTSD constants<>+10624(SB), Z3
 	VCMPPD $0x01, Z0, Z3, K2
 	VSUBPD Z1, Z0, Z0
 	VSCALEFPD.Z Z0, Z2, K2, Z0
@@ -2301,10 +2301,10 @@ else21:
 loop34:
 	VMOVUPS (CX), Z0
 	VREDUCEPD $0x08, Z0, Z1
-	VMOVUPS constants<>+10752(SB), Z2
-	VFMADD231PD constants<>+10688(SB), Z1, Z2
-	VFMADD213PD constants<>+10816(SB), Z1, Z2
-	VFMADD213PD constants<>+10880(SB), Z1, Z2
+	VBROADCASTSD constants<>+10752(SB), Z2
+	VFMADD231PD.BCST constants<>+10688(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10816(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10880(SB), Z1, Z2
 	VSUBPD Z1, Z0, Z0
 	VSCALEFPD Z0, Z2, Z0
 	VMOVUPS Z0, (CX)
@@ -2320,10 +2320,10 @@ endif33:
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
 	VREDUCEPD $0x08, Z0, Z1
-	VMOVUPS constants<>+10752(SB), Z2
-	VFMADD231PD constants<>+10688(SB), Z1, Z2
-	VFMADD213PD constants<>+10816(SB), Z1, Z2
-	VFMADD213PD constants<>+10880(SB), Z1, Z2
+	VBROADCASTSD constants<>+10752(SB), Z2
+	VFMADD231PD.BCST constants<>+10688(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10816(SB), Z1, Z2
+	VFMADD213PD.BCST constants<>+10880(SB), Z1, Z2
 	VSUBPD Z1, Z0, Z0
 	VSCALEFPD Z0, Z2, Z0
 	VMOVUPD Z0, K1, (CX)
@@ -2338,23 +2338,23 @@ else31:
 	PCALIGN $32
 loop39:
 	VMOVUPS (CX), Z0
-	VMOVUPS constants<>+8384(SB), Z1
-	VFMADD231PD constants<>+8320(SB), Z0, Z1
-	VSUBPD constants<>+8384(SB), Z1, Z1
-	VFNMADD231PD constants<>+8512(SB), Z1, Z0
-	VFNMADD231PD constants<>+8448(SB), Z1, Z0
-	VMOVUPS constants<>+8640(SB), Z2
-	VFMADD231PD constants<>+8576(SB), Z0, Z2
-	VFMADD213PD constants<>+8704(SB), Z0, Z2
-	VFMADD213PD constants<>+8768(SB), Z0, Z2
-	VFMADD213PD constants<>+8832(SB), Z0, Z2
-	VFMADD213PD constants<>+8896(SB), Z0, Z2
-	VFMADD213PD constants<>+8960(SB), Z0, Z2
-	VFMADD213PD constants<>+9024(SB), Z0, Z2
-	VFMADD213PD constants<>+9088(SB), Z0, Z2
-	VFMADD213PD constants<>+9152(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
+	VBROADCASTSD constants<>+8384(SB), Z1
+	VFMADD231PD.BCST constants<>+8320(SB), Z0, Z1
+	VSUBPD.BCST constants<>+8384(SB), Z1, Z1
+	VFNMADD231PD.BCST constants<>+8512(SB), Z1, Z0
+	VFNMADD231PD.BCST constants<>+8448(SB), Z1, Z0
+	VBROADCASTSD constants<>+8640(SB), Z2
+	VFMADD231PD.BCST constants<>+8576(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8704(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8768(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8832(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8896(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8960(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9024(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9088(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9152(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
 	VSCALEFPD Z1, Z2, Z0
 	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
@@ -2368,23 +2368,23 @@ endif38:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VMOVUPS constants<>+8384(SB), Z1
-	VFMADD231PD constants<>+8320(SB), Z0, Z1
-	VSUBPD constants<>+8384(SB), Z1, Z1
-	VFNMADD231PD constants<>+8512(SB), Z1, Z0
-	VFNMADD231PD constants<>+8448(SB), Z1, Z0
-	VMOVUPS constants<>+8640(SB), Z2
-	VFMADD231PD constants<>+8576(SB), Z0, Z2
-	VFMADD213PD constants<>+8704(SB), Z0, Z2
-	VFMADD213PD constants<>+8768(SB), Z0, Z2
-	VFMADD213PD constants<>+8832(SB), Z0, Z2
-	VFMADD213PD constants<>+8896(SB), Z0, Z2
-	VFMADD213PD constants<>+8960(SB), Z0, Z2
-	VFMADD213PD constants<>+9024(SB), Z0, Z2
-	VFMADD213PD constants<>+9088(SB), Z0, Z2
-	VFMADD213PD constants<>+9152(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
+	VBROADCASTSD constants<>+8384(SB), Z1
+	VFMADD231PD.BCST constants<>+8320(SB), Z0, Z1
+	VSUBPD.BCST constants<>+8384(SB), Z1, Z1
+	VFNMADD231PD.BCST constants<>+8512(SB), Z1, Z0
+	VFNMADD231PD.BCST constants<>+8448(SB), Z1, Z0
+	VBROADCASTSD constants<>+8640(SB), Z2
+	VFMADD231PD.BCST constants<>+8576(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8704(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8768(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8832(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8896(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8960(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9024(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9088(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9152(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
 	VSCALEFPD Z1, Z2, Z0
 	VMOVUPD Z0, K1, (CX)
 endif40:
@@ -2395,27 +2395,27 @@ else36:
 	JLT endif41
 	PCALIGN $32
 loop42:
-	VMOVUPS constants<>+11008(SB), Z0
+	VBROADCASTSD constants<>+11008(SB), Z0
 	VMAXPD (CX), Z0, Z0
-	VMOVUPS constants<>+10944(SB), Z1
+	VBROADCASTSD constants<>+10944(SB), Z1
 	VMINPD Z0, Z1, Z0
-	VMOVUPS constants<>+8384(SB), Z1
-	VFMADD231PD constants<>+8320(SB), Z0, Z1
-	VSUBPD constants<>+8384(SB), Z1, Z1
-	VFNMADD231PD constants<>+8512(SB), Z1, Z0
-	VFNMADD231PD constants<>+8448(SB), Z1, Z0
-	VMOVUPS constants<>+8640(SB), Z2
-	VFMADD231PD constants<>+8576(SB), Z0, Z2
-	VFMADD213PD constants<>+8704(SB), Z0, Z2
-	VFMADD213PD constants<>+8768(SB), Z0, Z2
-	VFMADD213PD constants<>+8832(SB), Z0, Z2
-	VFMADD213PD constants<>+8896(SB), Z0, Z2
-	VFMADD213PD constants<>+8960(SB), Z0, Z2
-	VFMADD213PD constants<>+9024(SB), Z0, Z2
-	VFMADD213PD constants<>+9088(SB), Z0, Z2
-	VFMADD213PD constants<>+9152(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
+	VBROADCASTSD constants<>+8384(SB), Z1
+	VFMADD231PD.BCST constants<>+8320(SB), Z0, Z1
+	VSUBPD.BCST constants<>+8384(SB), Z1, Z1
+	VFNMADD231PD.BCST constants<>+8512(SB), Z1, Z0
+	VFNMADD231PD.BCST constants<>+8448(SB), Z1, Z0
+	VBROADCASTSD constants<>+8640(SB), Z2
+	VFMADD231PD.BCST constants<>+8576(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8704(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8768(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8832(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8896(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8960(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9024(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9088(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9152(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
 	VSCALEFPD Z1, Z2, Z0
 	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
@@ -2429,27 +2429,27 @@ endif41:
 	BZHIQ AX, DX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z0
-	VMOVUPS constants<>+11008(SB), Z1
+	VBROADCASTSD constants<>+11008(SB), Z1
 	VMAXPD Z0, Z1, Z0
-	VMOVUPS constants<>+10944(SB), Z1
+	VBROADCASTSD constants<>+10944(SB), Z1
 	VMINPD Z0, Z1, Z0
-	VMOVUPS constants<>+8384(SB), Z1
-	VFMADD231PD constants<>+8320(SB), Z0, Z1
-	VSUBPD constants<>+8384(SB), Z1, Z1
-	VFNMADD231PD constants<>+8512(SB), Z1, Z0
-	VFNMADD231PD constants<>+8448(SB), Z1, Z0
-	VMOVUPS constants<>+8640(SB), Z2
-	VFMADD231PD constants<>+8576(SB), Z0, Z2
-	VFMADD213PD constants<>+8704(SB), Z0, Z2
-	VFMADD213PD constants<>+8768(SB), Z0, Z2
-	VFMADD213PD constants<>+8832(SB), Z0, Z2
-	VFMADD213PD constants<>+8896(SB), Z0, Z2
-	VFMADD213PD constants<>+8960(SB), Z0, Z2
-	VFMADD213PD constants<>+9024(SB), Z0, Z2
-	VFMADD213PD constants<>+9088(SB), Z0, Z2
-	VFMADD213PD constants<>+9152(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
-	VFMADD213PD constants<>+7616(SB), Z0, Z2
+	VBROADCASTSD constants<>+8384(SB), Z1
+	VFMADD231PD.BCST constants<>+8320(SB), Z0, Z1
+	VSUBPD.BCST constants<>+8384(SB), Z1, Z1
+	VFNMADD231PD.BCST constants<>+8512(SB), Z1, Z0
+	VFNMADD231PD.BCST constants<>+8448(SB), Z1, Z0
+	VBROADCASTSD constants<>+8640(SB), Z2
+	VFMADD231PD.BCST constants<>+8576(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8704(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8768(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8832(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8896(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+8960(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9024(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9088(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+9152(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
+	VFMADD213PD.BCST constants<>+7616(SB), Z0, Z2
 	VSCALEFPD Z1, Z2, Z0
 	VMOVUPD Z0, K1, (CX)
 endif43:
