@@ -22,7 +22,8 @@ const (
 // so that work stealing can make up for a worker that is delayed.
 func (j *gemmJob[T]) partition(workers int) {
 	if j.method != blocked {
-		if j.method == byDots { // the others read rows of B, which should not be cut short
+		// The other methods read rows of B, which should not be cut short. And each part packs a transposed A again.
+		if j.method == byDots && (!j.a.transposed || j.m == 1) {
 			workers *= 2
 		}
 		j.gridCols = min(workers, mem.CeilDiv(j.n, j.columnUnit()))
