@@ -1,6 +1,8 @@
 package hist
 
 import (
+	"math"
+
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
@@ -11,8 +13,8 @@ const (
 	// channels.
 	taskLen = 48 << 10
 
-	// grain is the number of elements that justifies one more worker, apart from the cost of its table.
-	grain = 128 << 10
+	// grain is the number of elements, about 10 µs of work, that justifies one more worker, apart from the cost of its table.
+	grain = 32 << 10
 
 	// roundTasks is the most tasks that cannot overflow a 32-bit counter. The tables are merged after so many.
 	roundTasks = (1<<32 - 1) / taskLen
@@ -30,7 +32,9 @@ type accumulator[C counter] interface {
 // accumulate computes a histogram of n elements by privatisation: each worker adds its tasks to a table of its own,
 // and the tables are then merged.
 func accumulate[C counter, T accumulator[C]](cpu dev.CPU, n, tasks, tableLen int, t T) {
-	workers := min(tasks, parallel.Workers(cpu.Workers, int64(n), int64(grain+2*tableLen)))
+	// The tables are merged serially, and an entry costs about half of what an element does.
+	most := int(math.Sqrt(2 * float64(n) / float64(tableLen)))
+	workers := parallel.ManyWorkers(min(cpu.Workers, tasks, most), int64(n), grain, int64(grain+tableLen/2))
 	pitch := tableLen + scratch.Align // padding against false sharing
 	tables := scratch.Get[C](workers * pitch)
 	defer tables.Put()
