@@ -2,6 +2,7 @@ package sort
 
 import (
 	"math"
+	"slices"
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/parallel"
@@ -69,7 +70,7 @@ func (h histogram[W, V]) Run(_, stripe int) {
 
 // countingSort sorts keys that have no values, by a digit that gives each word a bin of its own.
 func (s *radixSorter[W, V]) countingSort(workers int, p segment, d digit[W]) {
-	h := s.count(workers, p, d)
+	h := s.count(parallel.Workers(workers, int64(p.len()), 2*int64(d.bins())), p, d) // the counters are merged serially
 	defer h.counts.Put()
 	ends := scratch.Get[int](d.bins())
 	defer ends.Put()
@@ -101,9 +102,8 @@ type fillJob[W kernel.Word] struct {
 func (j fillJob[W]) Run(_, stripe int) {
 	const shortRun = 8 // keys that are written whatever a bin holds, to spare a mispredicted branch
 	start, stop := parallel.Split(len(j.keys), j.stripes, stripe, 1)
-	for bin, end := range j.ends {
-		key := kernel.KeyOf(&j.codec, j.lo+W(bin))
-		end = max(min(end, stop), start)
+	for bin, _ := slices.BinarySearch(j.ends, start); start < stop; bin++ {
+		key, end := kernel.KeyOf(&j.codec, j.lo+W(bin)), min(j.ends[bin], stop)
 		if end-start <= shortRun && start+shortRun <= stop { // later bins overwrite the excess
 			*(*[shortRun]W)(j.keys[start:]) = [shortRun]W{key, key, key, key, key, key, key, key}
 		} else {

@@ -74,11 +74,12 @@ const minKeysPerValue = 2
 func radixSortWords[W kernel.Word, V any](cpu dev.CPU, mode sortMode, keys []W, values []V, codec kernel.Codec) {
 	s := radixSorter[W, V]{isa: cpu.ISA, mode: mode, codec: codec, keys: [2][]W{keys}, values: [2][]V{values, values}}
 	all := segment{hi: len(keys)}
+	small := s.mode == keysOnly && kernel.Bits[W]() < 32
 	switch {
-	case s.mode == keysOnly && kernel.Bits[W]() < 32 && (len(keys)/minKeysPerValue >= 1<<kernel.Bits[W]() || !s.isLeaf(cpu.Workers, all)):
+	case small && (len(keys)/minKeysPerValue >= 1<<kernel.Bits[W]() || !s.isLeaf(1, all)):
 		s.countingSort(cpu.Workers, all, digit[W]{last: ^W(0)})
 		return
-	case s.mode == keysOnly && s.isLeaf(cpu.Workers, all):
+	case small || s.mode == keysOnly && s.isLeaf(cpu.Workers, all):
 		s.sortLeaf(all)
 		return
 	}

@@ -2,6 +2,7 @@ package sort
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
@@ -59,19 +60,23 @@ func sortUnordered[K Key](cpu dev.CPU, keys []K, o Order) {
 	switch codec := losslessCodec[K](o); {
 	case len(keys) <= insertionMax:
 		insertKeys(keys, o)
-	case mem.SizeOf[K]() == 4 && prefersQuicksort(cpu, 4*len(keys)):
+	case mem.SizeOf[K]() == 4 && prefersQuicksort(cpu, len(keys), 4):
 		parallelQuicksort(cpu.ISA, cpu.Workers, mem.Cast[uint32](keys), &codec)
-	case mem.SizeOf[K]() == 8 && prefersQuicksort(cpu, 8*len(keys)):
+	case mem.SizeOf[K]() == 8 && prefersQuicksort(cpu, len(keys), 8):
 		parallelQuicksort(cpu.ISA, cpu.Workers, mem.Cast[uint64](keys), &codec)
 	default:
 		radixSort(cpu, keysOnly, keys, make([]none, len(keys)), codec)
 	}
 }
 
-// prefersQuicksort reports whether the quicksort beats the radix sort for so many bytes of keys. It does less work,
+// prefersQuicksort reports whether the quicksort beats the radix sort for n keys of a size. It does less work,
 // but its first few partitions leave most workers idle.
-func prefersQuicksort(cpu dev.CPU, bytes int) bool {
-	return hasQuicksort(cpu.ISA, bytes) && (cpu.Workers <= maxQuicksortWorkers || bytes < streamBytes)
+func prefersQuicksort(cpu dev.CPU, n, size int) bool {
+	longest := streamBytes / size
+	if cpu.ISA == machine.AVX512 { // up to here it is about level on uniform bits, and twice as fast on skewed keys
+		longest = 128 << 20 / (size * size)
+	}
+	return hasQuicksort(cpu.ISA, n*size) && (cpu.Workers <= maxQuicksortWorkers || n < longest)
 }
 
 func pairsCPU[K Key, V any](cpu dev.CPU, keys []K, values []V, o Order) {
