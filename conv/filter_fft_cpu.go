@@ -68,7 +68,7 @@ func filterByTransforms[D, S Pixel](cpu dev.CPU, direct filterJob[D, S]) bool {
 	j.grid = tiling{width: src.width, height: src.height, strip: n.width - w.width + 1, band: n.height - w.height + 1}
 	j.grid.strips = mem.CeilDiv(src.width, j.grid.strip)
 	pairs := mem.CeilDiv(j.grid.tasks(), 2)
-	parallel.For(parallel.Workers(cpu.Workers, int64(pairs)*int64(n.points()*src.channels)*pointCost, workGrain), pairs, j)
+	parallel.For(parallel.Workers(cpu.Workers, int64(pairs)*int64(n.points()*src.channels)*pointCost, 4*workGrain), pairs, j)
 	return true
 }
 

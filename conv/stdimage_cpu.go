@@ -17,7 +17,7 @@ import (
 // hostFor returns what copies a standard image, which is on the host whatever the default backend is.
 func hostFor(s shape) dev.CPU {
 	isa, _ := dev.BestISA() // a bad THROUGHPUT_ISA gives Portable, and is the CPU backend's to report
-	if s.rowLen()*s.height < workGrain/moveCost {
+	if s.rowLen()*s.height < 4*workGrain/moveCost {
 		return dev.CPU{Workers: 1, ISA: isa}
 	}
 	return dev.CPU{Workers: parallel.Cores(), ISA: isa}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// workGrain is the number of multiply-adds, about 50 µs of work, that justifies one more worker.
-	workGrain = 1 << 19
+	// workGrain is the number of multiply-adds, about 10 µs of work, that justifies one more worker.
+	workGrain = 1 << 17
 
 	// moveCost is about what loading and storing an element cost, in multiply-adds.
 	moveCost = 8
@@ -46,7 +46,7 @@ func newTiling(cpu dev.CPU, s shape, stripLen, halo, cost int) tiling {
 	t := tiling{width: s.width, height: s.height, band: s.height}
 	t.strip = min(s.width, stripLen/s.channels)
 	t.strips = mem.CeilDiv(s.width, t.strip)
-	t.workers = parallel.Workers(cpu.Workers, int64(s.rowLen())*int64(s.height)*int64(cost+moveCost), workGrain)
+	t.workers = parallel.ManyWorkers(cpu.Workers, int64(s.rowLen())*int64(s.height)*int64(cost+moveCost), workGrain, workGrain)
 	if t.workers > 1 {
 		bands := mem.CeilDiv(t.workers*tilesPerWorker, t.strips)
 		fewest := mem.CeilDiv(t.workers, t.strips)
