@@ -1,8 +1,10 @@
 package fft
 
 import (
+	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -32,12 +34,35 @@ func (b *bluestein[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	buf := scratch.Get[T](len(b.filter))
 	padded, plain := buf.S, scaling[T]{1, 1, 1}
 	for i := 0; i < len(src); i += line {
-		multiplyCPU(b.isa, workers, padded[:line], src[i:], b.chirp, scaling[T]{g.sign, 1, 1})
-		scratch.Clear(padded[line:])
+		b.multiply(workers, padded, src[i:], b.chirp, scaling[T]{g.sign, 1, 1})
 		b.padded.transform(workers, padded, padded, plain)
-		multiplyCPU(b.isa, workers, padded, padded, b.filter, plain)
+		b.multiply(workers, padded, padded, b.filter, plain)
 		b.padded.transform(workers, padded, padded, scaling[T]{-1, 1, -1})
-		multiplyCPU(b.isa, workers, dst[i:i+line], padded, b.chirp, scaling[T]{1, g.re, g.im})
+		b.multiply(workers, dst[i:i+line], padded, b.chirp, scaling[T]{1, g.re, g.im})
 	}
 	buf.Put()
+}
+
+// multiply sets dst to x·y, and to zero beyond the end of y. If workers share the transforms they share this too,
+// however short it is, since one alone would first have to fetch everything from their caches.
+func (b *bluestein[T]) multiply(workers int, dst, x, y []T, g scaling[T]) {
+	if _, shared := b.padded.(*fourStep[T]); !shared {
+		workers = 1
+	}
+	parallel.For(workers, mem.CeilDiv(len(dst), chirpTask), chirpJob[T]{b.isa, dst, x, y, g})
+}
+
+// chirpTask is the number of elements of T in a task of a chirpJob.
+const chirpTask = 1 << 13
+
+type chirpJob[T Float] multiplyJob[T]
+
+func (j chirpJob[T]) Run(_, task int) {
+	at := task * chirpTask
+	dst := j.dst[at:][:min(chirpTask, len(j.dst)-at)]
+	if n := min(len(dst), len(j.y)-at); n > 0 {
+		kernel.Multiply(j.isa, dst[:n], j.x[at:], j.y[at:], j.sign, j.re, j.im)
+		dst = dst[n:]
+	}
+	clear(dst)
 }

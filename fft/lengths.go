@@ -68,6 +68,9 @@ const bluesteinCopies = 13
 
 // paddedLength returns the length of the convolution by which Bluestein's algorithm transforms n points.
 func paddedLength(n int) int {
-	const unit = 64 // a multiple of this fills whole vectors
+	unit := 64 // a multiple of this fills whole vectors
+	if n > 1<<14 {
+		unit = 256 // and of this, in both passes of the four-step method
+	}
 	return unit * NextFast((2*n-1+unit-1)/unit)
 }

@@ -94,21 +94,25 @@ func (a *gathered[T]) absorb(inner axis) bool {
 }
 
 func (a *gathered[T]) transform(workers int, dst, src []T, g scaling[T]) {
-	groups := mem.CeilDiv(a.inner, gatherWidth)
+	width := gatherWidth
+	if workers > 1 && a.inner >= 2*gatherWidth*workers && bytesOf[T](4*gatherWidth*a.n) <= maxCachedBytes {
+		width *= 2 // workers then share fewer cache lines
+	}
+	groups := mem.CeilDiv(a.inner, width)
 	tasks := len(src) / (2 * a.block()) * groups
-	parallel.For(workers, tasks, gatherJob[T]{a, groups, max(workers/tasks, 1), dst, src, g})
+	parallel.For(workers, tasks, gatherJob[T]{a, width, groups, max(workers/tasks, 1), dst, src, g})
 }
 
 type gatherJob[T Float] struct {
 	*gathered[T]
-	groups, workers int // the groups of lines in a block, and the workers for each group
-	dst, src        []T
-	scaling         scaling[T]
+	width, groups, workers int // the lines in a group, the groups in a block, and the workers for each group
+	dst, src               []T
+	scaling                scaling[T]
 }
 
 func (j gatherJob[T]) Run(_, task int) {
-	first := task % j.groups * gatherWidth
-	start, width := 2*(task/j.groups*j.block()+first), min(gatherWidth, j.inner-first)
+	first := task % j.groups * j.width
+	start, width := 2*(task/j.groups*j.block()+first), min(j.width, j.inner-first)
 	buf := scratch.Get[T](2 * j.n * width)
 	kernel.Transpose(j.isa, buf.S, 2*j.n, j.src[start:], 2*j.inner, j.n, width)
 	if j.across != nil {
