@@ -15,8 +15,9 @@ import (
 const (
 	wordPitch = 1<<16 + 16
 
-	// runLen is the number of elements that are checked at once for being one repeated pixel.
-	runLen = 128 * kernel.Lanes
+	// runLen is the number of elements that are checked at once for being one repeated pixel. Fewer than leastRun
+	// are not checked.
+	runLen, leastRun = 128 * kernel.Lanes, 128
 
 	// shortLen is the most elements, and the most bins, of a call that skips the call scope.
 	shortLen, shortBins = 2 << 10, 64 << 10
@@ -35,8 +36,28 @@ func countShortCut[T Level](h *dev.Handle, counts []uint64, data []T) bool {
 		return false
 	}
 	clear(counts)
-	increment(counts, data)
+	if len(data) < leastRun {
+		increment(counts, data)
+	} else {
+		incrementRuns(counts, data)
+	}
 	return true
+}
+
+// incrementRuns is increment, but takes a run of equal values at once, since each increment would wait for the last.
+func incrementRuns[T Level](counts []uint64, data []T) {
+	for i := range mem.CeilDiv(len(data), runLen) {
+		if run := piece(data, i, runLen); !repeats(run, 1) {
+			increment(counts, run)
+		} else if int(run[0]) < len(counts) {
+			counts[run[0]] += uint64(len(run))
+		}
+	}
+}
+
+// repeats reports whether all the pixels of a run are the same.
+func repeats[T Level](run []T, channels int) bool {
+	return bytes.Equal(mem.Cast[byte](run[channels:]), mem.Cast[byte](run[:len(run)-channels]))
 }
 
 // increment counts the data that are below len(counts).
@@ -75,7 +96,7 @@ func countCPU[T Level](cpu dev.CPU, counts []uint64, data []T, l layout) {
 	if n < 2*c.lanes*c.pitch { // clearing and merging the tables would take longer than they save
 		if l.rows == 1 && l.channels == 1 {
 			scratch.Clear(counts)
-			increment(counts, data[:n])
+			incrementRuns(counts, data[:n])
 		} else {
 			countNaive(counts, data, l)
 		}
@@ -108,7 +129,7 @@ func (c levelCounter[T]) add(table []uint32, task int) {
 		counted := 0
 		for i := range mem.CeilDiv(len(part), runLen) {
 			run := piece(part, i, runLen)
-			if !bytes.Equal(mem.Cast[byte](run[c.channels:]), mem.Cast[byte](run[:len(run)-c.channels])) {
+			if !repeats(run, c.channels) {
 				continue
 			}
 			if counted < i*runLen {

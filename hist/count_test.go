@@ -57,6 +57,19 @@ func TestCount(t *testing.T) {
 	t.Run("uint16", func(t *testing.T) { testCount[uint16](t, 1<<16, 1000, 1<<16+20) })
 }
 
+func TestShortRunsOfOneValue(t *testing.T) {
+	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
+		for _, n := range []int{128, 1537, 4000} {
+			for value, want := range map[uint8][]uint64{2: {0, 1, uint64(n - 1)}, 3: {0, 1, 0}} {
+				data, counts := slices.Repeat([]uint8{value}, n), stale[uint64](3)
+				data[n-1] = 1
+				testkit.Check(t, hist.CountOn(b, backend.Wrap(counts), backend.Wrap(data)))
+				same(t, "run", counts, want)
+			}
+		}
+	})
+}
+
 func testChannels[T hist.Level](t *testing.T, bins int, channelCounts ...int) {
 	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
 		for _, channels := range channelCounts {
