@@ -103,7 +103,11 @@ func gemmPlanned[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a
 
 	// A thin product is limited by reading its large operand, so it costs as much as one with columnCost rows.
 	work := float64(batch.count) * float64(max(job.m, columnCost)) * float64(max(job.n, job.lanes)) * float64(job.k)
-	workers := parallel.ManyWorkers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain, leastShare)
+	share := int64(leastShare)
+	if job.m < columnCost { // that cost is of reading memory, and a short product's operand is in the cache
+		share = workGrain / 2
+	}
+	workers := parallel.ManyWorkers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain, share)
 	if depth := job.segmentDepth(); depth > 0 {
 		job.runSegments(workers, depth)
 		return
