@@ -143,3 +143,8 @@ func TestBadArguments(t *testing.T) {
 		}
 	})
 }
+
+func TestClosingNilDoesNothing(t *testing.T) {
+	testkit.Check(t, (*fft.Plan[complex64])(nil).Close())
+	testkit.Check(t, (*fft.RealPlan[float32, complex64])(nil).Close())
+}

@@ -315,3 +315,7 @@ func TestUnitsOutOfRange(t *testing.T) {
 	_, err = lbm.NewUnits(lbm.Flow{Length: 1e300, Speed: 1e-300, Reynolds: 1, Cells: 20})
 	testkit.Invalid(t, err, "range of float64")
 }
+
+func TestClosingNilDoesNothing(t *testing.T) {
+	testkit.Check(t, (*lbm.Simulation[float32])(nil).Close())
+}
