@@ -72,7 +72,7 @@ func TestHeadlineTable(t *testing.T) {
 
 CPU: Processor, avx2, 4 workers; GPU: Card. Our means are geometric, of 2 kernels.
 
-The paper holds that tuned code differs by the ratio of the resource that binds it: this GPU has 5.0× the CPU's flops or bandwidth, as measured, which explains its lead of 4.0× (the paper's pair: 2.5×) but for a factor of 0.8× in how near each side comes to its limit.
+The paper holds that, once both sides are tuned, a GPU leads by about as much as its flops or bandwidth do. Here it leads by 4.0× (the paper's by 2.5×), and has 5.0× the CPU's measured flops or bandwidth, whichever limits each kernel. The remaining factor of 0.8× is how near each side comes to its limit.
 `
 	if got := written(t, invented().WriteMarkdown); got != want {
 		t.Errorf("got\n%s", got)

@@ -172,10 +172,10 @@ func (r *Report) Thesis() string {
 	if s.Mean.ResourceRatio == 0 || !r.hasGPU() {
 		return ""
 	}
-	return fmt.Sprintf("The paper holds that tuned code differs by the ratio of the resource that binds it: this GPU has %s the CPU's "+
-		"flops or bandwidth, as measured, which explains its lead of %s (the paper's pair: %s) but for a factor of %s "+
-		"in how near each side comes to its limit.",
-		times(s.Mean.ResourceRatio), times(s.Mean.DeviceOverCPU), paperTimes(paperMean), times(s.Mean.DeviceOverCPU/s.Mean.ResourceRatio))
+	return fmt.Sprintf("The paper holds that, once both sides are tuned, a GPU leads by about as much as its flops or bandwidth do. "+
+		"Here it leads by %s (the paper's by %s), and has %s the CPU's measured flops or bandwidth, whichever limits each kernel. "+
+		"The remaining factor of %s is how near each side comes to its limit.",
+		times(s.Mean.DeviceOverCPU), paperTimes(paperMean), times(s.Mean.ResourceRatio), times(s.Mean.DeviceOverCPU/s.Mean.ResourceRatio))
 }
 
 // busy reports whether a kernel beat the peak of arithmetic.
