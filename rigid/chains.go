@@ -2,7 +2,7 @@ package rigid
 
 import (
 	"cmp"
-	"math"
+
 	"math/bits"
 	"slices"
 )
@@ -11,8 +11,8 @@ import (
 const maxChain = 1024
 
 // A chains divides the joints into paths that visit no moving body twice, and those into rounds whose chains share no
-// moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds. Joints that are
-// connected to a hinge make a tree instead, which is listed as a chain is.
+// moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds. A world also has
+// trees, which are listed as chains are.
 type chains struct {
 	order  []int32 // the joints, chain after chain, with the longest of each round first
 	starts []int32 // where each chain begins in order, and where the last ends
@@ -25,6 +25,9 @@ type chains struct {
 	next   []int32 // for each end of each joint, the next such end on the same body
 	used   []bool
 	bodies []chainBody
+
+	linkages []linkage // one for each body
+	closers  []int32   // the joints that close the loops of the tree that is growing
 }
 
 // A path is a range of chains.found. Its round is negative if it is a tree.
@@ -32,16 +35,20 @@ type path struct{ first, end, round int32 }
 
 type role struct {
 	backward bool  // its chain runs from its second body to its first, or its tree grows that way
-	closes   bool  // a loop in a tree, which left it out
-	up       int32 // see impulse.Tie
+	iterated bool  // its chain or tree shares a body with an earlier one
+	up, down int32 // see impulse.Tie
 }
 
 type chainBody struct {
 	head  int32  // an end of a joint that may be unused, or -1
 	path  int32  // the last to visit the body, counted from 1
+	node  int32  // its position in that path, if that is a tree
 	taken uint64 // a bit for each of the first 64 rounds that it is in
 	later int32  // how many rounds after those it must wait
 }
+
+// noTrees, as the first hinge, puts every joint in a chain.
+const noTrees = -1
 
 // plan takes the bodies of each joint, where every static one has the index bodies. The joints from firstHinge on are hinges.
 func (c *chains) plan(ends []bodyPair, firstHinge, bodies int) {
@@ -60,10 +67,8 @@ func (c *chains) plan(ends []bodyPair, firstHinge, bodies int) {
 		c.next[end], b.head = b.head, end
 	}
 	c.bodies[bodies].head = -1
-	for joint := firstHinge; joint < len(ends); joint++ {
-		if !c.used[joint] {
-			c.growTree(ends, int32(joint))
-		}
+	if firstHinge != noTrees {
+		c.growTrees(ends, firstHinge)
 	}
 	for joint, e := range ends {
 		if !c.used[joint] {
@@ -124,44 +129,6 @@ func (c *chains) extend(ends []bodyPair, body int32, first int, upstream bool) {
 	}
 }
 
-// growTree takes a joint, and the unused ones that it leads to, breadth first. It leaves out those that would close a loop.
-func (c *chains) growTree(ends []bodyPair, seed int32) {
-	static, id, first, budget := int32(len(c.bodies)-1), int32(len(c.paths)+1), len(c.found), maxChain
-	// Position 0 is the root's, and the others are those of the joints found, each with the body that it leads to.
-	take := func(end, from int32) {
-		c.used[end/2], c.found, c.bodies[bodyAt(ends, end^1)].path = true, append(c.found, end/2), id
-		role := &c.roles[end/2]
-		role.backward, role.up = end%2 == 1, int32(len(c.found)-first)-from
-	}
-	root := 2 * seed
-	if ends[seed].a == static {
-		root++
-	}
-	c.bodies[bodyAt(ends, root)].path = id
-	take(root, 0)
-	for at := 0; at <= len(c.found)-first; at++ {
-		b := &c.bodies[bodyAt(ends, root)]
-		if at > 0 {
-			joint := c.found[first+at-1]
-			if b = &c.bodies[ends[joint].b]; c.roles[joint].backward {
-				b = &c.bodies[ends[joint].a]
-			}
-		}
-		for link := &b.head; *link >= 0 && budget > 0; {
-			end := *link
-			if c.used[end/2] {
-				*link = c.next[end]
-			} else if budget--; bodyAt(ends, end^1) == static || c.bodies[bodyAt(ends, end^1)].path != id {
-				take(end, int32(at))
-			} else {
-				c.roles[end/2].closes, link = true, &c.next[end]
-			}
-		}
-	}
-	slices.Reverse(c.found[first:])
-	c.paths = append(c.paths, path{int32(first), int32(len(c.found)), math.MinInt32 + c.takeRound(ends, c.found[first:])})
-}
-
 // takeRound returns the first round in which the joints' bodies are all free, and takes it.
 func (c *chains) takeRound(ends []bodyPair, joints []int32) int32 {
 	var taken uint64
@@ -177,6 +144,9 @@ func (c *chains) takeRound(ends []bodyPair, joints []int32) int32 {
 	for end := range 2 * len(joints) {
 		b := &c.bodies[bodyAt(ends, 2*joints[end/2]+int32(end%2))]
 		b.taken, b.later = b.taken|1<<round, max(b.later, round-63)
+	}
+	for i := 0; i < len(joints) && round > 0; i++ {
+		c.roles[joints[i]].iterated = true
 	}
 	c.bodies[len(c.bodies)-1] = chainBody{head: -1}
 	return round

@@ -9,7 +9,6 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/collide"
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/measure/scene"
 	"github.com/throughput/throughput/internal/measure/worlds"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/rigid"
@@ -131,36 +130,24 @@ func TestFourBarLinkage(t *testing.T) {
 	})
 }
 
-// Random trees of free, braked and limited hinges and of ball joints swing, and half of them have a loop. Some steps take
-// next to no time.
-func TestNoLinkageGainsEnergy(t *testing.T) {
+// A parallelogram hangs from its top rod, which a brake holds. Whichever hinge has the limit stops it from folding.
+func TestLoopOfMovingHinges(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
-		r := testkit.Rand(t)
-		for trial := range testkit.Size(8, 2) {
-			l, weight := newLinkage(), 0.0
-			for i := range 3 + r.Int32N(10) {
-				parent, reach, mass := max(min(i, 1), i-r.Int32N(3)), scene.Direction(r).Scale(0.25), math.Pow(10, r.Float64())
-				pivot := geom.Pose{Position: l.Objects[parent].Pose.Position.Add(reach), Rotation: scene.Rotation(r)}
-				switch h := l.hinge(parent, l.rod(geom.Pose{Position: pivot.Position.Add(reach), Rotation: scene.Rotation(r)}, float32(mass)), pivot); r.IntN(5) {
-				case 0:
-					h.Lower, h.Upper = -0.5, 0.3
-				case 1:
-					h.MaxTorque = 20 * r.Float32()
-				case 2:
-					l.joints, l.hinges = append(l.joints, rigid.Joint{A: h.A, B: h.B, AnchorA: h.FrameA.Position, AnchorB: h.FrameB.Position}), l.hinges[:len(l.hinges)-1]
-				}
-				weight += 9.81 * mass
+		for limited := range 4 {
+			l, corners := newLinkage(), []geom.Vec3{{}, geom.V(1, 0, 0), geom.V(2, -1, 0), geom.V(1, -1, 0)}
+			for i, corner := range corners {
+				at := corner.Add(corners[(i+1)%4]).Scale(0.5)
+				l.rod(geom.At(at.X, at.Y, 0), []float32{1, 1, 100, 1}[i])
 			}
-			if last := len(l.Objects) - 1; trial%2 == 1 {
-				l.joints = append(l.joints, rigid.Joint{Kind: rigid.Distance, A: 1, B: int32(last), Length: l.Objects[last].Pose.Position.Sub(l.Objects[1].Pose.Position).Len()})
-			}
-			w, total := l.open(t, b), energyMeter(t, l.Scene)
-			for step := 0; step < testkit.Size(200, 15); step += 5 {
-				testkit.Check(t, w.Step(1e-9))
-				if lift := (total(w.after(5)) - total(l.Objects)) / weight; !(lift < 0.005) {
-					t.Fatalf("trial %d, step %d: it has gained the energy to lift it by %v", trial, step, lift)
+			l.hinge(0, 1, geom.At(0.5, 0, 0)).MaxTorque = 1e5
+			for i, at := range corners {
+				if h := l.hinge(int32(i+3)%4+1, int32(i+1), geom.At(at.X, at.Y, 0)); i == limited {
+					h.Lower, h.Upper = -0.2, 0.2
 				}
 			}
+			sin, cos := math.Sincos(math.Pi/4 - 0.2)
+			want := geom.V(0.5+float32(math.Sqrt2*sin), -float32(math.Sqrt2*cos), 0)
+			near(t, fmt.Sprint("with a limit on hinge ", limited, ", the lowest rod"), l.open(t, b).after(30)[3].Pose.Position, want, 0.003)
 		}
 	})
 }

@@ -103,7 +103,7 @@ func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Bu
 
 // setJoints makes the chains of a call's joints.
 func (s *Solver) setJoints(joints []Joint, ends []bodyPair) {
-	s.chains.plan(ends, len(ends), s.nBodies)
+	s.chains.plan(ends, noTrees, s.nBodies)
 	s.links = slices.Grow(s.links[:0], len(joints))[:len(joints)]
 	for i, id := range s.chains.order {
 		joints[id].tie(&s.links[i].Tie, id)

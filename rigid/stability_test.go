@@ -62,7 +62,7 @@ func TestRopesHangAtRest(t *testing.T) {
 		}
 		testkit.Rand(t).Shuffle(len(joints), func(i, j int) { joints[i], joints[j] = joints[j], joints[i] })
 		s, start := newSolver(t, b, earth), slices.Clone(bodies)
-		for step := range testkit.Size(1300, 20) {
+		for step := range rounds(b, 1300, 20) {
 			testkit.Check(t, s.Step(bodies, nil, joints, dt))
 			for i := range bodies {
 				if v := bodies[i].Velocity; !(v.Len() <= 0.03) {
@@ -79,7 +79,7 @@ func TestRopesHangAtRest(t *testing.T) {
 func TestSwingingRopesGainNoEnergy(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
 		r, s := testkit.Rand(t), newSolver(t, b, earth)
-		for trial := range testkit.Size(12, 2) {
+		for trial := range rounds(b, 12, 2) {
 			links := 2 + r.IntN(60)
 			bodies, joints := rope(links, rigid.JointKind(trial%2), scene.Direction(r))
 			weight := []float32{1, 10, 100}[trial%3]

@@ -12,9 +12,10 @@ const (
 	taskLinks   = 64   // links in a task, on average
 	workerGrain = 2000 // bodies and constraints that justify one more worker
 
-	// A joint that closes a loop in a tree is solved in turn with it. Starting from its whole impulse would feed what the
-	// last turn missed back as energy; with this share, random linkages gain none.
-	loopKeep = 0.9
+	// Chains and trees that share a body are solved in turn. A warm start sums the errors that this leaves, and so does
+	// the recovery, and the two sums make an oscillation that grows. It decays if the later ones start from only this share
+	// of their impulses, as soft constraints do.
+	iteratedKeep = 0.9
 )
 
 // A stepper is the order of a step on every backend, and its working memory.
@@ -82,18 +83,21 @@ var stillness [1]impulse.Motion
 
 // uploadChains gives the kernels the links, which are in the chains' order, and tells each which way its chain runs.
 func (s *stepper) uploadChains() {
-	m, c := &s.machine, &s.chains
+	m, c, loops := &s.machine, &s.chains, int32(0)
 	for chain := 1; chain < len(c.starts); chain++ {
 		links := s.links[c.starts[chain-1]:c.starts[chain]]
 		for i := range links {
 			t := &links[i].Tie
 			role := c.roles[t.ID]
-			t.Way, t.Follows, t.Up, t.Keep = 1, float32(min(i, 1)), role.up, 1
+			t.Way, t.Follows, t.Up, t.Down, t.Keep = 1, float32(min(i, 1)), role.up, role.down, 1
 			if role.backward {
 				t.Way = -1
 			}
-			if role.closes {
-				t.Keep = loopKeep
+			if role.iterated || role.down > 0 {
+				t.Keep = iteratedKeep
+			}
+			if role.down > 0 {
+				t.Loop, loops = loops, loops+1
 			}
 		}
 	}
@@ -103,6 +107,7 @@ func (s *stepper) uploadChains() {
 		trees := c.rounds[c.trees]
 		spmd.Grow(m, &s.state.Branches, int(c.starts[trees]), 0)
 		spmd.Grow(m, &s.state.Nodes, int(c.starts[trees]+trees), 0)
+		spmd.Grow(m, &s.state.Loops, int(loops), 0)
 	}
 	if m.OnDevice() {
 		spmd.Set(m, &s.state.Links, s.links)

@@ -28,10 +28,7 @@ func solids(r float32) []worlds.Shape {
 
 func TestTallPyramidStands(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
-		s, steps := worlds.Pyramid(testkit.Size(40, 6)), testkit.Size(600, 30)
-		if b == backend.Naive() { // it runs the same arithmetic, several times slower
-			steps /= 10
-		}
+		s, steps := worlds.Pyramid(rounds(b, 40, 6)), testkit.Size(600, 30)
 		if drift := s.Drift(open(t, b, s, restless).after(steps)); !(drift < 0.15) {
 			t.Errorf("the drift is %v", drift)
 		}
@@ -82,7 +79,7 @@ func energyMeter(t *testing.T, s worlds.Scene) func([]rigid.Object) float64 {
 func TestNoSceneGainsEnergy(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
 		r := testkit.Rand(t)
-		for trial := range testkit.Size(10, 1) {
+		for trial := range rounds(b, 10, 1) {
 			s := worlds.Floor(50)
 			if trial%2 == 0 {
 				s.Shapes[0], s.Objects[0].Pose = worlds.Grid(12, 2, func(x, z float32) float32 { return (x*x + z*z) / 10 }), geom.At(0, 0, 0)
@@ -167,7 +164,7 @@ func TestSlidingOverSeams(t *testing.T) {
 
 func TestShapesStayOnTerrain(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
-		w := open(t, b, worlds.Terrain(testkit.Size(200, 10)), restless)
+		w := open(t, b, worlds.Terrain(rounds(b, 200, 10)), restless)
 		for range testkit.Size(24, 7) {
 			for _, o := range w.after(10)[1:] {
 				if at := o.Pose.Position; !(at.Y > worlds.Height(at.X, at.Z)) || o.Velocity.Len() > 20 {

@@ -61,6 +61,15 @@ func eachKind(t *testing.T, f func(t *testing.T, b *backend.Backend)) {
 	})
 }
 
+// rounds is testkit.Size for a long run of eachKind. The naive backend has the CPU's arithmetic and is several times
+// slower, so it takes a fifth of the run.
+func rounds(b *backend.Backend, full, short int) int {
+	if b == backend.Naive() {
+		full = max(full/5, short)
+	}
+	return testkit.Size(full, short)
+}
+
 func TestSleepAndWaking(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
 		s := worlds.Floor(20)

@@ -24,7 +24,7 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; float Keep; } impulse_Tie;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; int Down; int Loop; float Keep; } impulse_Tie;
 
 typedef struct { geom_Vec3 Axis; float Angle; geom_Vec3 Hold; float Drive; int Mode; float Time; } impulse_Swivel;
 
@@ -52,7 +52,13 @@ typedef struct { float_array6 at[6]; } float_array6_array6;
 
 typedef struct { float_array6_array6 Mobility; float_array6 Velocity; float_array6 Impulse; } impulse_Node;
 
-typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global impulse_Branch * Branches; __global impulse_Node * Nodes; __global int * Chains; } impulse_State;
+typedef struct { float_array6 at[8]; } float_array6_array8;
+
+typedef struct { float_array6_array8 at[6]; } float_array6_array8_array6;
+
+typedef struct { float_array6_array8_array6 Rows; } impulse_Loop;
+
+typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global impulse_Branch * Branches; __global impulse_Node * Nodes; __global impulse_Loop * Loops; __global int * Chains; } impulse_State;
 
 float geom_Quat_norm(geom_Quat q_1) {
 	return ((((q_1.X * q_1.X) + (q_1.Y * q_1.Y)) + (q_1.Z * q_1.Z)) + (q_1.W * q_1.W));
@@ -334,7 +340,8 @@ float geom_Vec3_Len(geom_Vec3 v_1) {
 
 void impulse_State_StiffenChain(impulse_State *s_1, int chain_2) {
 	results_int_int result_3;
-	geom_Vec3 result_18;
+	geom_Vec3 result_20;
+	geom_Vec3 result_22;
 	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
 	int i_5 = value_4.r0;
 	int end_6 = value_4.r1;
@@ -347,9 +354,14 @@ void impulse_State_StiffenChain(impulse_State *s_1, int chain_2) {
 			float least_13 = value_11;
 			__global impulse_Frame *f_14 = value_12;
 			for (int i_15 = 0, end_16 = (3); i_15 < end_16; i_15++) {
-				float excess_17 = (least_13 * geom_Vec3_Dot((*f_14).Axes.at[i_15], (*f_14).Axes.at[i_15]));
-				if (excess_17 > (1e+00f)) {
-					(*f_14).Axes.at[i_15] = (geom_Vec3_Scale((*f_14).Axes.at[i_15], impulse_inverseRoot(excess_17), &result_18), result_18);
+				geom_Vec3 d_17 = (*f_14).Axes.at[i_15];
+				float excess_18 = (least_13 * geom_Vec3_Dot(d_17, d_17));
+				if (excess_18 > (1e+00f)) {
+					float scale_19 = impulse_inverseRoot(excess_18);
+					geom_Vec3 value_21 = (geom_Vec3_Scale(d_17, scale_19, &result_20), result_20);
+					geom_Vec3 value_23 = (geom_Vec3_AddScaled((*f_14).Spin, d_17, (((scale_19 - (1e+00f)) * geom_Vec3_Dot((*f_14).Spin, d_17)) / geom_Vec3_Dot(d_17, d_17)), &result_22), result_22);
+					(*f_14).Axes.at[i_15] = value_21;
+					(*f_14).Spin = value_23;
 				}
 			}
 		}
@@ -990,14 +1002,18 @@ __kernel void WarmTree(const int n, const impulse_Rules Rules, const impulse_Rou
 	}
 }
 
-typedef struct { int first; int end; int offset; } impulse_tree;
+typedef struct { int first; int leaf; int end; int offset; } impulse_tree;
 
 void impulse_State_tree(impulse_State *s_1, int index_2, impulse_tree *result) {
 	results_int_int result_3;
 	results_int_int value_4 = (impulse_State_links(&(*s_1), index_2, &result_3), result_3);
 	int first_5 = value_4.r0;
 	int end_6 = value_4.r1;
-	*result = ((impulse_tree){.first = first_5, .end = end_6, .offset = ((*s_1).Round.First + index_2)});
+	int leaf_7 = first_5;
+	for (; (*s_1).Links[leaf_7].Tie.Down > (0); ) {
+		leaf_7++;
+	}
+	*result = ((impulse_tree){.first = first_5, .leaf = leaf_7, .end = end_6, .offset = ((*s_1).Round.First + index_2)});
 	return;
 }
 
@@ -1117,6 +1133,13 @@ int impulse_State_slot(impulse_State *s_1, impulse_tree t_2, int i_3) {
 	return (*s_1).Branches[i_3].Block.Pair.B;
 }
 
+int impulse_State_held(impulse_State *s_1, int i_2) {
+	if (((*s_1).Branches[i_2].Count > (5)) && (!impulse_Swivel_holds_global0(&(*s_1).Links[i_2].Hinge.Last))) {
+		return (5);
+	}
+	return (*s_1).Branches[i_2].Count;
+}
+
 float float_array6_dot_global0_global1(__global float_array6 *x_1, __global float_array6 *y_2) {
 	return (((((*x_1).at[(0)] * (*y_2).at[(0)]) + ((*x_1).at[(1)] * (*y_2).at[(1)])) + ((*x_1).at[(2)] * (*y_2).at[(2)])) + ((((*x_1).at[(3)] * (*y_2).at[(3)]) + ((*x_1).at[(4)] * (*y_2).at[(4)])) + ((*x_1).at[(5)] * (*y_2).at[(5)])));
 }
@@ -1155,6 +1178,20 @@ void float_array6_angular_global0(__global float_array6 *x_1, geom_Vec3 *result)
 	return;
 }
 
+float impulse_Branch_size_global0(__global impulse_Branch *w_1, int r_2) {
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	__global float_array6 *value_3 = (&(*w_1).Rows.at[r_2].Jacobians.at[(0)]);
+	__global float_array6 *value_4 = (&(*w_1).Rows.at[r_2].Jacobians.at[(1)]);
+	__global float_array6 *first_5 = value_3;
+	__global float_array6 *second_6 = value_4;
+	return ((((*w_1).InverseMass * geom_Vec3_Dot((float_array6_linear_global0(&(*first_5), &result_7), result_7), (float_array6_linear_global0(&(*first_5), &result_8), result_8))) + geom_Vec3_Dot((float_array6_angular_global0(&(*first_5), &result_9), result_9), (float_array6_angular_global0(&(*first_5), &result_10), result_10))) + geom_Vec3_Dot((float_array6_angular_global0(&(*second_6), &result_11), result_11), (float_array6_angular_global0(&(*second_6), &result_12), result_12)));
+}
+
 void float_array6_add_global0(__global float_array6 *x_1, float_array6 *y_2, float scale_3) {
 	(*x_1).at[(0)] += (scale_3 * (*y_2).at[(0)]);
 	(*x_1).at[(1)] += (scale_3 * (*y_2).at[(1)]);
@@ -1174,12 +1211,6 @@ void float_array6_add_global0_global1(__global float_array6 *x_1, __global float
 }
 
 void impulse_Branch_factor_global0_global2_global3(__global impulse_Branch *w_1, int rows_2, __global impulse_Node *a_3, __global impulse_Node *b_4) {
-	geom_Vec3 result_25;
-	geom_Vec3 result_26;
-	geom_Vec3 result_27;
-	geom_Vec3 result_28;
-	geom_Vec3 result_29;
-	geom_Vec3 result_30;
 	float_array6_array6 onB_5 = {0};
 	for (int i_6 = 0, end_7 = rows_2; i_6 < end_7; i_6++) {
 		__global impulse_BranchRow *row_8 = (&(*w_1).Rows.at[i_6]);
@@ -1207,92 +1238,70 @@ void impulse_Branch_factor_global0_global2_global3(__global impulse_Branch *w_1,
 			float_array6_add(&yieldB_14, &(*(&onB_5.at[i_22])), (-own_24));
 			(*row_8).Own.at[i_22] = own_24;
 		}
-		float size_31 = ((((*w_1).InverseMass * geom_Vec3_Dot((float_array6_linear_global0(&(*first_11), &result_25), result_25), (float_array6_linear_global0(&(*first_11), &result_26), result_26))) + geom_Vec3_Dot((float_array6_angular_global0(&(*first_11), &result_27), result_27), (float_array6_angular_global0(&(*first_11), &result_28), result_28))) + geom_Vec3_Dot((float_array6_angular_global0(&(*second_12), &result_29), result_29), (float_array6_angular_global0(&(*second_12), &result_30), result_30)));
-		float pivot_32 = (float_array6_dot_global0(&(*first_11), &(*(&yieldA_13))) + float_array6_dot_global0(&(*second_12), &(*(&yieldB_14))));
-		if (pivot_32 > (((1e-06f) * size_31) + (1e-37f))) {
-			(*row_8).Inverse = impulse_inverseRoot((pivot_32 + ((1e-06f) * size_31)));
+		float size_25 = impulse_Branch_size_global0(&(*w_1), i_6);
+		float pivot_26 = (float_array6_dot_global0(&(*first_11), &(*(&yieldA_13))) + float_array6_dot_global0(&(*second_12), &(*(&yieldB_14))));
+		if (pivot_26 > (((1e-06f) * size_25) + (1e-37f))) {
+			(*row_8).Inverse = impulse_inverseRoot((pivot_26 + ((1e-06f) * size_25)));
 			float_array6_add_global0(&(*row_8).Column, &(*(&yieldA_13)), (*row_8).Inverse);
 			float_array6_add(&onB_5.at[i_6], &(*(&yieldB_14)), (*row_8).Inverse);
 		}
 	}
-	for (int i_33 = 0, end_34 = rows_2; i_33 < end_34; i_33++) {
-		__global float_array6 *column_35 = (&(*w_1).Rows.at[i_33].Column);
-		for (int i_36 = 0, end_37 = (6); i_36 < end_37; i_36++) {
-			float_array6_add_global0_global1(&(*a_3).Mobility.at[i_36], &(*column_35), (-(*column_35).at[i_36]));
+	for (int i_27 = 0, end_28 = rows_2; i_27 < end_28; i_27++) {
+		__global float_array6 *column_29 = (&(*w_1).Rows.at[i_27].Column);
+		for (int i_30 = 0, end_31 = (6); i_30 < end_31; i_30++) {
+			float_array6_add_global0_global1(&(*a_3).Mobility.at[i_30], &(*column_29), (-(*column_29).at[i_30]));
 		}
 	}
 }
 
-void impulse_State_factor(impulse_State *s_1, impulse_tree t_2) {
-	int i_3 = t_2.first;
-	for (; i_3 <= t_2.end; i_3++) {
-		__global impulse_Node *value_4 = (&(*s_1).Nodes[(t_2.offset + i_3)]);
-		float value_5 = (*s_1).Motions[impulse_State_slot(&(*s_1), t_2, i_3)].InverseMass;
-		__global impulse_Node *n_6 = value_4;
-		float inverseMass_7 = value_5;
-		for (int i_8 = 0, end_9 = (3); i_8 < end_9; i_8++) {
-			float_array6 value_10 = ((float_array6){0});
-			float_array6 value_11 = ((float_array6){0});
-			(*n_6).Mobility.at[i_8] = value_10;
-			(*n_6).Mobility.at[((3) + i_8)] = value_11;
-			float value_12 = inverseMass_7;
-			float value_13 = (1e+00f);
-			(*n_6).Mobility.at[i_8].at[i_8] = value_12;
-			(*n_6).Mobility.at[((3) + i_8)].at[((3) + i_8)] = value_13;
-		}
-	}
-	int i_14 = t_2.first;
-	for (; i_14 < t_2.end; i_14++) {
-		__global impulse_Link *value_15 = (&(*s_1).Links[i_14]);
-		__global impulse_Branch *value_16 = (&(*s_1).Branches[i_14]);
-		__global impulse_Link *l_17 = value_15;
-		__global impulse_Branch *w_18 = value_16;
-		int rows_19 = (*w_18).Count;
-		if ((rows_19 > (5)) && (!impulse_Swivel_holds_global0(&(*l_17).Hinge.Last))) {
-			int value_20 = (5);
-			float value_21 = (0e+00f);
-			float_array6 value_22 = ((float_array6){0});
-			float_array6 value_23 = ((float_array6){0});
-			rows_19 = value_20;
-			(*w_18).Rows.at[(5)].Inverse = value_21;
-			(*w_18).Rows.at[(5)].Own = value_22;
-			(*w_18).Rows.at[(5)].Column = value_23;
-		}
-		impulse_Branch_factor_global0_global2_global3(&(*w_18), rows_19, &(*(&(*s_1).Nodes[((t_2.offset + i_14) + (*l_17).Tie.Up)])), &(*(&(*s_1).Nodes[(t_2.offset + i_14)])));
+void impulse_State_resetNodes(impulse_State *s_1, impulse_tree t_2, float share_3) {
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
+	int i_4 = t_2.leaf;
+	for (; i_4 <= t_2.end; i_4++) {
+		__global impulse_Node *value_5 = (&(*s_1).Nodes[(t_2.offset + i_4)]);
+		__global impulse_Motion *value_6 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_2, i_4)]);
+		__global impulse_Node *n_7 = value_5;
+		__global impulse_Motion *m_8 = value_6;
+		float_array6_set_global0(&(*n_7).Velocity, (geom_Vec3_Scale((*m_8).Linear, share_3, &result_9), result_9), (geom_Vec3_Scale((*m_8).Angular, share_3, &result_10), result_10));
+		(*n_7).Impulse = ((float_array6){0});
 	}
 }
 
-void impulse_State_FactorTree(impulse_State *s_1, int index_2) {
-	impulse_tree result_3;
-	float_array2 result_7;
-	impulse_tree t_4 = (impulse_State_tree(&(*s_1), index_2, &result_3), result_3);
-	int i_5 = t_4.first;
-	for (; i_5 < t_4.end; i_5++) {
-		__global impulse_Branch *w_6 = (&(*s_1).Branches[i_5]);
-		float_array2 inverseMass_8 = (impulse_Block_aim_global0(&(*w_6).Block, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, (*s_1).Shifts, &(*(&(*s_1).Rules)), &result_7), result_7);
-		(*w_6).InverseMass = (inverseMass_8.at[(0)] + inverseMass_8.at[(1)]);
-		impulse_Branch_setAnchors_global0(&(*w_6));
-		if ((*w_6).Block.Kind == (2)) {
-			impulse_State_setAxes_global1_global2(&(*s_1), &(*w_6), &(*(&(*s_1).Links[i_5])));
-		}
+int impulse_State_node(impulse_State *s_1, int i_2, int end_3) {
+	if (end_3 == (0)) {
+		return (i_2 + (*s_1).Links[i_2].Tie.Up);
 	}
-	impulse_State_factor(&(*s_1), t_4);
+	return (i_2 + (*s_1).Links[i_2].Tie.Down);
 }
 
-__kernel void FactorTree(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(impulse_Node, Nodes), RESTRICT(int, Chains)) {
-	impulse_State s;
-	s.Rules = Rules;
-	s.Round = Round;
-	s.Bodies = Bodies + Bodies_offset;
-	s.Frames = Frames + Frames_offset;
-	s.Motions = Motions + Motions_offset;
-	s.Shifts = Shifts + Shifts_offset;
-	s.Links = Links + Links_offset;
-	s.Branches = Branches + Branches_offset;
-	s.Nodes = Nodes + Nodes_offset;
-	s.Chains = Chains + Chains_offset;
-	if ((int)get_global_id(0) < n) {
-		impulse_State_FactorTree(&s, get_global_id(0));
+void float_array6_set(float_array6 *x_1, geom_Vec3 linear_2, geom_Vec3 angular_3) {
+	float value_4 = linear_2.X;
+	float value_5 = linear_2.Y;
+	float value_6 = linear_2.Z;
+	float value_7 = angular_3.X;
+	float value_8 = angular_3.Y;
+	float value_9 = angular_3.Z;
+	(*x_1).at[(0)] = value_4;
+	(*x_1).at[(1)] = value_5;
+	(*x_1).at[(2)] = value_6;
+	(*x_1).at[(3)] = value_7;
+	(*x_1).at[(4)] = value_8;
+	(*x_1).at[(5)] = value_9;
+}
+
+void impulse_State_push(impulse_State *s_1, impulse_tree t_2, int i_3, int r_4, float impulse_5) {
+	geom_Vec3 result_13;
+	geom_Vec3 result_14;
+	geom_Vec3 result_15;
+	for (int i_6 = 0, end_7 = (2); i_6 < end_7; i_6++) {
+		int value_8 = impulse_State_node(&(*s_1), i_3, i_6);
+		__global float_array6 *value_9 = (&(*s_1).Branches[i_3].Rows.at[r_4].Jacobians.at[i_6]);
+		int node_10 = value_8;
+		__global float_array6 *jacobian_11 = value_9;
+		float_array6 change_12 = {0};
+		float_array6_set(&change_12, (geom_Vec3_Scale((float_array6_linear_global0(&(*jacobian_11), &result_13), result_13), (*s_1).Motions[impulse_State_slot(&(*s_1), t_2, node_10)].InverseMass, &result_14), result_14), (float_array6_angular_global0(&(*jacobian_11), &result_15), result_15));
+		float_array6_add_global0(&(*s_1).Nodes[(t_2.offset + node_10)].Velocity, &(*(&change_12)), impulse_5);
 	}
 }
 
@@ -1331,61 +1340,241 @@ float impulse_speeds_target(impulse_speeds *v_1, int mode_2) {
 	return (*v_1).motor;
 }
 
-void impulse_State_substitute(impulse_State *s_1, impulse_tree t_2) {
-	impulse_speeds result_21;
+float impulse_State_target(impulse_State *s_1, int i_2, int r_3) {
+	impulse_speeds result_5;
+	__global impulse_BranchRow *row_4 = (&(*s_1).Branches[i_2].Rows.at[r_3]);
+	if (r_3 == (5)) {
+		impulse_speeds v_6 = (impulse_State_speeds_global1(&(*s_1), &(*(&(*s_1).Links[i_2].Hinge)), &result_5), result_5);
+		return (impulse_speeds_target(&v_6, (*s_1).Links[i_2].Hinge.Last.Mode) + (*row_4).Closing);
+	}
+	return (((*row_4).Bias * (*s_1).Round.Recovery) + (*row_4).Closing);
+}
+
+void impulse_State_substituteBranches(impulse_State *s_1, impulse_tree t_2, float share_3) {
+	int i_4 = t_2.leaf;
+	for (; i_4 < t_2.end; i_4++) {
+		__global impulse_Branch *value_5 = (&(*s_1).Branches[i_4]);
+		__global float_array6 *value_6 = (&(*s_1).Nodes[((t_2.offset + i_4) + (*s_1).Links[i_4].Tie.Up)].Velocity);
+		__global float_array6 *value_7 = (&(*s_1).Nodes[(t_2.offset + i_4)].Velocity);
+		__global impulse_Branch *w_8 = value_5;
+		__global float_array6 *a_9 = value_6;
+		__global float_array6 *b_10 = value_7;
+		(*w_8).Change = ((float_array6){0});
+		for (int i_11 = 0, end_12 = (*w_8).Count; i_11 < end_12; i_11++) {
+			__global impulse_BranchRow *row_13 = (&(*w_8).Rows.at[i_11]);
+			if ((*row_13).Inverse != (0e+00f)) {
+				(*w_8).Change.at[i_11] = (((((share_3 * impulse_State_target(&(*s_1), i_4, i_11)) - float_array6_dot_global0_global1(&(*row_13).Jacobians.at[(0)], &(*a_9))) - float_array6_dot_global0_global1(&(*row_13).Jacobians.at[(1)], &(*b_10))) - float_array6_dot_global0_global1(&(*row_13).Own, &(*(&(*w_8).Change)))) * (*row_13).Inverse);
+			}
+		}
+		for (int i_14 = 0, end_15 = (*w_8).Count; i_14 < end_15; i_14++) {
+			float_array6_add_global0_global1(&(*a_9), &(*(&(*w_8).Rows.at[i_14].Column)), (*w_8).Change.at[i_14]);
+		}
+	}
+	int i_16 = (t_2.end - (1));
+	for (; i_16 >= t_2.leaf; i_16--) {
+		__global impulse_Branch *value_17 = (&(*s_1).Branches[i_16]);
+		__global float_array6 *value_18 = (&(*s_1).Nodes[((t_2.offset + i_16) + (*s_1).Links[i_16].Tie.Up)].Impulse);
+		__global float_array6 *value_19 = (&(*s_1).Nodes[(t_2.offset + i_16)].Impulse);
+		__global impulse_Branch *w_20 = value_17;
+		__global float_array6 *a_21 = value_18;
+		__global float_array6 *b_22 = value_19;
+		float_array6 later_23 = (*a_21);
+		int r_24 = ((*w_20).Count - (1));
+		for (; r_24 >= (0); r_24--) {
+			__global impulse_BranchRow *row_25 = (&(*w_20).Rows.at[r_24]);
+			float change_26 = (((*w_20).Change.at[r_24] - float_array6_dot_global0(&(*row_25).Column, &(*(&later_23)))) * (*row_25).Inverse);
+			float_array6_add_global0_global1(&(*w_20).Change, &(*(&(*row_25).Own)), (-change_26));
+			float_array6_add_global0_global1(&(*a_21), &(*(&(*row_25).Jacobians.at[(0)])), change_26);
+			float_array6_add_global0_global1(&(*b_22), &(*(&(*row_25).Jacobians.at[(1)])), change_26);
+			(*w_20).Change.at[r_24] = change_26;
+		}
+	}
+}
+
+void impulse_State_record(impulse_State *s_1, impulse_tree t_2, int i_3, int r_4, float impulse_5) {
+	for (int i_6 = 0, end_7 = (2); i_6 < end_7; i_6++) {
+		float_array6_add_global0_global1(&(*s_1).Nodes[(t_2.offset + impulse_State_node(&(*s_1), i_3, i_6))].Impulse, &(*(&(*s_1).Branches[i_3].Rows.at[r_4].Jacobians.at[i_6])), impulse_5);
+	}
+}
+
+float impulse_State_speed(impulse_State *s_1, impulse_tree t_2, int i_3, int r_4, float share_5) {
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
+	geom_Vec3 result_19;
+	geom_Vec3 result_20;
+	geom_Vec3 result_21;
+	geom_Vec3 result_22;
+	geom_Vec3 result_23;
+	float sum_6 = {0};
+	for (int i_7 = 0, end_8 = (2); i_7 < end_8; i_7++) {
+		int value_9 = impulse_State_node(&(*s_1), i_3, i_7);
+		__global float_array6 *value_10 = (&(*s_1).Branches[i_3].Rows.at[r_4].Jacobians.at[i_7]);
+		int node_11 = value_9;
+		__global float_array6 *jacobian_12 = value_10;
+		__global impulse_Motion *value_13 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_2, node_11)]);
+		__global float_array6 *value_14 = (&(*s_1).Nodes[(t_2.offset + node_11)].Impulse);
+		__global impulse_Motion *m_15 = value_13;
+		__global float_array6 *impulse_16 = value_14;
+		sum_6 += geom_Vec3_Dot((float_array6_linear_global0(&(*jacobian_12), &result_17), result_17), (geom_Vec3_AddScaled((geom_Vec3_Scale((float_array6_linear_global0(&(*impulse_16), &result_18), result_18), (*m_15).InverseMass, &result_19), result_19), (*m_15).Linear, share_5, &result_20), result_20));
+		sum_6 += geom_Vec3_Dot((float_array6_angular_global0(&(*jacobian_12), &result_21), result_21), (geom_Vec3_AddScaled((float_array6_angular_global0(&(*impulse_16), &result_22), result_22), (*m_15).Angular, share_5, &result_23), result_23));
+	}
+	return sum_6;
+}
+
+void impulse_State_factorLoops(impulse_State *s_1, impulse_tree t_2) {
 	int i_3 = t_2.first;
+	for (; i_3 < t_2.leaf; i_3++) {
+		__global impulse_Branch *w_4 = (&(*s_1).Branches[i_3]);
+		for (int i_5 = 0, end_6 = impulse_State_held(&(*s_1), i_3); i_5 < end_6; i_5++) {
+			impulse_State_resetNodes(&(*s_1), t_2, (0e+00f));
+			impulse_State_push(&(*s_1), t_2, i_3, i_5, (1e+00f));
+			impulse_State_substituteBranches(&(*s_1), t_2, (0e+00f));
+			impulse_State_record(&(*s_1), t_2, i_3, i_5, (1e+00f));
+			__global float_array6_array8 *row_7 = (&(*s_1).Loops[(*s_1).Links[i_3].Tie.Loop].Rows.at[i_5]);
+			for (int i_8 = 0, end_9 = ((i_3 - t_2.first) + (1)); i_8 < end_9; i_8++) {
+				(*row_7).at[i_8] = ((float_array6){0});
+			}
+			int j_10 = t_2.first;
+			for (; j_10 <= i_3; j_10++) {
+				int c_11 = (0);
+				for (; (c_11 < impulse_State_held(&(*s_1), j_10)) && ((j_10 < i_3) || (c_11 <= i_5)); c_11++) {
+					float value_12 = impulse_State_speed(&(*s_1), t_2, j_10, c_11, (0e+00f));
+					__global float_array6_array8 *value_13 = (&(*s_1).Loops[(*s_1).Links[j_10].Tie.Loop].Rows.at[c_11]);
+					float left_14 = value_12;
+					__global float_array6_array8 *other_15 = value_13;
+					for (int i_16 = 0, end_17 = ((j_10 - t_2.first) + (1)); i_16 < end_17; i_16++) {
+						left_14 -= float_array6_dot_global0_global1(&(*row_7).at[i_16], &(*(&(*other_15).at[i_16])));
+					}
+					if ((j_10 < i_3) || (c_11 < i_5)) {
+						(*row_7).at[(j_10 - t_2.first)].at[c_11] = (left_14 * (*s_1).Branches[j_10].Rows.at[c_11].Inverse);
+					}
+					else {
+						float size_18 = ((1e-05f) * impulse_Branch_size_global0(&(*w_4), i_5));
+						if (size_18 > (1e-37f)) {
+							(*w_4).Rows.at[i_5].Inverse = impulse_inverseRoot((fmax(left_14, (0e+00f)) + size_18));
+						}
+						else {
+							{
+								(*w_4).Rows.at[i_5].Inverse = (0e+00f);
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+void impulse_State_factor(impulse_State *s_1, impulse_tree t_2) {
+	int i_3 = t_2.leaf;
 	for (; i_3 <= t_2.end; i_3++) {
 		__global impulse_Node *value_4 = (&(*s_1).Nodes[(t_2.offset + i_3)]);
-		__global impulse_Motion *value_5 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_2, i_3)]);
+		float value_5 = (*s_1).Motions[impulse_State_slot(&(*s_1), t_2, i_3)].InverseMass;
 		__global impulse_Node *n_6 = value_4;
-		__global impulse_Motion *m_7 = value_5;
-		float_array6_set_global0(&(*n_6).Velocity, (*m_7).Linear, (*m_7).Angular);
-		(*n_6).Impulse = ((float_array6){0});
-	}
-	int i_8 = t_2.first;
-	for (; i_8 < t_2.end; i_8++) {
-		__global impulse_Link *value_9 = (&(*s_1).Links[i_8]);
-		__global impulse_Branch *value_10 = (&(*s_1).Branches[i_8]);
-		__global impulse_Link *l_11 = value_9;
-		__global impulse_Branch *w_12 = value_10;
-		__global float_array6 *value_13 = (&(*s_1).Nodes[((t_2.offset + i_8) + (*l_11).Tie.Up)].Velocity);
-		__global float_array6 *value_14 = (&(*s_1).Nodes[(t_2.offset + i_8)].Velocity);
-		__global float_array6 *a_15 = value_13;
-		__global float_array6 *b_16 = value_14;
-		(*w_12).Change = ((float_array6){0});
-		for (int i_17 = 0, end_18 = (*w_12).Count; i_17 < end_18; i_17++) {
-			__global impulse_BranchRow *row_19 = (&(*w_12).Rows.at[i_17]);
-			float target_20 = ((*row_19).Bias * (*s_1).Round.Recovery);
-			if (i_17 == (5)) {
-				impulse_speeds v_22 = (impulse_State_speeds_global1(&(*s_1), &(*(&(*l_11).Hinge)), &result_21), result_21);
-				target_20 = impulse_speeds_target(&v_22, (*l_11).Hinge.Last.Mode);
-			}
-			if ((*row_19).Inverse != (0e+00f)) {
-				(*w_12).Change.at[i_17] = (((((target_20 + (*row_19).Closing) - float_array6_dot_global0_global1(&(*row_19).Jacobians.at[(0)], &(*a_15))) - float_array6_dot_global0_global1(&(*row_19).Jacobians.at[(1)], &(*b_16))) - float_array6_dot_global0_global1(&(*row_19).Own, &(*(&(*w_12).Change)))) * (*row_19).Inverse);
-			}
-		}
-		for (int i_23 = 0, end_24 = (*w_12).Count; i_23 < end_24; i_23++) {
-			float_array6_add_global0_global1(&(*a_15), &(*(&(*w_12).Rows.at[i_23].Column)), (*w_12).Change.at[i_23]);
+		float inverseMass_7 = value_5;
+		for (int i_8 = 0, end_9 = (3); i_8 < end_9; i_8++) {
+			float_array6 value_10 = ((float_array6){0});
+			float_array6 value_11 = ((float_array6){0});
+			(*n_6).Mobility.at[i_8] = value_10;
+			(*n_6).Mobility.at[((3) + i_8)] = value_11;
+			float value_12 = inverseMass_7;
+			float value_13 = (1e+00f);
+			(*n_6).Mobility.at[i_8].at[i_8] = value_12;
+			(*n_6).Mobility.at[((3) + i_8)].at[((3) + i_8)] = value_13;
 		}
 	}
-	int i_25 = (t_2.end - (1));
-	for (; i_25 >= t_2.first; i_25--) {
-		__global impulse_Branch *value_26 = (&(*s_1).Branches[i_25]);
-		__global float_array6 *value_27 = (&(*s_1).Nodes[((t_2.offset + i_25) + (*s_1).Links[i_25].Tie.Up)].Impulse);
-		__global float_array6 *value_28 = (&(*s_1).Nodes[(t_2.offset + i_25)].Impulse);
-		__global impulse_Branch *w_29 = value_26;
-		__global float_array6 *a_30 = value_27;
-		__global float_array6 *b_31 = value_28;
-		float_array6 later_32 = (*a_30);
-		int r_33 = ((*w_29).Count - (1));
-		for (; r_33 >= (0); r_33--) {
-			__global impulse_BranchRow *row_34 = (&(*w_29).Rows.at[r_33]);
-			float change_35 = (((*w_29).Change.at[r_33] - float_array6_dot_global0(&(*row_34).Column, &(*(&later_32)))) * (*row_34).Inverse);
-			float_array6_add_global0_global1(&(*w_29).Change, &(*(&(*row_34).Own)), (-change_35));
-			float_array6_add_global0_global1(&(*a_30), &(*(&(*row_34).Jacobians.at[(0)])), change_35);
-			float_array6_add_global0_global1(&(*b_31), &(*(&(*row_34).Jacobians.at[(1)])), change_35);
-			(*w_29).Change.at[r_33] = change_35;
+	int i_14 = t_2.leaf;
+	for (; i_14 < t_2.end; i_14++) {
+		__global impulse_Branch *w_15 = (&(*s_1).Branches[i_14]);
+		float value_16 = (0e+00f);
+		float_array6 value_17 = ((float_array6){0});
+		float_array6 value_18 = ((float_array6){0});
+		(*w_15).Rows.at[(5)].Inverse = value_16;
+		(*w_15).Rows.at[(5)].Own = value_17;
+		(*w_15).Rows.at[(5)].Column = value_18;
+		impulse_Branch_factor_global0_global2_global3(&(*w_15), impulse_State_held(&(*s_1), i_14), &(*(&(*s_1).Nodes[((t_2.offset + i_14) + (*s_1).Links[i_14].Tie.Up)])), &(*(&(*s_1).Nodes[(t_2.offset + i_14)])));
+	}
+	impulse_State_factorLoops(&(*s_1), t_2);
+}
+
+void impulse_State_FactorTree(impulse_State *s_1, int index_2) {
+	impulse_tree result_3;
+	float_array2 result_7;
+	impulse_tree t_4 = (impulse_State_tree(&(*s_1), index_2, &result_3), result_3);
+	int i_5 = t_4.first;
+	for (; i_5 < t_4.end; i_5++) {
+		__global impulse_Branch *w_6 = (&(*s_1).Branches[i_5]);
+		float_array2 inverseMass_8 = (impulse_Block_aim_global0(&(*w_6).Block, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, (*s_1).Shifts, &(*(&(*s_1).Rules)), &result_7), result_7);
+		(*w_6).InverseMass = (inverseMass_8.at[(0)] + inverseMass_8.at[(1)]);
+		impulse_Branch_setAnchors_global0(&(*w_6));
+		if ((*w_6).Block.Kind == (2)) {
+			impulse_State_setAxes_global1_global2(&(*s_1), &(*w_6), &(*(&(*s_1).Links[i_5])));
 		}
+	}
+	impulse_State_factor(&(*s_1), t_4);
+}
+
+__kernel void FactorTree(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(impulse_Node, Nodes), RESTRICT(impulse_Loop, Loops), RESTRICT(int, Chains)) {
+	impulse_State s;
+	s.Rules = Rules;
+	s.Round = Round;
+	s.Bodies = Bodies + Bodies_offset;
+	s.Frames = Frames + Frames_offset;
+	s.Motions = Motions + Motions_offset;
+	s.Shifts = Shifts + Shifts_offset;
+	s.Links = Links + Links_offset;
+	s.Branches = Branches + Branches_offset;
+	s.Nodes = Nodes + Nodes_offset;
+	s.Loops = Loops + Loops_offset;
+	s.Chains = Chains + Chains_offset;
+	if ((int)get_global_id(0) < n) {
+		impulse_State_FactorTree(&s, get_global_id(0));
+	}
+}
+
+void impulse_State_substituteLoops(impulse_State *s_1, impulse_tree t_2) {
+	int i_3 = t_2.first;
+	for (; i_3 < t_2.leaf; i_3++) {
+		__global impulse_Branch *w_4 = (&(*s_1).Branches[i_3]);
+		(*w_4).Change = ((float_array6){0});
+		for (int i_5 = 0, end_6 = impulse_State_held(&(*s_1), i_3); i_5 < end_6; i_5++) {
+			float left_7 = (impulse_State_target(&(*s_1), i_3, i_5) - impulse_State_speed(&(*s_1), t_2, i_3, i_5, (1e+00f)));
+			int j_8 = t_2.first;
+			for (; j_8 <= i_3; j_8++) {
+				left_7 -= float_array6_dot_global0_global1(&(*s_1).Loops[(*s_1).Links[i_3].Tie.Loop].Rows.at[i_5].at[(j_8 - t_2.first)], &(*(&(*s_1).Branches[j_8].Change)));
+			}
+			(*w_4).Change.at[i_5] = (left_7 * (*w_4).Rows.at[i_5].Inverse);
+		}
+	}
+	impulse_State_resetNodes(&(*s_1), t_2, (1e+00f));
+	int i_9 = (t_2.leaf - (1));
+	for (; i_9 >= t_2.first; i_9--) {
+		__global impulse_Branch *w_10 = (&(*s_1).Branches[i_9]);
+		int r_11 = (impulse_State_held(&(*s_1), i_9) - (1));
+		for (; r_11 >= (0); r_11--) {
+			float change_12 = ((*w_10).Change.at[r_11] * (*w_10).Rows.at[r_11].Inverse);
+			int j_13 = t_2.first;
+			for (; j_13 <= i_9; j_13++) {
+				float_array6_add_global0_global1(&(*s_1).Branches[j_13].Change, &(*(&(*s_1).Loops[(*s_1).Links[i_9].Tie.Loop].Rows.at[r_11].at[(j_13 - t_2.first)])), (-change_12));
+			}
+			(*w_10).Change.at[r_11] = change_12;
+			impulse_State_push(&(*s_1), t_2, i_9, r_11, change_12);
+		}
+	}
+	impulse_State_substituteBranches(&(*s_1), t_2, (1e+00f));
+	int i_14 = t_2.first;
+	for (; i_14 < t_2.leaf; i_14++) {
+		for (int i_15 = 0, end_16 = impulse_State_held(&(*s_1), i_14); i_15 < end_16; i_15++) {
+			impulse_State_record(&(*s_1), t_2, i_14, i_15, (*s_1).Branches[i_14].Change.at[i_15]);
+		}
+	}
+}
+
+void impulse_State_substitute(impulse_State *s_1, impulse_tree t_2) {
+	impulse_State_resetNodes(&(*s_1), t_2, (1e+00f));
+	impulse_State_substituteBranches(&(*s_1), t_2, (1e+00f));
+	if (t_2.leaf > t_2.first) {
+		impulse_State_substituteLoops(&(*s_1), t_2);
 	}
 }
 
@@ -1444,7 +1633,7 @@ int impulse_State_pivot(impulse_State *s_1, impulse_tree t_2, int mayCatch_3) {
 		else {
 			if (mayCatch_3) {
 				geom_Vec3 a_18 = (geom_Vec3_Add((*s_1).Motions[(*w_9).Block.Pair.A].Angular, (float_array6_angular_global0(&(*s_1).Nodes[((t_2.offset + i_5) + (*l_8).Tie.Up)].Impulse, &result_16), result_16), &result_17), result_17);
-				geom_Vec3 b_21 = (geom_Vec3_Add((*s_1).Motions[(*w_9).Block.Pair.B].Angular, (float_array6_angular_global0(&(*s_1).Nodes[(t_2.offset + i_5)].Impulse, &result_19), result_19), &result_20), result_20);
+				geom_Vec3 b_21 = (geom_Vec3_Add((*s_1).Motions[(*w_9).Block.Pair.B].Angular, (float_array6_angular_global0(&(*s_1).Nodes[((t_2.offset + i_5) + (*l_8).Tie.Down)].Impulse, &result_19), result_19), &result_20), result_20);
 				mode_15 = impulse_Hinge_caught_global0(&(*h_13), ((geom_Vec3_Dot((float_array6_angular_global0(&(*row_14).Jacobians.at[(0)], &result_22), result_22), a_18) + geom_Vec3_Dot((float_array6_angular_global0(&(*row_14).Jacobians.at[(1)], &result_23), result_23), b_21)) - (*row_14).Closing), (impulse_State_speeds_global1(&(*s_1), &(*h_13), &result_24), result_24));
 			}
 		}
@@ -1483,7 +1672,7 @@ void impulse_State_SolveTree(impulse_State *s_1, int index_2) {
 		impulse_State_factor(&(*s_1), t_4);
 		impulse_State_substitute(&(*s_1), t_4);
 	}
-	int i_6 = t_4.first;
+	int i_6 = t_4.leaf;
 	for (; i_6 <= t_4.end; i_6++) {
 		__global impulse_Motion *value_7 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_4, i_6)]);
 		__global float_array6 *value_8 = (&(*s_1).Nodes[(t_4.offset + i_6)].Impulse);
@@ -1516,7 +1705,7 @@ void impulse_State_SolveTree(impulse_State *s_1, int index_2) {
 	}
 }
 
-__kernel void SolveTree(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(impulse_Node, Nodes), RESTRICT(int, Chains)) {
+__kernel void SolveTree(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Branch, Branches), RESTRICT(impulse_Node, Nodes), RESTRICT(impulse_Loop, Loops), RESTRICT(int, Chains)) {
 	impulse_State s;
 	s.Rules = Rules;
 	s.Round = Round;
@@ -1525,6 +1714,7 @@ __kernel void SolveTree(const int n, const impulse_Rules Rules, const impulse_Ro
 	s.Links = Links + Links_offset;
 	s.Branches = Branches + Branches_offset;
 	s.Nodes = Nodes + Nodes_offset;
+	s.Loops = Loops + Loops_offset;
 	s.Chains = Chains + Chains_offset;
 	if ((int)get_global_id(0) < n) {
 		impulse_State_SolveTree(&s, get_global_id(0));

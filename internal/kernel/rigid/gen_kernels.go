@@ -214,6 +214,7 @@ var FactorTree = &spmd.Kernel[impulse.State]{
 			spmd.Arg(m, &s.Links),
 			spmd.Arg(m, &s.Branches),
 			spmd.Arg(m, &s.Nodes),
+			spmd.Arg(m, &s.Loops),
 			spmd.Arg(m, &s.Chains),
 		}
 	},
@@ -236,6 +237,7 @@ var SolveTree = &spmd.Kernel[impulse.State]{
 			spmd.Arg(m, &s.Links),
 			spmd.Arg(m, &s.Branches),
 			spmd.Arg(m, &s.Nodes),
+			spmd.Arg(m, &s.Loops),
 			spmd.Arg(m, &s.Chains),
 		}
 	},

@@ -24,40 +24,40 @@ loop2:
 	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	PRFM 12288(R5), PLDL1KEEP
 	WORD $0x0e043c07 // umov w7, v0.s[0]
-	MOVD $44, R8
+	MOVD $46, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R0, R7
 	FLDPQ 0(R7), (F1, F2)
 	FLDPQ 32(R7), (F3, F4)
-	FMOVQ 56(R7), F5
+	FMOVQ 64(R7), F5
 	PRFM 12352(R5), PLDL1KEEP
 	WORD $0x4ea00806 // rev64 v6.4s, v0.4s
 	WORD $0x0e043cc7 // umov w7, v6.s[0]
-	MOVD $44, R8
+	MOVD $46, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R0, R7
 	FLDPQ 0(R7), (F6, F7)
 	FLDPQ 32(R7), (F8, F9)
-	FMOVQ 56(R7), F10
+	FMOVQ 64(R7), F10
 	PRFM 12416(R5), PLDL1KEEP
 	WORD $0x6e00400b // ext v11.16b, v0.16b, v0.16b, #8
 	WORD $0x0e043d67 // umov w7, v11.s[0]
-	MOVD $44, R8
+	MOVD $46, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R0, R7
 	FLDPQ 0(R7), (F11, F12)
 	FLDPQ 32(R7), (F13, F14)
-	FMOVQ 56(R7), F15
+	FMOVQ 64(R7), F15
 	PRFM 12480(R5), PLDL1KEEP
 	FMOVQ 0(R17), F16
 	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
 	WORD $0x0e043c07 // umov w7, v0.s[0]
-	MOVD $44, R8
+	MOVD $46, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R0, R7
 	FLDPQ 0(R7), (F0, F16)
 	FLDPQ 32(R7), (F17, F18)
-	FMOVQ 56(R7), F19
+	FMOVQ 64(R7), F19
 	WORD $0x4e863834 // zip1 v20.4s, v1.4s, v6.4s
 	WORD $0x4e867821 // zip2 v1.4s, v1.4s, v6.4s
 	WORD $0x4e803966 // zip1 v6.4s, v11.4s, v0.4s
@@ -81,26 +81,26 @@ loop2:
 	WORD $0x4ec87988 // zip2 v8.2d, v12.2d, v8.2d
 	WORD $0x4ecd386c // zip1 v12.2d, v3.2d, v13.2d
 	WORD $0x4ecd7863 // zip2 v3.2d, v3.2d, v13.2d
-	WORD $0x4e893884 // zip1 v4.4s, v4.4s, v9.4s
+	WORD $0x4e89388d // zip1 v13.4s, v4.4s, v9.4s
+	WORD $0x4e897884 // zip2 v4.4s, v4.4s, v9.4s
 	WORD $0x4e9239c9 // zip1 v9.4s, v14.4s, v18.4s
-	WORD $0x4ec9388d // zip1 v13.2d, v4.2d, v9.2d
-	WORD $0x4ec97884 // zip2 v4.2d, v4.2d, v9.2d
-	WORD $0x4e8a38a9 // zip1 v9.4s, v5.4s, v10.4s
+	WORD $0x4e9279ce // zip2 v14.4s, v14.4s, v18.4s
+	WORD $0x4ec939b2 // zip1 v18.2d, v13.2d, v9.2d
+	WORD $0x4ec979a9 // zip2 v9.2d, v13.2d, v9.2d
+	WORD $0x4ece388d // zip1 v13.2d, v4.2d, v14.2d
+	WORD $0x4ece7884 // zip2 v4.2d, v4.2d, v14.2d
 	WORD $0x4e8a78a5 // zip2 v5.4s, v5.4s, v10.4s
-	WORD $0x4e9339ea // zip1 v10.4s, v15.4s, v19.4s
-	WORD $0x4e9379ee // zip2 v14.4s, v15.4s, v19.4s
-	WORD $0x4eca392f // zip1 v15.2d, v9.2d, v10.2d
-	WORD $0x4eca7929 // zip2 v9.2d, v9.2d, v10.2d
-	WORD $0x4ece78a5 // zip2 v5.2d, v5.2d, v14.2d
+	WORD $0x4e9379ea // zip2 v10.4s, v15.4s, v19.4s
+	WORD $0x4eca78a5 // zip2 v5.2d, v5.2d, v10.2d
 	FSTPQ (F11, F0), 16(R5)
 	FSTPQ (F16, F1), 96(R5)
 	FSTPQ (F7, F2), 128(R5)
 	FSTPQ (F17, F8), 160(R5)
 	FMOVQ 16(R17), F10
-	WORD $0x6eafe54e // fcmgt v14.4s, v10.4s, v15.4s
-	FMOVQ 16(R5), F18
-	WORD $0x6eae1c12 // bit v18.16b, v0.16b, v14.16b
-	FMOVQ F18, 16(R5)
+	WORD $0x6eade54e // fcmgt v14.4s, v10.4s, v13.4s
+	FMOVQ 16(R5), F15
+	WORD $0x6eae1c0f // bit v15.16b, v0.16b, v14.16b
+	FMOVQ F15, 16(R5)
 	FMOVQ 32(R5), F0
 	WORD $0x6eae1d60 // bit v0.16b, v11.16b, v14.16b
 	FMOVQ F0, 32(R5)
@@ -125,8 +125,8 @@ loop2:
 	FLDPQ 16(R5), (F0, F1)
 	FSTPQ (F0, F1), 48(R5)
 	FMOVQ F6, 80(R5)
-	FSTPQ (F12, F15), 192(R5)
-	FMOVQ F9, 224(R5)
+	FSTPQ (F12, F13), 192(R5)
+	FMOVQ F4, 224(R5)
 	FMOVQ F10, 1216(R5)
 	FMOVQ F10, 1232(R5)
 	FMOVQ F10, 1248(R5)
@@ -138,14 +138,14 @@ loop2:
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
 	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F5, F6)
-	FMOVQ 64(R7), F7
+	FLDPQ 32(R7), (F4, F5)
+	FMOVQ 64(R7), F6
 	PRFM 12608(R5), PLDL1KEEP
 	MOVW 52(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 0(R7), (F7, F8)
 	FLDPQ 32(R7), (F11, F12)
 	FMOVQ 64(R7), F14
 	PRFM 12672(R5), PLDL1KEEP
@@ -153,8 +153,8 @@ loop2:
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F16, F17)
-	FLDPQ 32(R7), (F18, F19)
+	FLDPQ 0(R7), (F15, F16)
+	FLDPQ 32(R7), (F17, F19)
 	FMOVQ 64(R7), F20
 	PRFM 12736(R5), PLDL1KEEP
 	MOVW 60(R5), R7
@@ -164,45 +164,45 @@ loop2:
 	FLDPQ 0(R7), (F21, F22)
 	FLDPQ 32(R7), (F23, F24)
 	FMOVQ 64(R7), F25
-	WORD $0x4e88383a // zip1 v26.4s, v1.4s, v8.4s
-	WORD $0x4e887821 // zip2 v1.4s, v1.4s, v8.4s
-	WORD $0x4e953a08 // zip1 v8.4s, v16.4s, v21.4s
-	WORD $0x4e957a10 // zip2 v16.4s, v16.4s, v21.4s
-	WORD $0x4ec83b55 // zip1 v21.2d, v26.2d, v8.2d
-	WORD $0x4ec87b48 // zip2 v8.2d, v26.2d, v8.2d
-	WORD $0x4ed0383a // zip1 v26.2d, v1.2d, v16.2d
-	WORD $0x4ed07821 // zip2 v1.2d, v1.2d, v16.2d
-	WORD $0x4e893850 // zip1 v16.4s, v2.4s, v9.4s
-	WORD $0x4e897842 // zip2 v2.4s, v2.4s, v9.4s
-	WORD $0x4e963a29 // zip1 v9.4s, v17.4s, v22.4s
-	WORD $0x4e967a31 // zip2 v17.4s, v17.4s, v22.4s
-	WORD $0x4ec93a16 // zip1 v22.2d, v16.2d, v9.2d
-	WORD $0x4ec97a09 // zip2 v9.2d, v16.2d, v9.2d
-	WORD $0x4ed13850 // zip1 v16.2d, v2.2d, v17.2d
-	WORD $0x4ed17842 // zip2 v2.2d, v2.2d, v17.2d
-	WORD $0x4e8b38b1 // zip1 v17.4s, v5.4s, v11.4s
-	WORD $0x4e8b78a5 // zip2 v5.4s, v5.4s, v11.4s
-	WORD $0x4e973a4b // zip1 v11.4s, v18.4s, v23.4s
-	WORD $0x4e977a52 // zip2 v18.4s, v18.4s, v23.4s
-	WORD $0x4ecb3a37 // zip1 v23.2d, v17.2d, v11.2d
-	WORD $0x4ecb7a2b // zip2 v11.2d, v17.2d, v11.2d
-	WORD $0x4ed238b1 // zip1 v17.2d, v5.2d, v18.2d
-	WORD $0x4ed278a5 // zip2 v5.2d, v5.2d, v18.2d
-	WORD $0x4e8c38d2 // zip1 v18.4s, v6.4s, v12.4s
-	WORD $0x4e8c78c6 // zip2 v6.4s, v6.4s, v12.4s
+	WORD $0x4e87383a // zip1 v26.4s, v1.4s, v7.4s
+	WORD $0x4e877821 // zip2 v1.4s, v1.4s, v7.4s
+	WORD $0x4e9539e7 // zip1 v7.4s, v15.4s, v21.4s
+	WORD $0x4e9579ef // zip2 v15.4s, v15.4s, v21.4s
+	WORD $0x4ec73b55 // zip1 v21.2d, v26.2d, v7.2d
+	WORD $0x4ec77b47 // zip2 v7.2d, v26.2d, v7.2d
+	WORD $0x4ecf383a // zip1 v26.2d, v1.2d, v15.2d
+	WORD $0x4ecf7821 // zip2 v1.2d, v1.2d, v15.2d
+	WORD $0x4e88384f // zip1 v15.4s, v2.4s, v8.4s
+	WORD $0x4e887842 // zip2 v2.4s, v2.4s, v8.4s
+	WORD $0x4e963a08 // zip1 v8.4s, v16.4s, v22.4s
+	WORD $0x4e967a10 // zip2 v16.4s, v16.4s, v22.4s
+	WORD $0x4ec839f6 // zip1 v22.2d, v15.2d, v8.2d
+	WORD $0x4ec879e8 // zip2 v8.2d, v15.2d, v8.2d
+	WORD $0x4ed0384f // zip1 v15.2d, v2.2d, v16.2d
+	WORD $0x4ed07842 // zip2 v2.2d, v2.2d, v16.2d
+	WORD $0x4e8b3890 // zip1 v16.4s, v4.4s, v11.4s
+	WORD $0x4e8b7884 // zip2 v4.4s, v4.4s, v11.4s
+	WORD $0x4e973a2b // zip1 v11.4s, v17.4s, v23.4s
+	WORD $0x4e977a31 // zip2 v17.4s, v17.4s, v23.4s
+	WORD $0x4ecb3a17 // zip1 v23.2d, v16.2d, v11.2d
+	WORD $0x4ecb7a0b // zip2 v11.2d, v16.2d, v11.2d
+	WORD $0x4ed13890 // zip1 v16.2d, v4.2d, v17.2d
+	WORD $0x4ed17884 // zip2 v4.2d, v4.2d, v17.2d
+	WORD $0x4e8c38b1 // zip1 v17.4s, v5.4s, v12.4s
+	WORD $0x4e8c78a5 // zip2 v5.4s, v5.4s, v12.4s
 	WORD $0x4e983a6c // zip1 v12.4s, v19.4s, v24.4s
 	WORD $0x4e987a73 // zip2 v19.4s, v19.4s, v24.4s
-	WORD $0x4ecc3a58 // zip1 v24.2d, v18.2d, v12.2d
-	WORD $0x4ecc7a4c // zip2 v12.2d, v18.2d, v12.2d
-	WORD $0x4ed338d2 // zip1 v18.2d, v6.2d, v19.2d
-	WORD $0x4ed378c6 // zip2 v6.2d, v6.2d, v19.2d
-	WORD $0x4e8e38f3 // zip1 v19.4s, v7.4s, v14.4s
-	WORD $0x4e8e78e7 // zip2 v7.4s, v7.4s, v14.4s
+	WORD $0x4ecc3a38 // zip1 v24.2d, v17.2d, v12.2d
+	WORD $0x4ecc7a2c // zip2 v12.2d, v17.2d, v12.2d
+	WORD $0x4ed338b1 // zip1 v17.2d, v5.2d, v19.2d
+	WORD $0x4ed378a5 // zip2 v5.2d, v5.2d, v19.2d
+	WORD $0x4e8e38d3 // zip1 v19.4s, v6.4s, v14.4s
+	WORD $0x4e8e78c6 // zip2 v6.4s, v6.4s, v14.4s
 	WORD $0x4e993a8e // zip1 v14.4s, v20.4s, v25.4s
 	WORD $0x4e997a94 // zip2 v20.4s, v20.4s, v25.4s
 	WORD $0x4ece3a79 // zip1 v25.2d, v19.2d, v14.2d
 	WORD $0x4ece7a6e // zip2 v14.2d, v19.2d, v14.2d
-	WORD $0x4ed438e7 // zip1 v7.2d, v7.2d, v20.2d
+	WORD $0x4ed438c6 // zip1 v6.2d, v6.2d, v20.2d
 	PRFM 12800(R5), PLDL1KEEP
 	MOVW 64(R5), R7
 	MOVD $20, R8
@@ -217,10 +217,10 @@ loop2:
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
 	FLDPQ 0(R7), (F30, F31)
-	FMOVQ F4, 16(RSP)
-	FMOVQ 32(R7), F4
-	FMOVQ F13, 32(RSP)
-	FMOVQ 48(R7), F13
+	FMOVQ F9, 16(RSP)
+	FMOVQ 32(R7), F9
+	FMOVQ F18, 32(RSP)
+	FMOVQ 48(R7), F18
 	FMOVQ F3, 48(RSP)
 	FMOVQ 64(R7), F3
 	PRFM 12928(R5), PLDL1KEEP
@@ -228,12 +228,12 @@ loop2:
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FMOVQ F15, 64(RSP)
-	FMOVQ 0(R7), F15
-	FMOVQ F16, 80(RSP)
-	FMOVQ 16(R7), F16
-	FMOVQ F9, 96(RSP)
-	FMOVQ 32(R7), F9
+	FMOVQ F13, 64(RSP)
+	FMOVQ 0(R7), F13
+	FMOVQ F15, 80(RSP)
+	FMOVQ 16(R7), F15
+	FMOVQ F8, 96(RSP)
+	FMOVQ 32(R7), F8
 	FMOVQ F22, 112(RSP)
 	FMOVQ 48(R7), F22
 	FMOVQ F2, 128(RSP)
@@ -247,51 +247,51 @@ loop2:
 	FMOVQ 0(R7), F11
 	FMOVQ F23, 160(RSP)
 	FMOVQ 16(R7), F23
-	FMOVQ F7, 176(RSP)
-	FMOVQ 32(R7), F7
+	FMOVQ F6, 176(RSP)
+	FMOVQ 32(R7), F6
 	FMOVQ F14, 192(RSP)
 	FMOVQ 48(R7), F14
 	FMOVQ F25, 208(RSP)
 	FMOVQ 64(R7), F25
-	FMOVQ F6, 224(RSP)
-	WORD $0x4e9e3a66 // zip1 v6.4s, v19.4s, v30.4s
+	FMOVQ F5, 224(RSP)
+	WORD $0x4e9e3a65 // zip1 v5.4s, v19.4s, v30.4s
 	WORD $0x4e9e7a73 // zip2 v19.4s, v19.4s, v30.4s
-	WORD $0x4e8b39fe // zip1 v30.4s, v15.4s, v11.4s
-	WORD $0x4e8b79eb // zip2 v11.4s, v15.4s, v11.4s
-	WORD $0x4ede38cf // zip1 v15.2d, v6.2d, v30.2d
-	WORD $0x4ede78c6 // zip2 v6.2d, v6.2d, v30.2d
+	WORD $0x4e8b39be // zip1 v30.4s, v13.4s, v11.4s
+	WORD $0x4e8b79ab // zip2 v11.4s, v13.4s, v11.4s
+	WORD $0x4ede38ad // zip1 v13.2d, v5.2d, v30.2d
+	WORD $0x4ede78a5 // zip2 v5.2d, v5.2d, v30.2d
 	WORD $0x4ecb3a7e // zip1 v30.2d, v19.2d, v11.2d
 	WORD $0x4ecb7a6b // zip2 v11.2d, v19.2d, v11.2d
 	WORD $0x4e9f3a93 // zip1 v19.4s, v20.4s, v31.4s
 	WORD $0x4e9f7a94 // zip2 v20.4s, v20.4s, v31.4s
-	WORD $0x4e973a1f // zip1 v31.4s, v16.4s, v23.4s
-	WORD $0x4e977a10 // zip2 v16.4s, v16.4s, v23.4s
+	WORD $0x4e9739ff // zip1 v31.4s, v15.4s, v23.4s
+	WORD $0x4e9779ef // zip2 v15.4s, v15.4s, v23.4s
 	WORD $0x4edf3a77 // zip1 v23.2d, v19.2d, v31.2d
 	WORD $0x4edf7a73 // zip2 v19.2d, v19.2d, v31.2d
-	WORD $0x4ed03a9f // zip1 v31.2d, v20.2d, v16.2d
-	WORD $0x4ed07a90 // zip2 v16.2d, v20.2d, v16.2d
-	WORD $0x4e843b74 // zip1 v20.4s, v27.4s, v4.4s
-	WORD $0x4e847b64 // zip2 v4.4s, v27.4s, v4.4s
-	WORD $0x4e87393b // zip1 v27.4s, v9.4s, v7.4s
-	WORD $0x4e877927 // zip2 v7.4s, v9.4s, v7.4s
-	WORD $0x4edb3a89 // zip1 v9.2d, v20.2d, v27.2d
+	WORD $0x4ecf3a9f // zip1 v31.2d, v20.2d, v15.2d
+	WORD $0x4ecf7a8f // zip2 v15.2d, v20.2d, v15.2d
+	WORD $0x4e893b74 // zip1 v20.4s, v27.4s, v9.4s
+	WORD $0x4e897b69 // zip2 v9.4s, v27.4s, v9.4s
+	WORD $0x4e86391b // zip1 v27.4s, v8.4s, v6.4s
+	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
+	WORD $0x4edb3a88 // zip1 v8.2d, v20.2d, v27.2d
 	WORD $0x4edb7a94 // zip2 v20.2d, v20.2d, v27.2d
-	WORD $0x4ec7389b // zip1 v27.2d, v4.2d, v7.2d
-	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
-	WORD $0x4e8d3b87 // zip1 v7.4s, v28.4s, v13.4s
-	WORD $0x4e8d7b8d // zip2 v13.4s, v28.4s, v13.4s
+	WORD $0x4ec6393b // zip1 v27.2d, v9.2d, v6.2d
+	WORD $0x4ec67926 // zip2 v6.2d, v9.2d, v6.2d
+	WORD $0x4e923b89 // zip1 v9.4s, v28.4s, v18.4s
+	WORD $0x4e927b92 // zip2 v18.4s, v28.4s, v18.4s
 	WORD $0x4e8e3adc // zip1 v28.4s, v22.4s, v14.4s
 	WORD $0x4e8e7ace // zip2 v14.4s, v22.4s, v14.4s
-	WORD $0x4edc38f6 // zip1 v22.2d, v7.2d, v28.2d
-	WORD $0x4edc78e7 // zip2 v7.2d, v7.2d, v28.2d
-	WORD $0x4ece39bc // zip1 v28.2d, v13.2d, v14.2d
-	WORD $0x4ece79ad // zip2 v13.2d, v13.2d, v14.2d
-	WORD $0x4e833bae // zip1 v14.4s, v29.4s, v3.4s
+	WORD $0x4edc3936 // zip1 v22.2d, v9.2d, v28.2d
+	WORD $0x4edc7929 // zip2 v9.2d, v9.2d, v28.2d
+	WORD $0x4ece3a5c // zip1 v28.2d, v18.2d, v14.2d
+	WORD $0x4ece7a4e // zip2 v14.2d, v18.2d, v14.2d
+	WORD $0x4e833bb2 // zip1 v18.4s, v29.4s, v3.4s
 	WORD $0x4e837ba3 // zip2 v3.4s, v29.4s, v3.4s
 	WORD $0x4e99385d // zip1 v29.4s, v2.4s, v25.4s
 	WORD $0x4e997842 // zip2 v2.4s, v2.4s, v25.4s
-	WORD $0x4edd39d9 // zip1 v25.2d, v14.2d, v29.2d
-	WORD $0x4edd79ce // zip2 v14.2d, v14.2d, v29.2d
+	WORD $0x4edd3a59 // zip1 v25.2d, v18.2d, v29.2d
+	WORD $0x4edd7a52 // zip2 v18.2d, v18.2d, v29.2d
 	WORD $0x4ec23862 // zip1 v2.2d, v3.2d, v2.2d
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
@@ -346,132 +346,132 @@ loop2:
 	FMOVQ 96(R5), F29
 	FMOVQ F23, 272(RSP)
 	FMOVQ 112(R5), F23
-	FMOVQ F16, 288(RSP)
-	FMOVQ 128(R5), F16
+	FMOVQ F15, 288(RSP)
+	FMOVQ 128(R5), F15
 	FMOVQ F20, 304(RSP)
-	WORD $0x6e30dc74 // fmul v20.4s, v3.4s, v16.4s
+	WORD $0x6e2fdc74 // fmul v20.4s, v3.4s, v15.4s
 	WORD $0x4eb7ce74 // fmls v20.4s, v19.4s, v23.4s
-	FMOVQ F9, 320(RSP)
-	WORD $0x6e3dde69 // fmul v9.4s, v19.4s, v29.4s
-	WORD $0x4eb0cfe9 // fmls v9.4s, v31.4s, v16.4s
+	FMOVQ F8, 320(RSP)
+	WORD $0x6e3dde68 // fmul v8.4s, v19.4s, v29.4s
+	WORD $0x4eafcfe8 // fmls v8.4s, v31.4s, v15.4s
 	FMOVQ F2, 336(RSP)
 	WORD $0x6e37dfe2 // fmul v2.4s, v31.4s, v23.4s
 	WORD $0x4ebdcc62 // fmls v2.4s, v3.4s, v29.4s
-	FMOVQ F14, 352(RSP)
-	WORD $0x6e3fdfee // fmul v14.4s, v31.4s, v31.4s
-	WORD $0x4e23cc6e // fmla v14.4s, v3.4s, v3.4s
-	WORD $0x4e33ce6e // fmla v14.4s, v19.4s, v19.4s
-	WORD $0x4e20cc0e // fmla v14.4s, v0.4s, v0.4s
+	FMOVQ F18, 352(RSP)
+	WORD $0x6e3fdff2 // fmul v18.4s, v31.4s, v31.4s
+	WORD $0x4e23cc72 // fmla v18.4s, v3.4s, v3.4s
+	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
+	WORD $0x4e20cc12 // fmla v18.4s, v0.4s, v0.4s
 	FMOVQ F25, 368(RSP)
 	FMOVQ 48(R17), F25
-	WORD $0x6e2eff2e // fdiv v14.4s, v25.4s, v14.4s
-	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e32ff32 // fdiv v18.4s, v25.4s, v18.4s
+	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	WORD $0x4e20ce9d // fmla v29.4s, v20.4s, v0.4s
-	WORD $0x4e20cd37 // fmla v23.4s, v9.4s, v0.4s
-	WORD $0x4e20cc50 // fmla v16.4s, v2.4s, v0.4s
+	WORD $0x4e20cd17 // fmla v23.4s, v8.4s, v0.4s
+	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
 	WORD $0x6e22dc60 // fmul v0.4s, v3.4s, v2.4s
-	WORD $0x4ea9ce60 // fmls v0.4s, v19.4s, v9.4s
-	WORD $0x6e34de6e // fmul v14.4s, v19.4s, v20.4s
-	WORD $0x4ea2cfee // fmls v14.4s, v31.4s, v2.4s
-	WORD $0x6e29dfe2 // fmul v2.4s, v31.4s, v9.4s
+	WORD $0x4ea8ce60 // fmls v0.4s, v19.4s, v8.4s
+	WORD $0x6e34de72 // fmul v18.4s, v19.4s, v20.4s
+	WORD $0x4ea2cff2 // fmls v18.4s, v31.4s, v2.4s
+	WORD $0x6e28dfe2 // fmul v2.4s, v31.4s, v8.4s
 	WORD $0x4eb4cc62 // fmls v2.4s, v3.4s, v20.4s
 	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4e2ed6e3 // fadd v3.4s, v23.4s, v14.4s
-	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
+	WORD $0x4e32d6e3 // fadd v3.4s, v23.4s, v18.4s
+	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
 	PRFM 13312(R5), PLDL1KEEP
 	MOVW 32(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F9
+	FMOVQ 12(R7), F8
 	PRFM 13376(R5), PLDL1KEEP
 	MOVW 36(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F14
+	FMOVQ 12(R7), F15
 	PRFM 13440(R5), PLDL1KEEP
 	MOVW 40(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F16
+	FMOVQ 12(R7), F18
 	MOVW 44(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
 	FMOVQ 12(R7), F19
-	WORD $0x4e8e3934 // zip1 v20.4s, v9.4s, v14.4s
-	WORD $0x4e8e7929 // zip2 v9.4s, v9.4s, v14.4s
-	WORD $0x4e933a0e // zip1 v14.4s, v16.4s, v19.4s
-	WORD $0x4e937a10 // zip2 v16.4s, v16.4s, v19.4s
-	WORD $0x4ece3a93 // zip1 v19.2d, v20.2d, v14.2d
-	WORD $0x4ece7a8e // zip2 v14.2d, v20.2d, v14.2d
-	WORD $0x4ed03934 // zip1 v20.2d, v9.2d, v16.2d
-	WORD $0x4ed07929 // zip2 v9.2d, v9.2d, v16.2d
-	FLDPQ 144(R5), (F16, F23)
+	WORD $0x4e8f3914 // zip1 v20.4s, v8.4s, v15.4s
+	WORD $0x4e8f7908 // zip2 v8.4s, v8.4s, v15.4s
+	WORD $0x4e933a4f // zip1 v15.4s, v18.4s, v19.4s
+	WORD $0x4e937a52 // zip2 v18.4s, v18.4s, v19.4s
+	WORD $0x4ecf3a93 // zip1 v19.2d, v20.2d, v15.2d
+	WORD $0x4ecf7a8f // zip2 v15.2d, v20.2d, v15.2d
+	WORD $0x4ed23914 // zip1 v20.2d, v8.2d, v18.2d
+	WORD $0x4ed27908 // zip2 v8.2d, v8.2d, v18.2d
+	FLDPQ 144(R5), (F18, F23)
 	FMOVQ 176(R5), F29
-	WORD $0x6e3ddddf // fmul v31.4s, v14.4s, v29.4s
+	WORD $0x6e3dddff // fmul v31.4s, v15.4s, v29.4s
 	WORD $0x4eb7ce9f // fmls v31.4s, v20.4s, v23.4s
-	FMOVQ F13, 384(RSP)
-	WORD $0x6e30de8d // fmul v13.4s, v20.4s, v16.4s
-	WORD $0x4ebdce6d // fmls v13.4s, v19.4s, v29.4s
+	FMOVQ F14, 384(RSP)
+	WORD $0x6e32de8e // fmul v14.4s, v20.4s, v18.4s
+	WORD $0x4ebdce6e // fmls v14.4s, v19.4s, v29.4s
 	FMOVQ F28, 400(RSP)
 	WORD $0x6e37de7c // fmul v28.4s, v19.4s, v23.4s
-	WORD $0x4eb0cddc // fmls v28.4s, v14.4s, v16.4s
-	FMOVQ F7, 416(RSP)
-	WORD $0x6e33de67 // fmul v7.4s, v19.4s, v19.4s
-	WORD $0x4e2ecdc7 // fmla v7.4s, v14.4s, v14.4s
-	WORD $0x4e34ce87 // fmla v7.4s, v20.4s, v20.4s
-	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
-	WORD $0x6e27ff27 // fdiv v7.4s, v25.4s, v7.4s
-	WORD $0x6e27dff9 // fmul v25.4s, v31.4s, v7.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x4e29cf30 // fmla v16.4s, v25.4s, v9.4s
-	WORD $0x4e29cdb7 // fmla v23.4s, v13.4s, v9.4s
-	WORD $0x4e29ccfd // fmla v29.4s, v7.4s, v9.4s
-	WORD $0x6e27ddc9 // fmul v9.4s, v14.4s, v7.4s
-	WORD $0x4eadce89 // fmls v9.4s, v20.4s, v13.4s
+	WORD $0x4eb2cdfc // fmls v28.4s, v15.4s, v18.4s
+	FMOVQ F9, 416(RSP)
+	WORD $0x6e33de69 // fmul v9.4s, v19.4s, v19.4s
+	WORD $0x4e2fcde9 // fmla v9.4s, v15.4s, v15.4s
+	WORD $0x4e34ce89 // fmla v9.4s, v20.4s, v20.4s
+	WORD $0x4e28cd09 // fmla v9.4s, v8.4s, v8.4s
+	WORD $0x6e29ff29 // fdiv v9.4s, v25.4s, v9.4s
+	WORD $0x6e29dff9 // fmul v25.4s, v31.4s, v9.4s
+	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
+	WORD $0x6e29df89 // fmul v9.4s, v28.4s, v9.4s
+	WORD $0x4e28cf32 // fmla v18.4s, v25.4s, v8.4s
+	WORD $0x4e28cdd7 // fmla v23.4s, v14.4s, v8.4s
+	WORD $0x4e28cd3d // fmla v29.4s, v9.4s, v8.4s
+	WORD $0x6e29dde8 // fmul v8.4s, v15.4s, v9.4s
+	WORD $0x4eaece88 // fmls v8.4s, v20.4s, v14.4s
 	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x4ea7ce74 // fmls v20.4s, v19.4s, v7.4s
-	WORD $0x6e2dde67 // fmul v7.4s, v19.4s, v13.4s
-	WORD $0x4eb9cdc7 // fmls v7.4s, v14.4s, v25.4s
-	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
-	WORD $0x4e34d6ed // fadd v13.4s, v23.4s, v20.4s
-	WORD $0x4e27d7a7 // fadd v7.4s, v29.4s, v7.4s
-	WORD $0x4e2ad52e // fadd v14.4s, v9.4s, v10.4s
-	WORD $0x4e2ad5b0 // fadd v16.4s, v13.4s, v10.4s
-	WORD $0x4e2ad4f3 // fadd v19.4s, v7.4s, v10.4s
+	WORD $0x4ea9ce74 // fmls v20.4s, v19.4s, v9.4s
+	WORD $0x6e2ede69 // fmul v9.4s, v19.4s, v14.4s
+	WORD $0x4eb9cde9 // fmls v9.4s, v15.4s, v25.4s
+	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
+	WORD $0x4e34d6ee // fadd v14.4s, v23.4s, v20.4s
+	WORD $0x4e29d7a9 // fadd v9.4s, v29.4s, v9.4s
+	WORD $0x4e2ad50f // fadd v15.4s, v8.4s, v10.4s
+	WORD $0x4e2ad5d2 // fadd v18.4s, v14.4s, v10.4s
+	WORD $0x4e2ad533 // fadd v19.4s, v9.4s, v10.4s
 	WORD $0x4e2ad414 // fadd v20.4s, v0.4s, v10.4s
 	WORD $0x4e2ad477 // fadd v23.4s, v3.4s, v10.4s
 	WORD $0x4e2ad459 // fadd v25.4s, v2.4s, v10.4s
-	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
-	WORD $0x4eb7d610 // fsub v16.4s, v16.4s, v23.4s
+	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
-	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ebad7c8 // fsub v8.4s, v30.4s, v26.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
-	WORD $0x4e28d668 // fadd v8.4s, v19.4s, v8.4s
+	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4ebad7c7 // fsub v7.4s, v30.4s, v26.4s
+	WORD $0x4e2dd5ed // fadd v13.4s, v15.4s, v13.4s
+	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
+	WORD $0x4e27d667 // fadd v7.4s, v19.4s, v7.4s
 	FMOVQ 80(R5), F15
-	FMOVQ 32(R17), F16
-	WORD $0x6eb08def // cmeq v15.4s, v15.4s, v16.4s
-	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
-	WORD $0x4e26ccd0 // fmla v16.4s, v6.4s, v6.4s
-	WORD $0x4e28cd10 // fmla v16.4s, v8.4s, v8.4s
-	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	FMOVQ 32(R17), F18
+	WORD $0x6eb28def // cmeq v15.4s, v15.4s, v18.4s
+	WORD $0x6e2dddb2 // fmul v18.4s, v13.4s, v13.4s
+	WORD $0x4e25ccb2 // fmla v18.4s, v5.4s, v5.4s
+	WORD $0x4e27ccf2 // fmla v18.4s, v7.4s, v7.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
 	FMOVQ 80(R17), F19
-	WORD $0x6eb3e613 // fcmgt v19.4s, v16.4s, v19.4s
+	WORD $0x6eb3e653 // fcmgt v19.4s, v18.4s, v19.4s
 	WORD $0x4e2f1e73 // and v19.16b, v19.16b, v15.16b
 	FMOVQ 64(R17), F20
-	WORD $0x6e30fe95 // fdiv v21.4s, v20.4s, v16.4s
-	WORD $0x6e35ddd7 // fmul v23.4s, v14.4s, v21.4s
-	WORD $0x6e35dcd9 // fmul v25.4s, v6.4s, v21.4s
-	WORD $0x6e35dd15 // fmul v21.4s, v8.4s, v21.4s
+	WORD $0x6e32fe95 // fdiv v21.4s, v20.4s, v18.4s
+	WORD $0x6e35ddb7 // fmul v23.4s, v13.4s, v21.4s
+	WORD $0x6e35dcb9 // fmul v25.4s, v5.4s, v21.4s
+	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
 	WORD $0x6ef31d57 // bif v23.16b, v10.16b, v19.16b
 	WORD $0x6ef31e99 // bif v25.16b, v20.16b, v19.16b
 	WORD $0x6ef31d55 // bif v21.16b, v10.16b, v19.16b
@@ -483,16 +483,16 @@ loop2:
 	WORD $0x6e39debf // fmul v31.4s, v21.4s, v25.4s
 	FMOVQ F22, 432(RSP)
 	WORD $0x6e35def6 // fmul v22.4s, v23.4s, v21.4s
-	FMOVQ F4, 448(RSP)
-	WORD $0x6e35df24 // fmul v4.4s, v25.4s, v21.4s
+	FMOVQ F6, 448(RSP)
+	WORD $0x6e35df26 // fmul v6.4s, v25.4s, v21.4s
 	FMOVQ F27, 464(RSP)
 	WORD $0x6e35debb // fmul v27.4s, v21.4s, v21.4s
-	FMOVQ F9, 480(RSP)
-	FMOVQ 192(R5), F9
-	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
-	WORD $0x6e29def0 // fmul v16.4s, v23.4s, v9.4s
-	WORD $0x6e29df37 // fmul v23.4s, v25.4s, v9.4s
-	WORD $0x6e29dea9 // fmul v9.4s, v21.4s, v9.4s
+	FMOVQ F8, 480(RSP)
+	FMOVQ 192(R5), F8
+	WORD $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
+	WORD $0x6e28def2 // fmul v18.4s, v23.4s, v8.4s
+	WORD $0x6e28df37 // fmul v23.4s, v25.4s, v8.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
 	WORD $0x6eef1e93 // bif v19.16b, v20.16b, v15.16b
 	WORD $0x6eef1d5a // bif v26.16b, v10.16b, v15.16b
 	WORD $0x6eef1d5c // bif v28.16b, v10.16b, v15.16b
@@ -500,11 +500,11 @@ loop2:
 	WORD $0x6eef1e9e // bif v30.16b, v20.16b, v15.16b
 	WORD $0x6eef1d5f // bif v31.16b, v10.16b, v15.16b
 	WORD $0x6eef1d56 // bif v22.16b, v10.16b, v15.16b
-	WORD $0x6eef1d44 // bif v4.16b, v10.16b, v15.16b
+	WORD $0x6eef1d46 // bif v6.16b, v10.16b, v15.16b
 	WORD $0x6eef1e9b // bif v27.16b, v20.16b, v15.16b
-	WORD $0x6eaf1e0e // bit v14.16b, v16.16b, v15.16b
-	WORD $0x6eaf1ee6 // bit v6.16b, v23.16b, v15.16b
-	WORD $0x6eaf1d28 // bit v8.16b, v9.16b, v15.16b
+	WORD $0x6eaf1e4d // bit v13.16b, v18.16b, v15.16b
+	WORD $0x6eaf1ee5 // bit v5.16b, v23.16b, v15.16b
+	WORD $0x6eaf1d07 // bit v7.16b, v8.16b, v15.16b
 	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
 	WORD $0x4e2ae421 // fcmeq v1.4s, v1.4s, v10.4s
 	WORD $0x6ea11d53 // bit v19.16b, v10.16b, v1.16b
@@ -514,45 +514,45 @@ loop2:
 	WORD $0x6ea11d5e // bit v30.16b, v10.16b, v1.16b
 	WORD $0x6ea11d5f // bit v31.16b, v10.16b, v1.16b
 	WORD $0x6ea11d56 // bit v22.16b, v10.16b, v1.16b
-	WORD $0x6ea11d44 // bit v4.16b, v10.16b, v1.16b
+	WORD $0x6ea11d46 // bit v6.16b, v10.16b, v1.16b
 	WORD $0x6ea11d5b // bit v27.16b, v10.16b, v1.16b
 	WORD $0x6e22df41 // fmul v1.4s, v26.4s, v2.4s
 	WORD $0x4ea3cf81 // fmls v1.4s, v28.4s, v3.4s
-	WORD $0x6e20df89 // fmul v9.4s, v28.4s, v0.4s
-	WORD $0x4ea2ce69 // fmls v9.4s, v19.4s, v2.4s
+	WORD $0x6e20df88 // fmul v8.4s, v28.4s, v0.4s
+	WORD $0x4ea2ce68 // fmls v8.4s, v19.4s, v2.4s
 	WORD $0x6e23de6a // fmul v10.4s, v19.4s, v3.4s
 	WORD $0x4ea0cf4a // fmls v10.4s, v26.4s, v0.4s
-	WORD $0x6e21de2b // fmul v11.4s, v17.4s, v1.4s
-	WORD $0x4e29ccab // fmla v11.4s, v5.4s, v9.4s
+	WORD $0x6e21de0b // fmul v11.4s, v16.4s, v1.4s
+	WORD $0x4e28cc8b // fmla v11.4s, v4.4s, v8.4s
 	WORD $0x4e2acf0b // fmla v11.4s, v24.4s, v10.4s
 	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
-	WORD $0x4e29ce4f // fmla v15.4s, v18.4s, v9.4s
-	FMOVQ 224(RSP), F16
-	WORD $0x4e2ace0f // fmla v15.4s, v16.4s, v10.4s
+	WORD $0x4e28ce2f // fmla v15.4s, v17.4s, v8.4s
+	FMOVQ 224(RSP), F18
+	WORD $0x4e2ace4f // fmla v15.4s, v18.4s, v10.4s
 	FMOVQ 208(RSP), F20
 	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
 	FMOVQ 192(RSP), F21
-	WORD $0x4e29cea1 // fmla v1.4s, v21.4s, v9.4s
-	FMOVQ 176(RSP), F9
-	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
-	WORD $0x6e3cddaa // fmul v10.4s, v13.4s, v28.4s
-	WORD $0x4ebaccea // fmls v10.4s, v7.4s, v26.4s
-	WORD $0x6e33dcf7 // fmul v23.4s, v7.4s, v19.4s
+	WORD $0x4e28cea1 // fmla v1.4s, v21.4s, v8.4s
+	FMOVQ 176(RSP), F8
+	WORD $0x4e2acd01 // fmla v1.4s, v8.4s, v10.4s
+	WORD $0x6e3cddca // fmul v10.4s, v14.4s, v28.4s
+	WORD $0x4ebacd2a // fmls v10.4s, v9.4s, v26.4s
+	WORD $0x6e33dd37 // fmul v23.4s, v9.4s, v19.4s
 	FMOVQ 480(RSP), F25
 	WORD $0x4ebccf37 // fmls v23.4s, v25.4s, v28.4s
-	FMOVQ F8, 496(RSP)
-	WORD $0x6e3adf28 // fmul v8.4s, v25.4s, v26.4s
-	WORD $0x4eb3cda8 // fmls v8.4s, v13.4s, v19.4s
-	FMOVQ F6, 512(RSP)
-	FMOVQ 464(RSP), F6
-	FMOVQ F14, 528(RSP)
-	WORD $0x6e2adcce // fmul v14.4s, v6.4s, v10.4s
+	FMOVQ F7, 496(RSP)
+	WORD $0x6e3adf27 // fmul v7.4s, v25.4s, v26.4s
+	WORD $0x4eb3cdc7 // fmls v7.4s, v14.4s, v19.4s
+	FMOVQ F5, 512(RSP)
+	FMOVQ 464(RSP), F5
+	FMOVQ F13, 528(RSP)
+	WORD $0x6e2adcad // fmul v13.4s, v5.4s, v10.4s
 	FMOVQ F28, 544(RSP)
 	FMOVQ 448(RSP), F28
-	WORD $0x4e37cf8e // fmla v14.4s, v28.4s, v23.4s
+	WORD $0x4e37cf8d // fmla v13.4s, v28.4s, v23.4s
 	FMOVQ F26, 560(RSP)
 	FMOVQ 432(RSP), F26
-	WORD $0x4e28cf4e // fmla v14.4s, v26.4s, v8.4s
+	WORD $0x4e27cf4d // fmla v13.4s, v26.4s, v7.4s
 	FMOVQ F19, 576(RSP)
 	FMOVQ 416(RSP), F19
 	FMOVQ F22, 592(RSP)
@@ -560,103 +560,103 @@ loop2:
 	FMOVQ F27, 608(RSP)
 	FMOVQ 400(RSP), F27
 	WORD $0x4e37cf76 // fmla v22.4s, v27.4s, v23.4s
-	FMOVQ F4, 624(RSP)
-	FMOVQ 384(RSP), F4
-	WORD $0x4e28cc96 // fmla v22.4s, v4.4s, v8.4s
-	FMOVQ 368(RSP), F4
-	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
-	FMOVQ 352(RSP), F4
-	WORD $0x4e37cc8a // fmla v10.4s, v4.4s, v23.4s
+	FMOVQ F6, 624(RSP)
+	FMOVQ 384(RSP), F6
+	WORD $0x4e27ccd6 // fmla v22.4s, v6.4s, v7.4s
+	FMOVQ 368(RSP), F6
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	FMOVQ 352(RSP), F6
+	WORD $0x4e37ccca // fmla v10.4s, v6.4s, v23.4s
 	FMOVQ 336(RSP), F23
-	WORD $0x4e28ceea // fmla v10.4s, v23.4s, v8.4s
+	WORD $0x4e27ceea // fmla v10.4s, v23.4s, v7.4s
 	FSTPQ (F11, F15), 400(R5)
 	FMOVQ F1, 432(R5)
-	FSTPQ (F14, F22), 544(R5)
+	FSTPQ (F13, F22), 544(R5)
 	FMOVQ F10, 576(R5)
 	WORD $0x6e22dfc1 // fmul v1.4s, v30.4s, v2.4s
 	WORD $0x4ea3cfe1 // fmls v1.4s, v31.4s, v3.4s
-	WORD $0x6e20dfe8 // fmul v8.4s, v31.4s, v0.4s
-	WORD $0x4ea2cfa8 // fmls v8.4s, v29.4s, v2.4s
+	WORD $0x6e20dfe7 // fmul v7.4s, v31.4s, v0.4s
+	WORD $0x4ea2cfa7 // fmls v7.4s, v29.4s, v2.4s
 	WORD $0x6e23dfaa // fmul v10.4s, v29.4s, v3.4s
 	WORD $0x4ea0cfca // fmls v10.4s, v30.4s, v0.4s
-	WORD $0x6e21de2b // fmul v11.4s, v17.4s, v1.4s
-	WORD $0x4e28ccab // fmla v11.4s, v5.4s, v8.4s
+	WORD $0x6e21de0b // fmul v11.4s, v16.4s, v1.4s
+	WORD $0x4e27cc8b // fmla v11.4s, v4.4s, v7.4s
 	WORD $0x4e2acf0b // fmla v11.4s, v24.4s, v10.4s
-	WORD $0x6e21dd8e // fmul v14.4s, v12.4s, v1.4s
-	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
-	WORD $0x4e2ace0e // fmla v14.4s, v16.4s, v10.4s
+	WORD $0x6e21dd8d // fmul v13.4s, v12.4s, v1.4s
+	WORD $0x4e27ce2d // fmla v13.4s, v17.4s, v7.4s
+	WORD $0x4e2ace4d // fmla v13.4s, v18.4s, v10.4s
 	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x4e28cea1 // fmla v1.4s, v21.4s, v8.4s
-	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
-	WORD $0x6e3fdda8 // fmul v8.4s, v13.4s, v31.4s
-	WORD $0x4ebecce8 // fmls v8.4s, v7.4s, v30.4s
-	WORD $0x6e3ddcea // fmul v10.4s, v7.4s, v29.4s
+	WORD $0x4e27cea1 // fmla v1.4s, v21.4s, v7.4s
+	WORD $0x4e2acd01 // fmla v1.4s, v8.4s, v10.4s
+	WORD $0x6e3fddc7 // fmul v7.4s, v14.4s, v31.4s
+	WORD $0x4ebecd27 // fmls v7.4s, v9.4s, v30.4s
+	WORD $0x6e3ddd2a // fmul v10.4s, v9.4s, v29.4s
 	WORD $0x4ebfcf2a // fmls v10.4s, v25.4s, v31.4s
 	WORD $0x6e3edf2f // fmul v15.4s, v25.4s, v30.4s
-	WORD $0x4ebdcdaf // fmls v15.4s, v13.4s, v29.4s
-	WORD $0x6e28dcd6 // fmul v22.4s, v6.4s, v8.4s
+	WORD $0x4ebdcdcf // fmls v15.4s, v14.4s, v29.4s
+	WORD $0x6e27dcb6 // fmul v22.4s, v5.4s, v7.4s
 	WORD $0x4e2acf96 // fmla v22.4s, v28.4s, v10.4s
 	WORD $0x4e2fcf56 // fmla v22.4s, v26.4s, v15.4s
 	FMOVQ F31, 640(RSP)
-	WORD $0x6e28de7f // fmul v31.4s, v19.4s, v8.4s
+	WORD $0x6e27de7f // fmul v31.4s, v19.4s, v7.4s
 	WORD $0x4e2acf7f // fmla v31.4s, v27.4s, v10.4s
 	FMOVQ F30, 656(RSP)
 	FMOVQ 384(RSP), F30
 	WORD $0x4e2fcfdf // fmla v31.4s, v30.4s, v15.4s
 	FMOVQ F29, 672(RSP)
 	FMOVQ 368(RSP), F29
-	WORD $0x6e28dfa8 // fmul v8.4s, v29.4s, v8.4s
-	WORD $0x4e2acc88 // fmla v8.4s, v4.4s, v10.4s
-	WORD $0x4e2fcee8 // fmla v8.4s, v23.4s, v15.4s
-	FSTPQ (F11, F14), 448(R5)
+	WORD $0x6e27dfa7 // fmul v7.4s, v29.4s, v7.4s
+	WORD $0x4e2accc7 // fmla v7.4s, v6.4s, v10.4s
+	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
+	FSTPQ (F11, F13), 448(R5)
 	FMOVQ F1, 480(R5)
 	FSTPQ (F22, F31), 592(R5)
-	FMOVQ F8, 624(R5)
+	FMOVQ F7, 624(R5)
 	FMOVQ 624(RSP), F1
-	WORD $0x6e22dc28 // fmul v8.4s, v1.4s, v2.4s
+	WORD $0x6e22dc27 // fmul v7.4s, v1.4s, v2.4s
 	FMOVQ 608(RSP), F10
-	WORD $0x4ea3cd48 // fmls v8.4s, v10.4s, v3.4s
+	WORD $0x4ea3cd47 // fmls v7.4s, v10.4s, v3.4s
 	WORD $0x6e20dd4b // fmul v11.4s, v10.4s, v0.4s
-	FMOVQ 592(RSP), F14
-	WORD $0x4ea2cdcb // fmls v11.4s, v14.4s, v2.4s
-	WORD $0x6e23ddcf // fmul v15.4s, v14.4s, v3.4s
+	FMOVQ 592(RSP), F13
+	WORD $0x4ea2cdab // fmls v11.4s, v13.4s, v2.4s
+	WORD $0x6e23ddaf // fmul v15.4s, v13.4s, v3.4s
 	WORD $0x4ea0cc2f // fmls v15.4s, v1.4s, v0.4s
-	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
-	WORD $0x4e2bccb1 // fmla v17.4s, v5.4s, v11.4s
-	WORD $0x4e2fcf11 // fmla v17.4s, v24.4s, v15.4s
-	WORD $0x6e28dd85 // fmul v5.4s, v12.4s, v8.4s
-	WORD $0x4e2bce45 // fmla v5.4s, v18.4s, v11.4s
-	WORD $0x4e2fce05 // fmla v5.4s, v16.4s, v15.4s
-	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
-	WORD $0x4e2bcea8 // fmla v8.4s, v21.4s, v11.4s
-	WORD $0x4e2fcd28 // fmla v8.4s, v9.4s, v15.4s
-	WORD $0x6e2adda9 // fmul v9.4s, v13.4s, v10.4s
-	WORD $0x4ea1cce9 // fmls v9.4s, v7.4s, v1.4s
-	WORD $0x6e2edceb // fmul v11.4s, v7.4s, v14.4s
+	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
+	WORD $0x4e2bcc90 // fmla v16.4s, v4.4s, v11.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	WORD $0x6e27dd84 // fmul v4.4s, v12.4s, v7.4s
+	WORD $0x4e2bce24 // fmla v4.4s, v17.4s, v11.4s
+	WORD $0x4e2fce44 // fmla v4.4s, v18.4s, v15.4s
+	WORD $0x6e27de87 // fmul v7.4s, v20.4s, v7.4s
+	WORD $0x4e2bcea7 // fmla v7.4s, v21.4s, v11.4s
+	WORD $0x4e2fcd07 // fmla v7.4s, v8.4s, v15.4s
+	WORD $0x6e2addc8 // fmul v8.4s, v14.4s, v10.4s
+	WORD $0x4ea1cd28 // fmls v8.4s, v9.4s, v1.4s
+	WORD $0x6e2ddd2b // fmul v11.4s, v9.4s, v13.4s
 	WORD $0x4eaacf2b // fmls v11.4s, v25.4s, v10.4s
 	WORD $0x6e21df2c // fmul v12.4s, v25.4s, v1.4s
-	WORD $0x4eaecdac // fmls v12.4s, v13.4s, v14.4s
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x4e2bcf86 // fmla v6.4s, v28.4s, v11.4s
-	WORD $0x4e2ccf46 // fmla v6.4s, v26.4s, v12.4s
-	WORD $0x6e29de6f // fmul v15.4s, v19.4s, v9.4s
+	WORD $0x4eadcdcc // fmls v12.4s, v14.4s, v13.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x4e2bcf85 // fmla v5.4s, v28.4s, v11.4s
+	WORD $0x4e2ccf45 // fmla v5.4s, v26.4s, v12.4s
+	WORD $0x6e28de6f // fmul v15.4s, v19.4s, v8.4s
 	WORD $0x4e2bcf6f // fmla v15.4s, v27.4s, v11.4s
 	WORD $0x4e2ccfcf // fmla v15.4s, v30.4s, v12.4s
-	WORD $0x6e29dfa9 // fmul v9.4s, v29.4s, v9.4s
-	WORD $0x4e2bcc89 // fmla v9.4s, v4.4s, v11.4s
-	WORD $0x4e2ccee9 // fmla v9.4s, v23.4s, v12.4s
-	FSTPQ (F17, F5), 496(R5)
-	FMOVQ F8, 528(R5)
-	FSTPQ (F6, F15), 640(R5)
-	FMOVQ F9, 672(R5)
+	WORD $0x6e28dfa8 // fmul v8.4s, v29.4s, v8.4s
+	WORD $0x4e2bccc8 // fmla v8.4s, v6.4s, v11.4s
+	WORD $0x4e2ccee8 // fmla v8.4s, v23.4s, v12.4s
+	FSTPQ (F16, F4), 496(R5)
+	FMOVQ F7, 528(R5)
+	FSTPQ (F5, F15), 640(R5)
+	FMOVQ F8, 672(R5)
 	FMOVQ 160(RSP), F4
 	WORD $0x6e22dc85 // fmul v5.4s, v4.4s, v2.4s
 	FMOVQ 144(RSP), F6
 	WORD $0x4ea3ccc5 // fmls v5.4s, v6.4s, v3.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	FMOVQ 128(RSP), F8
-	WORD $0x4ea2cd06 // fmls v6.4s, v8.4s, v2.4s
-	WORD $0x6e23dd02 // fmul v2.4s, v8.4s, v3.4s
+	FMOVQ 128(RSP), F7
+	WORD $0x4ea2cce6 // fmls v6.4s, v7.4s, v2.4s
+	WORD $0x6e23dce2 // fmul v2.4s, v7.4s, v3.4s
 	WORD $0x4ea0cc82 // fmls v2.4s, v4.4s, v0.4s
 	FMOVQ 112(RSP), F0
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
@@ -665,13 +665,13 @@ loop2:
 	FMOVQ 80(RSP), F4
 	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	FMOVQ 320(RSP), F4
-	WORD $0x6e27dc85 // fmul v5.4s, v4.4s, v7.4s
+	WORD $0x6e29dc85 // fmul v5.4s, v4.4s, v9.4s
 	FMOVQ 304(RSP), F6
-	WORD $0x4eadccc5 // fmls v5.4s, v6.4s, v13.4s
+	WORD $0x4eaeccc5 // fmls v5.4s, v6.4s, v14.4s
 	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
-	FMOVQ 288(RSP), F8
-	WORD $0x4ea7cd06 // fmls v6.4s, v8.4s, v7.4s
-	WORD $0x6e2ddd07 // fmul v7.4s, v8.4s, v13.4s
+	FMOVQ 288(RSP), F7
+	WORD $0x4ea9cce6 // fmls v6.4s, v7.4s, v9.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
 	WORD $0x4eb9cc87 // fmls v7.4s, v4.4s, v25.4s
 	FMOVQ 272(RSP), F4
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -694,13 +694,13 @@ loop2:
 	WORD $0x4e23cd69 // fmla v9.4s, v11.4s, v3.4s
 	FMOVQ 640(RSP), F12
 	WORD $0x4e22cd89 // fmla v9.4s, v12.4s, v2.4s
-	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
+	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x4e22cd40 // fmla v0.4s, v10.4s, v2.4s
 	FSTPQ (F4, F6), 256(R5)
 	FSTPQ (F7, F8), 288(R5)
 	FSTPQ (F11, F12), 320(R5)
-	FSTPQ (F14, F1), 352(R5)
+	FSTPQ (F13, F1), 352(R5)
 	FMOVQ F10, 384(R5)
 	FSTPQ (F5, F9), 976(R5)
 	FMOVQ F0, 1008(R5)

@@ -24,7 +24,7 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; float Keep; } impulse_Tie;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; int Down; int Loop; float Keep; } impulse_Tie;
 
 typedef struct { geom_Vec3 Axis; float Angle; geom_Vec3 Hold; float Drive; int Mode; float Time; } impulse_Swivel;
 
@@ -52,7 +52,13 @@ typedef struct { float_array6 at[6]; } float_array6_array6;
 
 typedef struct { float_array6_array6 Mobility; float_array6 Velocity; float_array6 Impulse; } impulse_Node;
 
-typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global impulse_Branch * Branches; __global impulse_Node * Nodes; __global int * Chains; } impulse_State;
+typedef struct { float_array6 at[8]; } float_array6_array8;
+
+typedef struct { float_array6_array8 at[6]; } float_array6_array8_array6;
+
+typedef struct { float_array6_array8_array6 Rows; } impulse_Loop;
+
+typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global impulse_Branch * Branches; __global impulse_Node * Nodes; __global impulse_Loop * Loops; __global int * Chains; } impulse_State;
 
 typedef struct { float Margin; int Count; int Listed; int Root; int Shapes; int Unseen; int Tight; int Compact; int Room; } contact_Settings;
 

@@ -43,6 +43,7 @@ type State struct {
 	Blocks   []Block  // one for each link, on a device
 	Branches []Branch // one for each link of the trees, which come before the chains
 	Nodes    []Node
+	Loops    []Loop
 	Chains   []int32 // where each chain's links begin, and where the last end
 }
 

@@ -28,6 +28,8 @@ type Tie struct {
 	Way     float32 // 1 if the chain runs from the first body to the second, and otherwise -1
 	Follows float32 // 0 for the first link of a chain, and otherwise 1
 	Up      int32   // in a tree, how much further on the node of the body nearer the root is
+	Down    int32   // and that of the other body, which is 0 unless the link closes a loop
+	Loop    int32   // its index in State.Loops, if it does
 	Keep    float32 // the share of its impulse that a sub-step starts from
 }
 
@@ -54,7 +56,8 @@ func (s *State) links(chain int32) (first, end int32) {
 }
 
 // StiffenChain raises the inertia of a body that its joint pulls so hard that a sub-step could not follow its swing. This
-// is the geometric stiffness of Andrews, Teichmann and Kry (2017), taken as inertia.
+// is the geometric stiffness of Andrews, Teichmann and Kry (2017), taken as inertia. The spin falls to keep its energy, or
+// a sudden pull would add some.
 func (s *State) StiffenChain(chain int32) {
 	for i, end := s.links(chain); i < end; i++ {
 		t := &s.Links[i].Tie
@@ -62,8 +65,10 @@ func (s *State) StiffenChain(chain int32) {
 		for side := range 2 {
 			least, f := pull*t.Anchors[side].Len(), &s.Frames[t.Bodies[side]]
 			for axis := range 3 {
-				if excess := least * f.Axes[axis].Dot(f.Axes[axis]); excess > 1 {
-					f.Axes[axis] = f.Axes[axis].Scale(inverseRoot(excess))
+				d := f.Axes[axis]
+				if excess := least * d.Dot(d); excess > 1 {
+					scale := inverseRoot(excess)
+					f.Axes[axis], f.Spin = d.Scale(scale), f.Spin.AddScaled(d, (scale-1)*f.Spin.Dot(d)/d.Dot(d))
 				}
 			}
 		}

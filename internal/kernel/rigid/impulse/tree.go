@@ -2,11 +2,12 @@ package impulse
 
 import "github.com/throughput/throughput/geom"
 
-// Joints among which is a hinge are solved exactly as a tree, by a Cholesky factorisation that takes the leaves first and so
-// has no fill (Baraff, "Linear-Time Dynamics using Lagrange Multipliers", 1996). Iteration diverges on an arm of a few
-// thin links. Motors and limits are inequalities, so the solution is repeated until the set of those that hold is right.
+// Joints that branch, or include a hinge, are solved exactly as a tree, by a Cholesky factorisation that takes the leaves
+// first and so has no fill (Baraff, "Linear-Time Dynamics using Lagrange Multipliers", 1996). Iteration diverges on an arm of
+// a few thin links. Motors and limits are inequalities, so the solution is repeated until the set of those that hold is right.
 //
-// A tree's links are a range like a chain's. The second body of each link's block is in no later link.
+// A tree's links are a range like a chain's. Those that close loops come first. Of the others, the second body of each
+// link's block is in no later link.
 
 const (
 	axisRow = 5 // of a hinge, after three for its anchors and two across its axis
@@ -75,12 +76,16 @@ type Node struct {
 	Impulse  six    // from the links so far, in back substitution
 }
 
-// A tree is a range of links, whose nodes lie so much further on.
-type tree struct{ first, end, offset int32 }
+// A tree is a range of links, whose nodes lie so much further on. Those before leaf close loops.
+type tree struct{ first, leaf, end, offset int32 }
 
 func (s *State) tree(index int32) tree {
 	first, end := s.links(index)
-	return tree{first, end, s.Round.First + index}
+	leaf := first
+	for s.Links[leaf].Tie.Down > 0 {
+		leaf++
+	}
+	return tree{first, leaf, end, s.Round.First + index}
 }
 
 // slot returns the slot of the motion of a tree's node, counted as its links are.
@@ -156,22 +161,34 @@ func (s *State) setAxes(w *Branch, l *Link) {
 	}
 }
 
+// held returns how many of a link's rows have unknown impulses.
+func (s *State) held(i int32) int32 {
+	if s.Branches[i].Count > axisRow && !s.Links[i].Hinge.Last.holds() {
+		return axisRow
+	}
+	return s.Branches[i].Count
+}
+
 func (s *State) factor(t tree) {
-	for i := t.first; i <= t.end; i++ {
+	for i := t.leaf; i <= t.end; i++ {
 		n, inverseMass := &s.Nodes[t.offset+i], s.Motions[s.slot(t, i)].InverseMass
 		for k := range 3 {
 			n.Mobility[k], n.Mobility[3+k] = six{}, six{}
 			n.Mobility[k][k], n.Mobility[3+k][3+k] = inverseMass, 1
 		}
 	}
-	for i := t.first; i < t.end; i++ {
-		l, w := &s.Links[i], &s.Branches[i]
-		rows := w.Count
-		if rows > axisRow && !l.Hinge.Last.holds() {
-			rows, w.Rows[axisRow].Inverse, w.Rows[axisRow].Own, w.Rows[axisRow].Column = axisRow, 0, six{}, six{}
-		}
-		w.factor(rows, &s.Nodes[t.offset+i+l.Tie.Up], &s.Nodes[t.offset+i])
+	for i := t.leaf; i < t.end; i++ {
+		w := &s.Branches[i]
+		w.Rows[axisRow].Inverse, w.Rows[axisRow].Own, w.Rows[axisRow].Column = 0, six{}, six{}
+		w.factor(s.held(i), &s.Nodes[t.offset+i+s.Links[i].Tie.Up], &s.Nodes[t.offset+i])
 	}
+	s.factorLoops(t)
+}
+
+// size returns a row's inverse mass, were its bodies free.
+func (w *Branch) size(r int32) float32 {
+	first, second := &w.Rows[r].Jacobians[0], &w.Rows[r].Jacobians[1]
+	return w.InverseMass*first.linear().Dot(first.linear()) + first.angular().Dot(first.angular()) + second.angular().Dot(second.angular())
 }
 
 // factor eliminates the first rows of a link, which lowers the mobility of its first body.
@@ -191,7 +208,7 @@ func (w *Branch) factor(rows int32, a, b *Node) {
 			yieldB.add(&onB[c], -own)
 			row.Own[c] = own
 		}
-		size := w.InverseMass*first.linear().Dot(first.linear()) + first.angular().Dot(first.angular()) + second.angular().Dot(second.angular())
+		size := w.size(r)
 		if pivot := first.dot(&yieldA) + second.dot(&yieldB); pivot > redundant*size+Tiny {
 			row.Inverse = inverseRoot(pivot + redundant*size)
 			row.Column.add(&yieldA, row.Inverse)
@@ -214,7 +231,7 @@ func (s *State) SolveTree(index int32) {
 		s.factor(t)
 		s.substitute(t)
 	}
-	for i := t.first; i <= t.end; i++ {
+	for i := t.leaf; i <= t.end; i++ {
 		if m, impulse := &s.Motions[s.slot(t, i)], &s.Nodes[t.offset+i].Impulse; m.InverseMass > 0 {
 			m.Linear, m.Angular = m.Linear.AddScaled(impulse.linear(), m.InverseMass), m.Angular.Add(impulse.angular())
 		}
@@ -234,31 +251,48 @@ func (s *State) SolveTree(index int32) {
 
 // substitute finds the changes of a tree's impulses, and does not apply them.
 func (s *State) substitute(t tree) {
-	for i := t.first; i <= t.end; i++ {
+	s.resetNodes(t, 1)
+	s.substituteBranches(t, 1)
+	if t.leaf > t.first {
+		s.substituteLoops(t)
+	}
+}
+
+// resetNodes gives the nodes a share, 0 or 1, of their bodies' motions.
+func (s *State) resetNodes(t tree, share float32) {
+	for i := t.leaf; i <= t.end; i++ {
 		n, m := &s.Nodes[t.offset+i], &s.Motions[s.slot(t, i)]
-		n.Velocity.set(m.Linear, m.Angular)
+		n.Velocity.set(m.Linear.Scale(share), m.Angular.Scale(share))
 		n.Impulse = six{}
 	}
-	for i := t.first; i < t.end; i++ {
-		l, w := &s.Links[i], &s.Branches[i]
-		a, b := &s.Nodes[t.offset+i+l.Tie.Up].Velocity, &s.Nodes[t.offset+i].Velocity
+}
+
+// target returns the speed that the motions must add to a link's row.
+func (s *State) target(i, r int32) float32 {
+	row := &s.Branches[i].Rows[r]
+	if r == axisRow {
+		v := s.speeds(&s.Links[i].Hinge)
+		return v.target(s.Links[i].Hinge.Last.Mode) + row.Closing
+	}
+	return row.Bias*s.Round.Recovery + row.Closing
+}
+
+// substituteBranches takes the rows of the links that close no loop from the nodes' velocities to a share, 0 or 1, of their
+// targets.
+func (s *State) substituteBranches(t tree, share float32) {
+	for i := t.leaf; i < t.end; i++ {
+		w, a, b := &s.Branches[i], &s.Nodes[t.offset+i+s.Links[i].Tie.Up].Velocity, &s.Nodes[t.offset+i].Velocity
 		w.Change = six{}
 		for r := range w.Count {
-			row := &w.Rows[r]
-			target := row.Bias * s.Round.Recovery
-			if r == axisRow {
-				v := s.speeds(&l.Hinge)
-				target = v.target(l.Hinge.Last.Mode)
-			}
-			if row.Inverse != 0 {
-				w.Change[r] = (target + row.Closing - row.Jacobians[0].dot(a) - row.Jacobians[1].dot(b) - row.Own.dot(&w.Change)) * row.Inverse
+			if row := &w.Rows[r]; row.Inverse != 0 {
+				w.Change[r] = (share*s.target(i, r) - row.Jacobians[0].dot(a) - row.Jacobians[1].dot(b) - row.Own.dot(&w.Change)) * row.Inverse
 			}
 		}
 		for r := range w.Count {
 			a.add(&w.Rows[r].Column, w.Change[r])
 		}
 	}
-	for i := t.end - 1; i >= t.first; i-- {
+	for i := t.end - 1; i >= t.leaf; i-- {
 		w, a, b := &s.Branches[i], &s.Nodes[t.offset+i+s.Links[i].Tie.Up].Impulse, &s.Nodes[t.offset+i].Impulse
 		later := *a
 		for r := w.Count - 1; r >= 0; r-- {
@@ -285,7 +319,7 @@ func (s *State) pivot(t tree, mayCatch bool) bool {
 			mode = h.released(h.Last.Drive + w.Change[axisRow]*s.Rules.Rate)
 		} else if mayCatch {
 			a := s.Motions[w.Block.Pair.A].Angular.Add(s.Nodes[t.offset+i+l.Tie.Up].Impulse.angular())
-			b := s.Motions[w.Block.Pair.B].Angular.Add(s.Nodes[t.offset+i].Impulse.angular())
+			b := s.Motions[w.Block.Pair.B].Angular.Add(s.Nodes[t.offset+i+l.Tie.Down].Impulse.angular())
 			mode = h.caught(row.Jacobians[0].angular().Dot(a)+row.Jacobians[1].angular().Dot(b)-row.Closing, s.speeds(h))
 		}
 		h.Last.Mode, changed = mode, changed || mode != h.Last.Mode
