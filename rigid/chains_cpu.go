@@ -43,7 +43,7 @@ func (s *stepper) layOutBands() {
 	spmd.Grow(&s.machine, &b.blocks, s.machine.Size("the joints", bundles, lanes, blockWords), 0)
 }
 
-// eachBand does on the host what WarmChain, FactorChain or SolveChain does on a device.
+// eachBand does on the host what StiffenChain, WarmChain, FactorChain or SolveChain does.
 func (s *stepper) eachBand(k *spmd.Kernel[impulse.State], last bool) {
 	for i := 1; i < len(s.bands.rounds) && s.machine.OK(); i++ {
 		round := s.bands.list[s.bands.rounds[i-1]:s.bands.rounds[i]]
@@ -66,6 +66,10 @@ func (j bandJob) Run(worker, task int) {
 	bundles := j.bands.blocks[b.start*size:][:length*size]
 	var carries [maxLanes]impulse.Carry // the kernels see them as one bundle
 	switch j.kernel {
+	case kernel.StiffenChain:
+		for i := starts[0]; i < last(starts); i++ {
+			state.Stiffen(i)
+		}
 	case kernel.WarmChain:
 		for i := range length {
 			links := mem.Cast[int32](bundles[i*size:][:lanes])

@@ -137,6 +137,11 @@ func (s *schedule) stage(i int, backward bool) stage {
 	return s.stages[i]
 }
 
+// repeatable reports whether a device needs only one launch in each direction for so many passes.
+func (s *schedule) repeatable(passes int) bool {
+	return passes > 1 && len(s.stages) == 1 && !s.stages[0].split && passes <= maxLaunchBatches/len(s.starts)
+}
+
 // span returns the part of s.order that a sequence covers.
 func (s *schedule) span(sequence int) (first, end int) {
 	return int(s.starts[s.sequences[sequence]]), int(s.starts[s.sequences[sequence+1]])

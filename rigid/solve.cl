@@ -9,11 +9,12 @@
 
 typedef struct { Pose pose; Vec3 velocity, spin; float mass; Vec3 inertia; } Body;
 typedef struct { int a, b; Vec3 point, normal; float depth, friction, restitution; Vec3 impulse; } Contact;
-typedef struct { int kind, a, b; Vec3 anchor_a, anchor_b; float length; Vec3 impulse; } Joint;
+typedef struct { int kind, a, b; geom_Vec3 anchor_a, anchor_b; float length; geom_Vec3 impulse; } Joint;
 
-// Checking. The kernels lower faults[0], [1] and [2] to the first bad body, contact and joint.
+// Checking. The kernel lowers the numbers that follow the list to the first bad body, contact and joint.
 
 bool non_negative(const float x) { return x >= 0 && x <= MAXFLOAT; }
+bool finite_vector(const geom_Vec3 v) { return isfinite(v.X) && isfinite(v.Y) && isfinite(v.Z); }
 bool valid_pair(const uint bodies, const uint a, const uint b) { return a != b && a < bodies && b < bodies; }
 
 bool valid_body(const Body b) {
@@ -28,42 +29,61 @@ bool valid_contact(const Contact c, const int bodies) {
 }
 
 bool valid_joint(const Joint j, const int bodies) {
-	return valid_pair(bodies, j.a, j.b) && (j.kind == BALL || j.kind == DISTANCE) && is_finite(j.anchor_a) &&
-	       is_finite(j.anchor_b) && is_finite(j.impulse) && non_negative(j.length);
+	return valid_pair(bodies, j.a, j.b) && (j.kind == BALL || j.kind == DISTANCE) && finite_vector(j.anchor_a) &&
+	       finite_vector(j.anchor_b) && finite_vector(j.impulse) && non_negative(j.length);
 }
 
-__kernel void check_bodies(const int n, RESTRICT(const Body, bodies), RESTRICT(int, faults)) {
+__kernel void list_pairs(const int n, const int n_bodies, const int n_contacts, const int n_joints, RESTRICT(const Body, bodies),
+                         RESTRICT(const Contact, contacts), RESTRICT(const Joint, joints), RESTRICT(int2, list)) {
+	SEEK(bodies);
+	SEEK(list);
+	__global int *faults = (__global int *)(list + n_contacts + n_joints);
 	const int i = get_global_id(0);
-	if (i < n && !valid_body(bodies[bodies_offset + i])) {
-		atomic_min(faults + faults_offset, i);
-	}
-}
-
-__kernel void list_pairs(const int n, const int n_contacts, const int n_bodies, RESTRICT(const Contact, contacts),
-                        RESTRICT(const Joint, joints), RESTRICT(const Body, bodies), RESTRICT(int2, ends),
-                        RESTRICT(int, faults)) {
-	const int i = get_global_id(0);
-	if (i >= n) {
-		return;
+	if (i < n_bodies && !valid_body(bodies[i])) {
+		atomic_min(faults, i);
 	}
 	int2 e;
 	if (i < n_contacts) {
 		const Contact c = contacts[contacts_offset + i];
 		if (!valid_contact(c, n_bodies)) {
-			atomic_min(faults + faults_offset + 1, i);
+			atomic_min(faults + 1, i);
 			return;
 		}
 		e = (int2)(c.a, c.b);
-	} else {
+	} else if (i - n_contacts < n_joints) {
 		const Joint j = joints[joints_offset + i - n_contacts];
 		if (!valid_joint(j, n_bodies)) {
-			atomic_min(faults + faults_offset + 2, i - n_contacts);
+			atomic_min(faults + 2, i - n_contacts);
 			return;
 		}
 		e = (int2)(j.a, j.b);
+	} else {
+		return;
 	}
-	SEEK(bodies);
-	ends[ends_offset + i] = (int2)(bodies[e.x].mass > 0 ? e.x : n_bodies, bodies[e.y].mass > 0 ? e.y : n_bodies);
+	list[i] = (int2)(bodies[e.x].mass > 0 ? e.x : n_bodies, bodies[e.y].mass > 0 ? e.y : n_bodies);
+}
+
+// The joints. Each link already has its joint's index.
+
+__kernel void load_joints(const int n, RESTRICT(const Joint, joints), RESTRICT(impulse_Link, links)) {
+	if ((int)get_global_id(0) < n) {
+		__global impulse_Tie *t = &links[links_offset + get_global_id(0)].Tie;
+		const Joint j = joints[joints_offset + t->ID];
+		t->Kind = j.kind;
+		t->Bodies.at[0] = j.a;
+		t->Bodies.at[1] = j.b;
+		t->Anchors.at[0] = j.anchor_a;
+		t->Anchors.at[1] = j.anchor_b;
+		t->Length = j.length;
+		t->Impulse = j.impulse;
+	}
+}
+
+__kernel void store_joints(const int n, RESTRICT(const impulse_Link, links), RESTRICT(Joint, joints)) {
+	if ((int)get_global_id(0) < n) {
+		__global const impulse_Tie *t = &links[links_offset + get_global_id(0)].Tie;
+		joints[joints_offset + t->ID].impulse = t->Impulse;
+	}
 }
 
 // Solving.

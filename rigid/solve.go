@@ -23,8 +23,11 @@ type Solver struct {
 	bodies   []Body
 	contacts []Contact
 	joints   []Joint
-	ends     []bodyPair // of the joints
 	faulty   atomic.Bool
+
+	list    []bodyPair // the bodies of the contacts, and then of the joints
+	planned []bodyPair // those of the joints that the chains were made for
+	static  int        // the index that stands for static bodies there, or 0 if the chains are of no use
 }
 
 // NewSolver returns a solver on the default backend.
@@ -98,27 +101,25 @@ func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Bu
 		s.stepHost()
 	}
 	s.state.Bodies, s.bodies, s.contacts, s.joints = nil, nil, nil, nil
-	return m.Finish()
+	if err = m.Finish(); err != nil {
+		s.static = 0
+	}
+	return err
 }
 
-// setJoints makes the chains of a call's joints.
-func (s *Solver) setJoints(joints []Joint, ends []bodyPair) {
+// planChains puts joints with the given bodies in chains. Those are usually the last call's.
+func (s *Solver) planChains(ends []bodyPair) {
+	if s.static == s.nBodies && slices.Equal(ends, s.planned) {
+		return
+	}
+	s.static, s.planned = 0, append(s.planned[:0], ends...)
 	s.chains.plan(ends, noTrees, s.nBodies)
-	s.links = slices.Grow(s.links[:0], len(joints))[:len(joints)]
+	s.links = slices.Grow(s.links[:0], len(ends))[:len(ends)]
 	for i, id := range s.chains.order {
-		joints[id].tie(&s.links[i].Tie, id)
+		s.links[i].Tie.ID = id
 	}
 	s.uploadChains()
-}
-
-// jointImpulses gives the joints the impulses of their links.
-func (s *Solver) jointImpulses(joints []Joint) {
-	if s.machine.OnDevice() {
-		spmd.Read(&s.machine, s.links, &s.state.Links, 0)
-	}
-	for i := 0; i < len(s.links) && s.machine.OK(); i++ {
-		joints[s.links[i].Tie.ID].Impulse = s.links[i].Tie.Impulse
-	}
+	s.static = s.nBodies
 }
 
 // resize gives working memory n elements, with arbitrary contents, and reports whether the call is OK. It allocates

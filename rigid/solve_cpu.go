@@ -21,9 +21,7 @@ const (
 // stepHost is the step on the CPU and naive backends.
 func (s *Solver) stepHost() {
 	m := &s.machine
-	resize(&m.Call, &s.schedule.pairs, len(s.contacts))
-	resize(&m.Call, &s.ends, len(s.joints))
-	if !s.reserveHost() {
+	if resize(&m.Call, &s.list, len(s.contacts)+len(s.joints)); !s.reserveHost() {
 		return
 	}
 	s.faulty.Store(false)
@@ -33,11 +31,28 @@ func (s *Solver) stepHost() {
 		s.check(&m.Call)
 		return
 	}
-	s.setJoints(s.joints, s.ends)
-	if s.planHost(pointWords) {
+	s.schedule.pairs = s.list[:len(s.contacts)]
+	if s.planChains(s.list[len(s.contacts):]); s.planHost(pointWords) {
+		parallel.For(m.Workers, mem.CeilDiv(len(s.links), taskItems), linkJob{s, false})
 		s.advance(hostPoints{s})
 		s.eachBody(kernel.EndBody)
-		s.jointImpulses(s.joints)
+		parallel.For(m.Workers, mem.CeilDiv(len(s.links), taskItems), linkJob{s, true})
+	}
+}
+
+// A linkJob copies the joints to their links, or the links' impulses back.
+type linkJob struct {
+	*Solver
+	back bool
+}
+
+func (j linkJob) Run(_, task int) {
+	for i := task * taskItems; i < min((task+1)*taskItems, len(j.links)); i++ {
+		if t := &j.links[i].Tie; j.back {
+			j.joints[t.ID].Impulse = t.Impulse
+		} else {
+			j.joints[t.ID].tie(t, t.ID)
+		}
 	}
 }
 
@@ -61,11 +76,11 @@ func (j listJob) Run(_, task int) {
 	for i := task * taskItems; i < min((task+1)*taskItems, contacts+len(j.joints)); i++ {
 		if i < contacts {
 			if c := &j.contacts[i]; c.fault(bodies) == "" {
-				j.schedule.pairs[i] = bodyPair{slot(frames, c.A, bodies), slot(frames, c.B, bodies)}
+				j.list[i] = bodyPair{slot(frames, c.A, bodies), slot(frames, c.B, bodies)}
 				continue
 			}
 		} else if c := &j.joints[i-contacts]; c.fault(bodies) == "" {
-			j.ends[i-contacts] = bodyPair{slot(frames, c.A, bodies), slot(frames, c.B, bodies)}
+			j.list[i] = bodyPair{slot(frames, c.A, bodies), slot(frames, c.B, bodies)}
 			continue
 		}
 		j.faulty.Store(true)

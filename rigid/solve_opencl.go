@@ -20,6 +20,8 @@ var (
 	solveSource string
 	//go:embed sweep.cl
 	sweepSource string
+	//go:embed chains.cl
+	chainsSource string
 )
 
 const (
@@ -34,7 +36,7 @@ var itemCost = opencl.Cost{Ops: 400, Bytes: 400}
 // program returns the OpenCL text of the solver.
 func program(call *dev.Call) string {
 	if dev.OpenCL && call.Kind == dev.Device {
-		return call.CL.Join(clgeom.Source, kernel.Source, solveSource, sweepSource)
+		return call.CL.Join(clgeom.Source, kernel.Source, solveSource, sweepSource, chainsSource)
 	}
 	return ""
 }
@@ -48,52 +50,52 @@ func launch(call *dev.Call, program, name string, n int, args ...opencl.Arg) {
 // stepOpenCL does all the arithmetic on the device. The host colours the contacts, from two indices for each, and puts the
 // joints in chains.
 func (s *Solver) stepOpenCL(bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) {
-	call, plan, n := &s.machine.Call, &s.schedule, contacts.Len()
-	list := checkOpenCL(call, bodies, contacts, joints)
-	if !resize(call, &plan.pairs, n) || !resize(call, &s.ends, joints.Len()) {
+	m, call, plan, n := &s.machine, &s.machine.Call, &s.schedule, contacts.Len()
+	if s.listOpenCL(bodies, contacts, joints); !call.OK() {
 		return
 	}
-	hostJoints := make([]Joint, joints.Len())
-	dev.Read(call, hostJoints, joints, 0)
-	dev.Read(call, s.ends, list, n)
-	dev.Read(call, plan.pairs, list, 0)
-	if !call.OK() || !plan.plan(call, parallel.Workers(runtime.GOMAXPROCS(0), int64(n), hostGrain), bodies.Len(), 1) {
+	s.reserve(1)
+	s.eachBody(kernel.BeginBody)
+	plan.pairs = s.list[:n]
+	if !plan.plan(call, parallel.Workers(runtime.GOMAXPROCS(0), int64(n), hostGrain), bodies.Len(), 1) {
 		return
 	}
-	s.setJoints(hostJoints, s.ends)
+	s.planChains(s.list[n:])
 	plan.place(0, n)
 	d := devicePoints{s, contacts, dev.Temp[int32](call, n)}
 	dev.Write(call, d.order, 0, plan.order)
 	s.uploadSchedule(pointWords)
-	s.reserve(1)
-	s.eachBody(kernel.BeginBody)
+	launch(call, program(call), "load_joints", joints.Len(), joints.Arg(), spmd.Arg(m, &s.state.Links))
 	s.advance(d)
 	s.eachBody(kernel.EndBody)
-	s.jointImpulses(hostJoints)
-	dev.Write(call, joints, 0, hostJoints)
+	launch(call, program(call), "store_joints", joints.Len(), spmd.Arg(m, &s.state.Links), joints.Arg())
 }
 
-// checkOpenCL fails the call at the first bad item. It returns the bodies of the contacts, and then of the joints.
-func checkOpenCL(call *dev.Call, bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) dev.View[bodyPair] {
+// listOpenCL fills s.list, or fails the call at the first bad item. It waits for the device once.
+func (s *Solver) listOpenCL(bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) {
 	const none = math.MaxInt32
-	list, faults := dev.Temp[bodyPair](call, contacts.Len()+joints.Len()), dev.Temp[int32](call, 3)
-	dev.Fill(call, faults, none)
-	launch(call, program(call), "check_bodies", bodies.Len(), bodies.Arg(), faults.Arg())
-	launch(call, program(call), "list_pairs", list.Len(), opencl.Int(contacts.Len()), opencl.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
-
-	first := []int32{none, none, none}
-	dev.Read(call, first, faults, 0)
-	if i := int(first[0]); i != none {
+	call, n := &s.machine.Call, contacts.Len()+joints.Len()
+	list := dev.Temp[bodyPair](call, n+2) // the last two have the first bad body, contact and joint
+	dev.Fill(call, list, bodyPair{none, none})
+	launch(call, program(call), "list_pairs", max(bodies.Len(), n), opencl.Int(bodies.Len()), opencl.Int(contacts.Len()), opencl.Int(joints.Len()),
+		bodies.Arg(), contacts.Arg(), joints.Arg(), list.Arg())
+	if !resize(call, &s.list, n+2) {
+		return
+	}
+	if dev.Read(call, s.list, list, 0); !call.OK() {
+		return
+	}
+	if i := int(s.list[n].a); i != none {
 		bad := fetch(call, bodies, i)
 		refuse(call, "body", i, bad, bad.fault(), bodies.Len())
-	} else if i := int(first[1]); i != none {
+	} else if i := int(s.list[n].b); i != none {
 		bad := fetch(call, contacts, i)
 		refuse(call, "contact", i, bad, bad.fault(bodies.Len()), bodies.Len())
-	} else if i := int(first[2]); i != none {
+	} else if i := int(s.list[n+1].a); i != none {
 		bad := fetch(call, joints, i)
 		refuse(call, "joint", i, bad, bad.fault(bodies.Len()), bodies.Len())
 	}
-	return list
+	s.list = s.list[:n]
 }
 
 // devicePoints are a solver's contacts and their schedule on a device.
@@ -131,6 +133,9 @@ func fetch[T Body | Contact | Joint](call *dev.Call, items dev.View[T], i int) T
 
 // uploadSchedule gives the device the batches and sequences, and makes room for their constraints.
 func (s *stepper) uploadSchedule(words int) {
+	if len(s.schedule.order) == 0 {
+		return
+	}
 	m := &s.machine
 	spmd.Set(m, &s.starts, s.schedule.starts)
 	spmd.Set(m, &s.sequences, s.schedule.sequences)
@@ -147,7 +152,7 @@ func (s *stepper) sweepDevice(program string, p pass) {
 		if first, end := plan.span(stage.first); stage.split {
 			grid = opencl.Grid1(end-first, k.Group(groupSize))
 		}
-		m.CL.Launch(k, grid, flag(p.backward), flag(stage.split), opencl.Value(state.Rules), spmd.ArgAt(m, &s.sequences, stage.first), spmd.Arg(m, &s.starts),
-			spmd.Arg(m, &s.bundles), spmd.Arg(m, &state.Motions), spmd.Arg(m, &state.Shifts))
+		m.CL.Launch(k, grid, opencl.Int(1+p.repeats), flag(p.backward), flag(stage.split), opencl.Value(state.Rules),
+			spmd.ArgAt(m, &s.sequences, stage.first), spmd.Arg(m, &s.starts), spmd.Arg(m, &s.bundles), spmd.Arg(m, &state.Motions), spmd.Arg(m, &state.Shifts))
 	}
 }

@@ -29,6 +29,7 @@ type stepper struct {
 	subSteps int // 0 if the bodies do not move
 	chains   chains
 	bands    bands
+	groups   chainGroups
 	links    []impulse.Link // in the chains' order, on the host
 	schedule schedule
 	bundles  []float32 // the contacts' constraints
@@ -41,6 +42,7 @@ type pass struct {
 	kind     passKind
 	backward bool
 	last     bool // the impulses are stored after it
+	repeats  int  // more passes like it, which only a device with one stage is given
 }
 
 type passKind int
@@ -89,7 +91,7 @@ func (s *stepper) uploadChains() {
 		for i := range links {
 			t := &links[i].Tie
 			role := c.roles[t.ID]
-			t.Way, t.Follows, t.Up, t.Down, t.Keep = 1, float32(min(i, 1)), role.up, role.down, 1
+			t.Way, t.Rank, t.Up, t.Down, t.Keep = 1, float32(i), role.up, role.down, 1
 			if role.backward {
 				t.Way = -1
 			}
@@ -109,9 +111,10 @@ func (s *stepper) uploadChains() {
 		spmd.Grow(m, &s.state.Nodes, int(c.starts[trees]+trees), 0)
 		spmd.Grow(m, &s.state.Loops, int(loops), 0)
 	}
-	if m.OnDevice() {
+	if dev.OpenCL && m.OnDevice() {
 		spmd.Set(m, &s.state.Links, s.links)
 		spmd.Grow(m, &s.state.Blocks, len(s.links), 0)
+		s.layOutGroups()
 	} else {
 		s.state.Links = s.links
 		s.layOutBands()
@@ -122,13 +125,11 @@ func (s *stepper) eachBody(k *spmd.Kernel[impulse.State]) {
 	spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, s.nBodies, taskItems)
 }
 
-// eachChain runs a kernel on the chains of a range of rounds.
-func (s *stepper) eachChain(k *spmd.Kernel[impulse.State], from, to int) {
-	c := &s.chains
-	for i := from; i < to; i++ {
-		first, end := c.rounds[i], c.rounds[i+1]
+// eachChain runs a kernel on a range of the chains or trees of one round.
+func (s *stepper) eachChain(k *spmd.Kernel[impulse.State], first, end int32) {
+	if first < end {
 		s.state.Round.First = first
-		task := max(1, taskLinks*int64(end-first)/int64(c.starts[end]-c.starts[first]))
+		task := max(1, taskLinks*int64(end-first)/int64(s.chains.starts[end]-s.chains.starts[first]))
 		spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, int(end-first), int(task))
 	}
 }
@@ -136,9 +137,11 @@ func (s *stepper) eachChain(k *spmd.Kernel[impulse.State], from, to int) {
 // passJoints runs one kernel on the trees, and another on the chains. After the last, the links have their
 // impulses.
 func (s *stepper) passJoints(trees, blocks *spmd.Kernel[impulse.State], last bool) {
-	s.eachChain(trees, 0, s.chains.trees)
-	if s.machine.OnDevice() {
-		s.eachChain(blocks, s.chains.trees, len(s.chains.rounds)-1)
+	for i := range s.chains.trees {
+		s.eachChain(trees, s.chains.rounds[i], s.chains.rounds[i+1])
+	}
+	if dev.OpenCL && s.machine.OnDevice() {
+		s.eachGroup(blocks)
 	} else {
 		s.eachBand(blocks, last)
 	}
@@ -155,7 +158,10 @@ func (s *stepper) solveJoints(round impulse.Round, last bool) {
 // swaying. So half of each kind go backward.
 func (s *stepper) advance(contacts sweeper) {
 	s.state.Batch.Spare = int32(s.nBodies)
-	s.eachChain(kernel.StiffenChain, 0, len(s.chains.rounds)-1)
+	if dev.OpenCL && s.machine.OnDevice() && s.advanceChainsAlone() {
+		return
+	}
+	s.passJoints(kernel.StiffenChain, kernel.StiffenChain, false)
 	s.passJoints(kernel.WarmTree, kernel.WarmChain, false)
 	contacts.sweep(pass{kind: warmPass})
 	if s.subSteps == 0 {
@@ -180,6 +186,11 @@ func (s *stepper) iterate(contacts sweeper) {
 	n := s.options.Iterations
 	if len(s.schedule.order) == 0 && len(s.chains.rounds) <= 2 {
 		n = min(n, 2) // nothing disturbs the chains, so one pass solves them and another removes its rounding
+	}
+	if s.machine.OnDevice() && len(s.links) == 0 && s.schedule.repeatable(n) {
+		contacts.sweep(pass{kind: solvePass, repeats: n - n/2 - 1})
+		contacts.sweep(pass{kind: solvePass, backward: true, last: true, repeats: n/2 - 1})
+		return
 	}
 	s.passJoints(kernel.FactorTree, kernel.FactorChain, false)
 	for i := range n {

@@ -64,11 +64,13 @@ void sweep(const int pass, const int backward, const int split, const impulse_Ru
 }
 
 #define SWEEP(name, pass) \
-	__kernel void name(const int backward, const int split, const impulse_Rules rules, RESTRICT(const int, sequences), \
-	                   RESTRICT(const int, starts), BUFFER(int, bundles), BUFFER(impulse_Motion, motions), \
-	                   BUFFER(impulse_Motion, shifts)) { \
-		sweep(pass, backward, split, rules, sequences + sequences_offset, starts + starts_offset, bundles + bundles_offset, \
-		      motions + motions_offset, shifts + shifts_offset); \
+	__kernel void name(const int passes, const int backward, const int split, const impulse_Rules rules, \
+	                   RESTRICT(const int, sequences), RESTRICT(const int, starts), BUFFER(int, bundles), \
+	                   BUFFER(impulse_Motion, motions), BUFFER(impulse_Motion, shifts)) { \
+		for (int i = 0; i < passes; i++) { \
+			sweep(pass, backward, split, rules, sequences + sequences_offset, starts + starts_offset, bundles + bundles_offset, \
+			      motions + motions_offset, shifts + shifts_offset); \
+		} \
 	}
 
 SWEEP(warm_pass, WARM)

@@ -114,7 +114,7 @@ func physicsSeries() []Series {
 	}
 	solve, step := ropes("Solve", (*rigid.Solver).SolveBuffer), ropes("Step", (*rigid.Solver).StepBuffer)
 	single.Gain.One = 2
-	solver.Gain.One, solver.Gain.All = 0.8, 0.8 // what stability may cost
+	solver.Gain.One, solver.Gain.All, solver.Gain.GPU = 0.8, 0.8, 0.8 // what stability may cost
 	solve.Gain, step.Gain = solver.Gain, solver.Gain
 	return []Series{
 		distances("n pairs apart", sizes(4, 1<<19), []int{16, 100_000}, 0, batch),

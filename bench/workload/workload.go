@@ -26,8 +26,8 @@ type Series struct {
 	Usual  []int  // the sizes that are compared with the release
 	Plain  string // what [Job.Plain] is, if the jobs have it
 
-	// Gain is the speed-up over the release that the usual sizes must reach on one thread and on all. Zero means 1.
-	Gain struct{ One, All float64 }
+	// Gain is the speed-up over the release that the usual sizes must reach on one thread, on all and on a GPU. Zero means 1.
+	Gain struct{ One, All, GPU float64 }
 
 	// Tolerance is how far two implementations' results may differ, relative and in the L2 norm.
 	Tolerance float64

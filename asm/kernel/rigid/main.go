@@ -10,8 +10,10 @@ import (
 
 func main() {
 	p := spmd.NewProgram(spmd.Load("internal/kernel/rigid/impulse"))
-	p.Kernels("BeginBody", "MoveBody", "WarmBody", "EndBody",
+	p.Kernels("BeginBody", "MoveBody", "WarmBody", "CoastBody", "EndBody",
 		"StiffenChain", "WarmChain", "FactorChain", "SolveChain", "WarmTree", "FactorTree", "SolveTree")
+	p.Functions("State.RewindBody", "Block.Warm", "Block.Aim", "Block.Diagonal", "Block.Coupling", "Block.Eliminate",
+		"Block.Residual", "Block.Reduce", "Block.Substitute", "Block.Apply")
 	p.Transposed("Point")
 	for _, method := range []string{"Prepare", "Warm", "Solve", "Relax", "Finish"} {
 		p.Functions("Point." + method)

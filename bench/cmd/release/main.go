@@ -34,7 +34,7 @@ func main() {
 				for _, place := range []struct {
 					where harness.Where
 					gain  float64
-				}{{harness.One, series.Gain.One}, {harness.All, series.Gain.All}, {harness.GPU, 1}} {
+				}{{harness.One, series.Gain.One}, {harness.All, series.Gain.All}, {harness.GPU, series.Gain.GPU}} {
 					row := harness.Row{Work: series.Work(n), Peer: "release", Where: place.where, Unit: series.Unit, Target: cmp.Or(place.gain, 1)}
 					t.Run(row, func(e *harness.Env) (harness.Pair, error) { return old.pair(e, series, n) })
 				}

@@ -19,289 +19,289 @@ TEXT ·backBlockWordsF32NEON(SB), $0-40
 	BLT endif1
 	PCALIGN $32
 loop2:
+	FMOVQ 1168(R3), F0
+	FMOVQ 1184(R3), F1
+	FMOVQ 1200(R3), F2
+	FLDPQ 688(R3), (F3, F4)
+	FMOVQ 720(R3), F5
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FLDPQ 736(R3), (F4, F5)
+	FMOVQ 768(R3), F6
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
+	FLDPQ 784(R3), (F5, F6)
+	FMOVQ 816(R3), F7
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
+	WORD $0x4e22cce0 // fmla v0.4s, v7.4s, v2.4s
+	FLDPQ 0(R0), (F1, F2)
+	FMOVQ 32(R0), F5
+	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	FLDPQ 256(R3), (F3, F4)
+	FMOVQ 288(R3), F5
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	FLDPQ 304(R3), (F4, F5)
+	FMOVQ 336(R3), F6
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	FLDPQ 352(R3), (F5, F6)
+	FMOVQ 384(R3), F7
+	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
+	WORD $0x4e20cce1 // fmla v1.4s, v7.4s, v0.4s
+	FLDPQ 832(R3), (F0, F2)
+	FMOVQ 864(R3), F5
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	FLDPQ 880(R3), (F6, F7)
+	FMOVQ 912(R3), F8
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
+	WORD $0x4e24cd05 // fmla v5.4s, v8.4s, v4.4s
+	FLDPQ 928(R3), (F6, F7)
+	FMOVQ 960(R3), F8
+	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
+	WORD $0x4e21cce2 // fmla v2.4s, v7.4s, v1.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	FSTPQ (F0, F2), 0(R0)
+	FMOVQ F5, 32(R0)
 	SUB $+12288, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 48(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 0(R5), (F0, F2)
 	SUB $+12224, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 52(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F2, F3)
+	FLDPQ 0(R5), (F5, F6)
 	SUB $+12160, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 56(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 0(R5), (F7, F8)
 	SUB $+12096, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 60(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F6, F7)
-	WORD $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
-	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
-	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
-	WORD $0x4e867884 // zip2 v4.4s, v4.4s, v6.4s
-	WORD $0x4ec23906 // zip1 v6.2d, v8.2d, v2.2d
-	WORD $0x4ec27902 // zip2 v2.2d, v8.2d, v2.2d
-	WORD $0x4ec43808 // zip1 v8.2d, v0.2d, v4.2d
-	WORD $0x4ec47800 // zip2 v0.2d, v0.2d, v4.2d
-	WORD $0x4e833824 // zip1 v4.4s, v1.4s, v3.4s
-	WORD $0x4e837821 // zip2 v1.4s, v1.4s, v3.4s
-	WORD $0x4e8738a3 // zip1 v3.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	WORD $0x4ec33887 // zip1 v7.2d, v4.2d, v3.2d
-	WORD $0x4ec37883 // zip2 v3.2d, v4.2d, v3.2d
-	WORD $0x4ec53824 // zip1 v4.2d, v1.2d, v5.2d
-	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
+	FLDPQ 0(R5), (F9, F10)
+	WORD $0x4e85380b // zip1 v11.4s, v0.4s, v5.4s
+	WORD $0x4e857800 // zip2 v0.4s, v0.4s, v5.4s
+	WORD $0x4e8938e5 // zip1 v5.4s, v7.4s, v9.4s
+	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
+	WORD $0x4ec53969 // zip1 v9.2d, v11.2d, v5.2d
+	WORD $0x4ec57965 // zip2 v5.2d, v11.2d, v5.2d
+	WORD $0x4ec7380b // zip1 v11.2d, v0.2d, v7.2d
+	WORD $0x4ec77800 // zip2 v0.2d, v0.2d, v7.2d
+	WORD $0x4e863847 // zip1 v7.4s, v2.4s, v6.4s
+	WORD $0x4e867842 // zip2 v2.4s, v2.4s, v6.4s
+	WORD $0x4e8a3906 // zip1 v6.4s, v8.4s, v10.4s
+	WORD $0x4e8a7908 // zip2 v8.4s, v8.4s, v10.4s
+	WORD $0x4ec638ea // zip1 v10.2d, v7.2d, v6.2d
+	WORD $0x4ec678e6 // zip2 v6.2d, v7.2d, v6.2d
+	WORD $0x4ec83847 // zip1 v7.2d, v2.2d, v8.2d
+	WORD $0x4ec87842 // zip2 v2.2d, v2.2d, v8.2d
 	SUB $+12032, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 64(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F5, F9)
+	FLDPQ 0(R5), (F8, F12)
 	SUB $+11968, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 68(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F10, F11)
+	FLDPQ 0(R5), (F13, F14)
 	SUB $+11904, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 72(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F12, F13)
+	FLDPQ 0(R5), (F15, F16)
 	SUB $+11840, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 76(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FLDPQ 0(R5), (F14, F15)
-	WORD $0x4e8a38b0 // zip1 v16.4s, v5.4s, v10.4s
-	WORD $0x4e8a78a5 // zip2 v5.4s, v5.4s, v10.4s
-	WORD $0x4e8e398a // zip1 v10.4s, v12.4s, v14.4s
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x4e8d3913 // zip1 v19.4s, v8.4s, v13.4s
+	WORD $0x4e8d7908 // zip2 v8.4s, v8.4s, v13.4s
+	WORD $0x4e9139ed // zip1 v13.4s, v15.4s, v17.4s
+	WORD $0x4e9179ef // zip2 v15.4s, v15.4s, v17.4s
+	WORD $0x4ecd3a71 // zip1 v17.2d, v19.2d, v13.2d
+	WORD $0x4ecd7a6d // zip2 v13.2d, v19.2d, v13.2d
+	WORD $0x4ecf3913 // zip1 v19.2d, v8.2d, v15.2d
+	WORD $0x4ecf7908 // zip2 v8.2d, v8.2d, v15.2d
+	WORD $0x4e8e398f // zip1 v15.4s, v12.4s, v14.4s
 	WORD $0x4e8e798c // zip2 v12.4s, v12.4s, v14.4s
-	WORD $0x4eca3a0e // zip1 v14.2d, v16.2d, v10.2d
-	WORD $0x4eca7a0a // zip2 v10.2d, v16.2d, v10.2d
-	WORD $0x4ecc38b0 // zip1 v16.2d, v5.2d, v12.2d
-	WORD $0x4ecc78a5 // zip2 v5.2d, v5.2d, v12.2d
-	WORD $0x4e8b392c // zip1 v12.4s, v9.4s, v11.4s
-	WORD $0x4e8b7929 // zip2 v9.4s, v9.4s, v11.4s
-	WORD $0x4e8f39ab // zip1 v11.4s, v13.4s, v15.4s
-	WORD $0x4e8f79ad // zip2 v13.4s, v13.4s, v15.4s
-	WORD $0x4ecb398f // zip1 v15.2d, v12.2d, v11.2d
-	WORD $0x4ecb798b // zip2 v11.2d, v12.2d, v11.2d
-	WORD $0x4ecd392c // zip1 v12.2d, v9.2d, v13.2d
-	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
-	FMOVQ 1168(R3), F13
-	FMOVQ 1184(R3), F17
-	FMOVQ 1200(R3), F18
-	FLDPQ 688(R3), (F19, F20)
-	FMOVQ 720(R3), F21
-	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x4e32ceb3 // fmla v19.4s, v21.4s, v18.4s
-	FLDPQ 736(R3), (F20, F21)
-	FMOVQ 768(R3), F22
-	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
-	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
-	WORD $0x4e32ced4 // fmla v20.4s, v22.4s, v18.4s
-	FLDPQ 784(R3), (F21, F22)
-	FMOVQ 816(R3), F23
-	WORD $0x6e2ddead // fmul v13.4s, v21.4s, v13.4s
-	WORD $0x4e31cecd // fmla v13.4s, v22.4s, v17.4s
-	WORD $0x4e32ceed // fmla v13.4s, v23.4s, v18.4s
-	FLDPQ 0(R0), (F17, F18)
-	FMOVQ 32(R0), F21
-	WORD $0x4eb1d671 // fsub v17.4s, v19.4s, v17.4s
-	WORD $0x4eb2d692 // fsub v18.4s, v20.4s, v18.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	FLDPQ 256(R3), (F19, F20)
-	FMOVQ 288(R3), F21
-	WORD $0x6e31de73 // fmul v19.4s, v19.4s, v17.4s
-	WORD $0x4e32ce93 // fmla v19.4s, v20.4s, v18.4s
-	WORD $0x4e2dceb3 // fmla v19.4s, v21.4s, v13.4s
-	FLDPQ 304(R3), (F20, F21)
-	FMOVQ 336(R3), F22
-	WORD $0x6e31de94 // fmul v20.4s, v20.4s, v17.4s
-	WORD $0x4e32ceb4 // fmla v20.4s, v21.4s, v18.4s
-	WORD $0x4e2dced4 // fmla v20.4s, v22.4s, v13.4s
-	FLDPQ 352(R3), (F21, F22)
-	FMOVQ 384(R3), F23
-	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	WORD $0x4e32ced1 // fmla v17.4s, v22.4s, v18.4s
-	WORD $0x4e2dcef1 // fmla v17.4s, v23.4s, v13.4s
-	WORD $0x6ea0f80d // fneg v13.4s, v0.4s
-	WORD $0x4e2dce66 // fmla v6.4s, v19.4s, v13.4s
-	WORD $0x4e2dce82 // fmla v2.4s, v20.4s, v13.4s
-	WORD $0x4e2dce28 // fmla v8.4s, v17.4s, v13.4s
-	FLDPQ 400(R3), (F13, F18)
+	WORD $0x4e923a0e // zip1 v14.4s, v16.4s, v18.4s
+	WORD $0x4e927a10 // zip2 v16.4s, v16.4s, v18.4s
+	WORD $0x4ece39f2 // zip1 v18.2d, v15.2d, v14.2d
+	WORD $0x4ece79ee // zip2 v14.2d, v15.2d, v14.2d
+	WORD $0x4ed0398f // zip1 v15.2d, v12.2d, v16.2d
+	WORD $0x4ed0798c // zip2 v12.2d, v12.2d, v16.2d
+	WORD $0x6ea0f810 // fneg v16.4s, v0.4s
+	WORD $0x4e30cc69 // fmla v9.4s, v3.4s, v16.4s
+	WORD $0x4e30cc85 // fmla v5.4s, v4.4s, v16.4s
+	WORD $0x4e30cc2b // fmla v11.4s, v1.4s, v16.4s
+	FLDPQ 400(R3), (F16, F20)
 	FMOVQ 432(R3), F21
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
-	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	WORD $0x6e23deb5 // fmul v21.4s, v21.4s, v3.4s
 	FLDPQ 448(R3), (F22, F23)
 	FMOVQ 480(R3), F24
-	WORD $0x4e34cecd // fmla v13.4s, v22.4s, v20.4s
-	WORD $0x4e34cef2 // fmla v18.4s, v23.4s, v20.4s
-	WORD $0x4e34cf15 // fmla v21.4s, v24.4s, v20.4s
+	WORD $0x4e24ced0 // fmla v16.4s, v22.4s, v4.4s
+	WORD $0x4e24cef4 // fmla v20.4s, v23.4s, v4.4s
+	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
 	FLDPQ 496(R3), (F22, F23)
 	FMOVQ 528(R3), F24
-	WORD $0x4e31cecd // fmla v13.4s, v22.4s, v17.4s
-	WORD $0x4e31cef2 // fmla v18.4s, v23.4s, v17.4s
-	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
-	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
-	WORD $0x4e25ce6e // fmla v14.4s, v19.4s, v5.4s
-	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	FLDPQ 544(R3), (F13, F18)
+	WORD $0x4e21ced0 // fmla v16.4s, v22.4s, v1.4s
+	WORD $0x4e21cef4 // fmla v20.4s, v23.4s, v1.4s
+	WORD $0x4e21cf15 // fmla v21.4s, v24.4s, v1.4s
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
+	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
+	WORD $0x4e28cc71 // fmla v17.4s, v3.4s, v8.4s
+	WORD $0x4e28cc8d // fmla v13.4s, v4.4s, v8.4s
+	WORD $0x4e28cc33 // fmla v19.4s, v1.4s, v8.4s
+	FLDPQ 544(R3), (F16, F20)
 	FMOVQ 576(R3), F21
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
-	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	WORD $0x6e23deb5 // fmul v21.4s, v21.4s, v3.4s
 	FLDPQ 592(R3), (F22, F23)
 	FMOVQ 624(R3), F24
-	WORD $0x4e34cecd // fmla v13.4s, v22.4s, v20.4s
-	WORD $0x4e34cef2 // fmla v18.4s, v23.4s, v20.4s
-	WORD $0x4e34cf15 // fmla v21.4s, v24.4s, v20.4s
+	WORD $0x4e24ced0 // fmla v16.4s, v22.4s, v4.4s
+	WORD $0x4e24cef4 // fmla v20.4s, v23.4s, v4.4s
+	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
 	FLDPQ 640(R3), (F22, F23)
 	FMOVQ 672(R3), F24
-	WORD $0x4e31cecd // fmla v13.4s, v22.4s, v17.4s
-	WORD $0x4e31cef2 // fmla v18.4s, v23.4s, v17.4s
-	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
-	WORD $0x4e2dd5ed // fadd v13.4s, v15.4s, v13.4s
-	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
-	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
-	WORD $0x4e8238cf // zip1 v15.4s, v6.4s, v2.4s
-	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
-	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
-	WORD $0x4e807900 // zip2 v0.4s, v8.4s, v0.4s
-	WORD $0x4ec639e8 // zip1 v8.2d, v15.2d, v6.2d
-	WORD $0x4ec679e6 // zip2 v6.2d, v15.2d, v6.2d
-	WORD $0x4ec0384f // zip1 v15.2d, v2.2d, v0.2d
-	WORD $0x4ec07840 // zip2 v0.2d, v2.2d, v0.2d
-	WORD $0x4e8338e2 // zip1 v2.4s, v7.4s, v3.4s
-	WORD $0x4e8378e3 // zip2 v3.4s, v7.4s, v3.4s
-	WORD $0x4e813887 // zip1 v7.4s, v4.4s, v1.4s
-	WORD $0x4e817881 // zip2 v1.4s, v4.4s, v1.4s
-	WORD $0x4ec73844 // zip1 v4.2d, v2.2d, v7.2d
-	WORD $0x4ec77842 // zip2 v2.2d, v2.2d, v7.2d
-	WORD $0x4ec13867 // zip1 v7.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
+	WORD $0x4e21ced0 // fmla v16.4s, v22.4s, v1.4s
+	WORD $0x4e21cef4 // fmla v20.4s, v23.4s, v1.4s
+	WORD $0x4e21cf15 // fmla v21.4s, v24.4s, v1.4s
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x4e853932 // zip1 v18.4s, v9.4s, v5.4s
+	WORD $0x4e857925 // zip2 v5.4s, v9.4s, v5.4s
+	WORD $0x4e803969 // zip1 v9.4s, v11.4s, v0.4s
+	WORD $0x4e807960 // zip2 v0.4s, v11.4s, v0.4s
+	WORD $0x4ec93a4b // zip1 v11.2d, v18.2d, v9.2d
+	WORD $0x4ec97a49 // zip2 v9.2d, v18.2d, v9.2d
+	WORD $0x4ec038b2 // zip1 v18.2d, v5.2d, v0.2d
+	WORD $0x4ec078a0 // zip2 v0.2d, v5.2d, v0.2d
+	WORD $0x4e863945 // zip1 v5.4s, v10.4s, v6.4s
+	WORD $0x4e867946 // zip2 v6.4s, v10.4s, v6.4s
+	WORD $0x4e8238ea // zip1 v10.4s, v7.4s, v2.4s
+	WORD $0x4e8278e2 // zip2 v2.4s, v7.4s, v2.4s
+	WORD $0x4eca38a7 // zip1 v7.2d, v5.2d, v10.2d
+	WORD $0x4eca78a5 // zip2 v5.2d, v5.2d, v10.2d
+	WORD $0x4ec238ca // zip1 v10.2d, v6.2d, v2.2d
+	WORD $0x4ec278c2 // zip2 v2.2d, v6.2d, v2.2d
 	SUB $+11776, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 48(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F8, F4), 0(R5)
+	FSTPQ (F11, F7), 0(R5)
 	SUB $+11712, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 52(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F6, F2), 0(R5)
+	FSTPQ (F9, F5), 0(R5)
 	SUB $+11648, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 56(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F15, F7), 0(R5)
+	FSTPQ (F18, F10), 0(R5)
 	SUB $+11584, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 60(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F0, F1), 0(R5)
-	WORD $0x4e8a39c0 // zip1 v0.4s, v14.4s, v10.4s
-	WORD $0x4e8a79c1 // zip2 v1.4s, v14.4s, v10.4s
-	WORD $0x4e853a02 // zip1 v2.4s, v16.4s, v5.4s
-	WORD $0x4e857a03 // zip2 v3.4s, v16.4s, v5.4s
-	WORD $0x4ec23804 // zip1 v4.2d, v0.2d, v2.2d
-	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
-	WORD $0x4ec33822 // zip1 v2.2d, v1.2d, v3.2d
-	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	WORD $0x4e8b39a3 // zip1 v3.4s, v13.4s, v11.4s
-	WORD $0x4e8b79a5 // zip2 v5.4s, v13.4s, v11.4s
-	WORD $0x4e893986 // zip1 v6.4s, v12.4s, v9.4s
-	WORD $0x4e897987 // zip2 v7.4s, v12.4s, v9.4s
-	WORD $0x4ec63868 // zip1 v8.2d, v3.2d, v6.2d
-	WORD $0x4ec67863 // zip2 v3.2d, v3.2d, v6.2d
-	WORD $0x4ec738a6 // zip1 v6.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
+	FSTPQ (F0, F2), 0(R5)
+	WORD $0x4e8d3a20 // zip1 v0.4s, v17.4s, v13.4s
+	WORD $0x4e8d7a22 // zip2 v2.4s, v17.4s, v13.4s
+	WORD $0x4e883a65 // zip1 v5.4s, v19.4s, v8.4s
+	WORD $0x4e887a66 // zip2 v6.4s, v19.4s, v8.4s
+	WORD $0x4ec53807 // zip1 v7.2d, v0.2d, v5.2d
+	WORD $0x4ec57800 // zip2 v0.2d, v0.2d, v5.2d
+	WORD $0x4ec63845 // zip1 v5.2d, v2.2d, v6.2d
+	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
+	WORD $0x4e8e3a06 // zip1 v6.4s, v16.4s, v14.4s
+	WORD $0x4e8e7a08 // zip2 v8.4s, v16.4s, v14.4s
+	WORD $0x4e8c39e9 // zip1 v9.4s, v15.4s, v12.4s
+	WORD $0x4e8c79ea // zip2 v10.4s, v15.4s, v12.4s
+	WORD $0x4ec938cb // zip1 v11.2d, v6.2d, v9.2d
+	WORD $0x4ec978c6 // zip2 v6.2d, v6.2d, v9.2d
+	WORD $0x4eca3909 // zip1 v9.2d, v8.2d, v10.2d
+	WORD $0x4eca7908 // zip2 v8.2d, v8.2d, v10.2d
 	SUB $+11520, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 64(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F4, F8), 0(R5)
+	FSTPQ (F7, F11), 0(R5)
 	SUB $+11456, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 68(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F0, F3), 0(R5)
+	FSTPQ (F0, F6), 0(R5)
 	SUB $+11392, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 72(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F2, F6), 0(R5)
+	FSTPQ (F5, F9), 0(R5)
 	SUB $+11328, R3, R5
 	PRFM 0(R5), PLDL1KEEP
 	MOVW 76(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
-	FSTPQ (F1, F5), 0(R5)
+	FSTPQ (F2, F8), 0(R5)
 	FMOVQ 1120(R3), F0
-	FMOVQ 1136(R3), F1
-	FMOVQ 1152(R3), F2
-	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
-	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
-	FLDPQ 832(R3), (F3, F4)
-	FMOVQ 864(R3), F5
-	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
-	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
-	FLDPQ 880(R3), (F6, F7)
-	FMOVQ 912(R3), F8
-	WORD $0x4e34ccc3 // fmla v3.4s, v6.4s, v20.4s
-	WORD $0x4e34cce4 // fmla v4.4s, v7.4s, v20.4s
-	WORD $0x4e34cd05 // fmla v5.4s, v8.4s, v20.4s
-	FLDPQ 928(R3), (F6, F7)
-	FMOVQ 960(R3), F8
-	WORD $0x4e31ccc3 // fmla v3.4s, v6.4s, v17.4s
-	WORD $0x4e31cce4 // fmla v4.4s, v7.4s, v17.4s
-	WORD $0x4e31cd05 // fmla v5.4s, v8.4s, v17.4s
+	FMOVQ 1136(R3), F2
+	FMOVQ 1152(R3), F5
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	FMOVQ F0, 1120(R3)
-	FMOVQ F1, 1136(R3)
-	FMOVQ F2, 1152(R3)
-	FSTPQ (F3, F4), 0(R0)
-	FMOVQ F5, 32(R0)
+	FMOVQ F2, 1136(R3)
+	FMOVQ F1, 1152(R3)
 	FMOVQ 1216(R3), F0
 	FMOVQ 1232(R3), F1
 	FMOVQ 1248(R3), F2

@@ -1184,323 +1184,298 @@ loop2:
 	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
 	WORD $0x4e22cd20 // fmla v0.4s, v9.4s, v2.4s
 	FLDPQ 448(R6), (F1, F2)
-	FMOVQ 480(R6), F7
-	FLDPQ 400(R6), (F8, F9)
-	FMOVQ 432(R6), F10
-	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4e27cd48 // fmla v8.4s, v10.4s, v7.4s
+	FLDPQ 480(R6), (F7, F8)
+	FLDPQ 512(R6), (F9, F10)
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e29cc41 // fmla v1.4s, v2.4s, v9.4s
+	WORD $0x4e2acce1 // fmla v1.4s, v7.4s, v10.4s
+	FLDPQ 448(R6), (F2, F7)
+	FMOVQ 480(R6), F8
 	FLDPQ 448(R6), (F9, F10)
 	FMOVQ 480(R6), F12
-	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4e27cd89 // fmla v9.4s, v12.4s, v7.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x4e2acce2 // fmla v2.4s, v7.4s, v10.4s
+	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
+	FLDPQ 496(R6), (F7, F8)
+	FMOVQ 528(R6), F9
 	FLDPQ 496(R6), (F10, F12)
 	FMOVQ 528(R6), F13
-	WORD $0x6e21dd41 // fmul v1.4s, v10.4s, v1.4s
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x4e27cda1 // fmla v1.4s, v13.4s, v7.4s
-	FLDPQ 496(R6), (F2, F7)
-	FMOVQ 528(R6), F10
-	FLDPQ 400(R6), (F12, F13)
-	FMOVQ 432(R6), F14
-	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
-	FLDPQ 448(R6), (F13, F14)
-	FMOVQ 480(R6), F15
-	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x4e2acded // fmla v13.4s, v15.4s, v10.4s
-	FLDPQ 496(R6), (F14, F15)
-	FMOVQ 528(R6), F16
-	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
-	WORD $0x4e27cde2 // fmla v2.4s, v15.4s, v7.4s
-	WORD $0x4e2ace02 // fmla v2.4s, v16.4s, v10.4s
-	FLDPQ 544(R6), (F7, F10)
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	WORD $0x4e2dcd27 // fmla v7.4s, v9.4s, v13.4s
+	FLDPQ 544(R6), (F8, F9)
+	FMOVQ 576(R6), F10
+	FLDPQ 544(R6), (F12, F13)
 	FMOVQ 576(R6), F14
-	FLDPQ 544(R6), (F15, F16)
-	FMOVQ 576(R6), F17
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x4e2ace0f // fmla v15.4s, v16.4s, v10.4s
-	WORD $0x4e2ece2f // fmla v15.4s, v17.4s, v14.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
+	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
+	FLDPQ 592(R6), (F13, F14)
+	FMOVQ 624(R6), F15
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
+	WORD $0x4e2acded // fmla v13.4s, v15.4s, v10.4s
+	FLDPQ 640(R6), (F14, F15)
+	FMOVQ 672(R6), F16
+	WORD $0x6e28ddc8 // fmul v8.4s, v14.4s, v8.4s
+	WORD $0x4e29cde8 // fmla v8.4s, v15.4s, v9.4s
+	WORD $0x4e2ace08 // fmla v8.4s, v16.4s, v10.4s
+	FLDPQ 592(R6), (F9, F10)
+	FLDPQ 624(R6), (F14, F15)
+	FLDPQ 656(R6), (F16, F17)
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x4e30cd49 // fmla v9.4s, v10.4s, v16.4s
+	WORD $0x4e31cdc9 // fmla v9.4s, v14.4s, v17.4s
+	FLDPQ 592(R6), (F10, F14)
+	FMOVQ 624(R6), F15
 	FLDPQ 592(R6), (F16, F17)
 	FMOVQ 624(R6), F18
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	WORD $0x4e2ace30 // fmla v16.4s, v17.4s, v10.4s
-	WORD $0x4e2ece50 // fmla v16.4s, v18.4s, v14.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x4e31cdca // fmla v10.4s, v14.4s, v17.4s
+	WORD $0x4e32cdea // fmla v10.4s, v15.4s, v18.4s
+	FLDPQ 640(R6), (F14, F15)
+	FMOVQ 672(R6), F16
 	FLDPQ 640(R6), (F17, F18)
 	FMOVQ 672(R6), F19
-	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
-	WORD $0x4e2ace47 // fmla v7.4s, v18.4s, v10.4s
-	WORD $0x4e2ece67 // fmla v7.4s, v19.4s, v14.4s
-	FLDPQ 592(R6), (F10, F14)
-	FMOVQ 624(R6), F17
-	FLDPQ 544(R6), (F18, F19)
-	FMOVQ 576(R6), F20
-	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
-	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
-	WORD $0x4e31ce92 // fmla v18.4s, v20.4s, v17.4s
-	FLDPQ 592(R6), (F19, F20)
-	FMOVQ 624(R6), F21
-	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
-	WORD $0x4e2ece93 // fmla v19.4s, v20.4s, v14.4s
-	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
-	FLDPQ 640(R6), (F20, F21)
-	FMOVQ 672(R6), F22
-	WORD $0x6e2ade8a // fmul v10.4s, v20.4s, v10.4s
-	WORD $0x4e2eceaa // fmla v10.4s, v21.4s, v14.4s
-	WORD $0x4e31ceca // fmla v10.4s, v22.4s, v17.4s
-	FLDPQ 640(R6), (F14, F17)
-	FMOVQ 672(R6), F20
-	FLDPQ 544(R6), (F21, F22)
-	FMOVQ 576(R6), F23
-	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
-	WORD $0x4e31ced5 // fmla v21.4s, v22.4s, v17.4s
-	WORD $0x4e34cef5 // fmla v21.4s, v23.4s, v20.4s
-	FLDPQ 592(R6), (F22, F23)
-	FMOVQ 624(R6), F24
-	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
-	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
-	WORD $0x4e34cf16 // fmla v22.4s, v24.4s, v20.4s
-	FLDPQ 640(R6), (F23, F24)
-	FMOVQ 672(R6), F25
-	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
-	WORD $0x4e31cf0e // fmla v14.4s, v24.4s, v17.4s
-	WORD $0x4e34cf2e // fmla v14.4s, v25.4s, v20.4s
-	WORD $0x4e26cde4 // fmla v4.4s, v15.4s, v6.4s
-	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	WORD $0x4e26ce48 // fmla v8.4s, v18.4s, v6.4s
-	WORD $0x4e26ce69 // fmla v9.4s, v19.4s, v6.4s
-	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
-	WORD $0x4e26ceac // fmla v12.4s, v21.4s, v6.4s
-	WORD $0x4e26cecd // fmla v13.4s, v22.4s, v6.4s
-	WORD $0x4e26cdc2 // fmla v2.4s, v14.4s, v6.4s
-	FLDPQ 256(R6), (F7, F10)
-	FLDPQ 288(R6), (F14, F15)
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x4e32cdee // fmla v14.4s, v15.4s, v18.4s
+	WORD $0x4e33ce0e // fmla v14.4s, v16.4s, v19.4s
+	WORD $0x4e26cd84 // fmla v4.4s, v12.4s, v6.4s
+	VMOV V5.B16, V12.B16
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	VMOV V0.B16, V15.B16
+	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
+	WORD $0x4e26cda5 // fmla v5.4s, v13.4s, v6.4s
+	WORD $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
+	VMOV V1.B16, V10.B16
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x4e26cd00 // fmla v0.4s, v8.4s, v6.4s
+	WORD $0x4e26cd21 // fmla v1.4s, v9.4s, v6.4s
+	WORD $0x4e26cdc7 // fmla v7.4s, v14.4s, v6.4s
+	FLDPQ 256(R6), (F8, F9)
+	FLDPQ 288(R6), (F13, F14)
 	FLDPQ 320(R6), (F16, F17)
 	FLDPQ 352(R6), (F18, F19)
 	FMOVQ 384(R6), F20
 	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
-	WORD $0x4e2bcce4 // fmla v4.4s, v7.4s, v11.4s
-	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
-	WORD $0x4e2bcdc0 // fmla v0.4s, v14.4s, v11.4s
-	WORD $0x4e2bcde8 // fmla v8.4s, v15.4s, v11.4s
-	WORD $0x4e2bce09 // fmla v9.4s, v16.4s, v11.4s
-	WORD $0x4e2bce21 // fmla v1.4s, v17.4s, v11.4s
-	WORD $0x4e2bce4c // fmla v12.4s, v18.4s, v11.4s
-	WORD $0x4e2bce6d // fmla v13.4s, v19.4s, v11.4s
-	WORD $0x4e2bce82 // fmla v2.4s, v20.4s, v11.4s
-	WORD $0x4e29d487 // fadd v7.4s, v4.4s, v9.4s
-	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
-	FLDPQ 256(R6), (F10, F11)
-	FLDPQ 288(R6), (F14, F15)
+	WORD $0x4e2bcd04 // fmla v4.4s, v8.4s, v11.4s
+	WORD $0x4e2bcd2c // fmla v12.4s, v9.4s, v11.4s
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	WORD $0x4e2bcdc5 // fmla v5.4s, v14.4s, v11.4s
+	WORD $0x4e2bce02 // fmla v2.4s, v16.4s, v11.4s
+	WORD $0x4e2bce2a // fmla v10.4s, v17.4s, v11.4s
+	WORD $0x4e2bce40 // fmla v0.4s, v18.4s, v11.4s
+	WORD $0x4e2bce61 // fmla v1.4s, v19.4s, v11.4s
+	WORD $0x4e2bce87 // fmla v7.4s, v20.4s, v11.4s
+	WORD $0x4e22d488 // fadd v8.4s, v4.4s, v2.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	FLDPQ 256(R6), (F9, F11)
+	FLDPQ 288(R6), (F13, F14)
 	FLDPQ 320(R6), (F16, F17)
 	FLDPQ 352(R6), (F18, F19)
 	FMOVQ 384(R6), F20
 	VMOV V6.B16, V21.B16
 	FMOVQ 176(R17), F22
-	WORD $0x4e36cd55 // fmla v21.4s, v10.4s, v22.4s
-	FMOVQ 0(R17), F10
-	VMOV V10.B16, V23.B16
+	WORD $0x4e36cd35 // fmla v21.4s, v9.4s, v22.4s
+	FMOVQ 0(R17), F9
+	VMOV V9.B16, V23.B16
 	WORD $0x4e36cd77 // fmla v23.4s, v11.4s, v22.4s
-	VMOV V10.B16, V11.B16
-	WORD $0x4e36cdcb // fmla v11.4s, v14.4s, v22.4s
-	VMOV V10.B16, V14.B16
-	WORD $0x4e36cdee // fmla v14.4s, v15.4s, v22.4s
-	VMOV V6.B16, V15.B16
-	WORD $0x4e36ce0f // fmla v15.4s, v16.4s, v22.4s
-	VMOV V10.B16, V16.B16
+	VMOV V9.B16, V11.B16
+	WORD $0x4e36cdab // fmla v11.4s, v13.4s, v22.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e36cdcd // fmla v13.4s, v14.4s, v22.4s
+	VMOV V6.B16, V14.B16
+	WORD $0x4e36ce0e // fmla v14.4s, v16.4s, v22.4s
+	VMOV V9.B16, V16.B16
 	WORD $0x4e36ce30 // fmla v16.4s, v17.4s, v22.4s
-	VMOV V10.B16, V17.B16
+	VMOV V9.B16, V17.B16
 	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
-	VMOV V10.B16, V18.B16
+	VMOV V9.B16, V18.B16
 	WORD $0x4e36ce72 // fmla v18.4s, v19.4s, v22.4s
 	VMOV V6.B16, V19.B16
 	WORD $0x4e36ce93 // fmla v19.4s, v20.4s, v22.4s
-	WORD $0x4e27cea4 // fmla v4.4s, v21.4s, v7.4s
-	WORD $0x4e27cee5 // fmla v5.4s, v23.4s, v7.4s
-	WORD $0x4e27cd60 // fmla v0.4s, v11.4s, v7.4s
-	WORD $0x4e27cdc8 // fmla v8.4s, v14.4s, v7.4s
-	WORD $0x4e27cde9 // fmla v9.4s, v15.4s, v7.4s
-	WORD $0x4e27ce01 // fmla v1.4s, v16.4s, v7.4s
-	WORD $0x4e27ce2c // fmla v12.4s, v17.4s, v7.4s
-	WORD $0x4e27ce4d // fmla v13.4s, v18.4s, v7.4s
-	WORD $0x4e27ce62 // fmla v2.4s, v19.4s, v7.4s
+	WORD $0x4e28cea4 // fmla v4.4s, v21.4s, v8.4s
+	WORD $0x4e28ceec // fmla v12.4s, v23.4s, v8.4s
+	WORD $0x4e28cd6f // fmla v15.4s, v11.4s, v8.4s
+	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
+	WORD $0x4e28cdc2 // fmla v2.4s, v14.4s, v8.4s
+	WORD $0x4e28ce0a // fmla v10.4s, v16.4s, v8.4s
+	WORD $0x4e28ce20 // fmla v0.4s, v17.4s, v8.4s
+	WORD $0x4e28ce41 // fmla v1.4s, v18.4s, v8.4s
+	WORD $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
 	FMOVQ 192(R17), F11
-	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
-	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
-	WORD $0x4e27cd45 // fmla v5.4s, v10.4s, v7.4s
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-	WORD $0x4e27cd48 // fmla v8.4s, v10.4s, v7.4s
-	WORD $0x4e27ccc9 // fmla v9.4s, v6.4s, v7.4s
-	WORD $0x4e27cd41 // fmla v1.4s, v10.4s, v7.4s
-	WORD $0x4e27cd4c // fmla v12.4s, v10.4s, v7.4s
-	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	FLDPQ 256(R6), (F7, F11)
-	FMOVQ 288(R6), F14
-	FLDPQ 48(R0), (F15, F16)
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x4e28ccc4 // fmla v4.4s, v6.4s, v8.4s
+	WORD $0x4e28cd2c // fmla v12.4s, v9.4s, v8.4s
+	WORD $0x4e28cd2f // fmla v15.4s, v9.4s, v8.4s
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4e28ccc7 // fmla v7.4s, v6.4s, v8.4s
+	FLDPQ 256(R6), (F8, F11)
+	FMOVQ 288(R6), F13
+	FLDPQ 48(R0), (F14, F16)
 	FMOVQ 80(R0), F17
-	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
-	WORD $0x4e2ece2f // fmla v15.4s, v17.4s, v14.4s
+	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
+	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
+	WORD $0x4e2dce2e // fmla v14.4s, v17.4s, v13.4s
 	FLDPQ 96(R0), (F16, F17)
 	FMOVQ 128(R0), F18
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
 	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x4e2ece50 // fmla v16.4s, v18.4s, v14.4s
+	WORD $0x4e2dce50 // fmla v16.4s, v18.4s, v13.4s
 	FLDPQ 144(R0), (F17, F18)
 	FMOVQ 176(R0), F19
-	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
-	WORD $0x4e2bce47 // fmla v7.4s, v18.4s, v11.4s
-	WORD $0x4e2ece67 // fmla v7.4s, v19.4s, v14.4s
-	FLDPQ 304(R6), (F11, F14)
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x4e2bce48 // fmla v8.4s, v18.4s, v11.4s
+	WORD $0x4e2dce68 // fmla v8.4s, v19.4s, v13.4s
+	FLDPQ 304(R6), (F11, F13)
 	FMOVQ 336(R6), F17
 	FLDPQ 48(R0), (F18, F19)
 	FMOVQ 80(R0), F20
 	WORD $0x6e2bde52 // fmul v18.4s, v18.4s, v11.4s
-	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
 	WORD $0x4e31ce92 // fmla v18.4s, v20.4s, v17.4s
 	FLDPQ 96(R0), (F19, F20)
 	FMOVQ 128(R0), F21
 	WORD $0x6e2bde73 // fmul v19.4s, v19.4s, v11.4s
-	WORD $0x4e2ece93 // fmla v19.4s, v20.4s, v14.4s
+	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
 	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
 	FLDPQ 144(R0), (F20, F21)
 	FMOVQ 176(R0), F23
 	WORD $0x6e2bde8b // fmul v11.4s, v20.4s, v11.4s
-	WORD $0x4e2eceab // fmla v11.4s, v21.4s, v14.4s
+	WORD $0x4e2dceab // fmla v11.4s, v21.4s, v13.4s
 	WORD $0x4e31ceeb // fmla v11.4s, v23.4s, v17.4s
-	FLDPQ 352(R6), (F14, F17)
+	FLDPQ 352(R6), (F13, F17)
 	FMOVQ 384(R6), F20
 	FLDPQ 48(R0), (F21, F23)
 	FMOVQ 80(R0), F24
-	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
 	WORD $0x4e31cef5 // fmla v21.4s, v23.4s, v17.4s
 	WORD $0x4e34cf15 // fmla v21.4s, v24.4s, v20.4s
 	FLDPQ 96(R0), (F23, F24)
 	FMOVQ 128(R0), F25
-	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
+	WORD $0x6e2ddef7 // fmul v23.4s, v23.4s, v13.4s
 	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
 	WORD $0x4e34cf37 // fmla v23.4s, v25.4s, v20.4s
 	FLDPQ 144(R0), (F24, F25)
 	FMOVQ 176(R0), F26
-	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
-	WORD $0x4e31cf2e // fmla v14.4s, v25.4s, v17.4s
-	WORD $0x4e34cf4e // fmla v14.4s, v26.4s, v20.4s
+	WORD $0x6e2ddf0d // fmul v13.4s, v24.4s, v13.4s
+	WORD $0x4e31cf2d // fmla v13.4s, v25.4s, v17.4s
+	WORD $0x4e34cf4d // fmla v13.4s, v26.4s, v20.4s
 	WORD $0x6ea0f863 // fneg v3.4s, v3.4s
 	FMOVQ 224(R6), F17
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	VMOV V10.B16, V17.B16
-	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
-	VMOV V10.B16, V15.B16
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	VMOV V10.B16, V16.B16
-	WORD $0x4e23ccf0 // fmla v16.4s, v7.4s, v3.4s
-	VMOV V10.B16, V7.B16
-	WORD $0x4e23ce47 // fmla v7.4s, v18.4s, v3.4s
-	VMOV V10.B16, V18.B16
+	VMOV V9.B16, V17.B16
+	WORD $0x4e23cdd1 // fmla v17.4s, v14.4s, v3.4s
+	VMOV V9.B16, V14.B16
+	WORD $0x4e23ce0e // fmla v14.4s, v16.4s, v3.4s
+	VMOV V9.B16, V16.B16
+	WORD $0x4e23cd10 // fmla v16.4s, v8.4s, v3.4s
+	VMOV V9.B16, V8.B16
+	WORD $0x4e23ce48 // fmla v8.4s, v18.4s, v3.4s
+	VMOV V9.B16, V18.B16
 	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
-	VMOV V10.B16, V19.B16
+	VMOV V9.B16, V19.B16
 	WORD $0x4e23cd73 // fmla v19.4s, v11.4s, v3.4s
-	VMOV V10.B16, V11.B16
+	VMOV V9.B16, V11.B16
 	WORD $0x4e23ceab // fmla v11.4s, v21.4s, v3.4s
-	VMOV V10.B16, V20.B16
+	VMOV V9.B16, V20.B16
 	WORD $0x4e23cef4 // fmla v20.4s, v23.4s, v3.4s
-	VMOV V10.B16, V21.B16
-	WORD $0x4e23cdd5 // fmla v21.4s, v14.4s, v3.4s
-	FLDPQ 400(R6), (F3, F14)
+	VMOV V9.B16, V21.B16
+	WORD $0x4e23cdb5 // fmla v21.4s, v13.4s, v3.4s
+	FLDPQ 400(R6), (F3, F13)
 	FMOVQ 432(R6), F23
 	FLDPQ 192(R0), (F24, F25)
 	FMOVQ 224(R0), F26
 	WORD $0x6e23df18 // fmul v24.4s, v24.4s, v3.4s
-	WORD $0x4e2ecf38 // fmla v24.4s, v25.4s, v14.4s
+	WORD $0x4e2dcf38 // fmla v24.4s, v25.4s, v13.4s
 	WORD $0x4e37cf58 // fmla v24.4s, v26.4s, v23.4s
 	FLDPQ 240(R0), (F25, F26)
 	FMOVQ 272(R0), F27
 	WORD $0x6e23df39 // fmul v25.4s, v25.4s, v3.4s
-	WORD $0x4e2ecf59 // fmla v25.4s, v26.4s, v14.4s
+	WORD $0x4e2dcf59 // fmla v25.4s, v26.4s, v13.4s
 	WORD $0x4e37cf79 // fmla v25.4s, v27.4s, v23.4s
 	FLDPQ 288(R0), (F26, F27)
 	FMOVQ 320(R0), F28
 	WORD $0x6e23df43 // fmul v3.4s, v26.4s, v3.4s
-	WORD $0x4e2ecf63 // fmla v3.4s, v27.4s, v14.4s
+	WORD $0x4e2dcf63 // fmla v3.4s, v27.4s, v13.4s
 	WORD $0x4e37cf83 // fmla v3.4s, v28.4s, v23.4s
-	FLDPQ 448(R6), (F14, F23)
+	FLDPQ 448(R6), (F13, F23)
 	FMOVQ 480(R6), F26
 	FLDPQ 192(R0), (F27, F28)
 	FMOVQ 224(R0), F29
-	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
+	WORD $0x6e2ddf7b // fmul v27.4s, v27.4s, v13.4s
 	WORD $0x4e37cf9b // fmla v27.4s, v28.4s, v23.4s
 	WORD $0x4e3acfbb // fmla v27.4s, v29.4s, v26.4s
 	FLDPQ 240(R0), (F28, F29)
 	FMOVQ 272(R0), F30
-	WORD $0x6e2edf9c // fmul v28.4s, v28.4s, v14.4s
+	WORD $0x6e2ddf9c // fmul v28.4s, v28.4s, v13.4s
 	WORD $0x4e37cfbc // fmla v28.4s, v29.4s, v23.4s
 	WORD $0x4e3acfdc // fmla v28.4s, v30.4s, v26.4s
 	FLDPQ 288(R0), (F29, F30)
 	FMOVQ 320(R0), F31
-	WORD $0x6e2edfae // fmul v14.4s, v29.4s, v14.4s
-	WORD $0x4e37cfce // fmla v14.4s, v30.4s, v23.4s
-	WORD $0x4e3acfee // fmla v14.4s, v31.4s, v26.4s
+	WORD $0x6e2ddfad // fmul v13.4s, v29.4s, v13.4s
+	WORD $0x4e37cfcd // fmla v13.4s, v30.4s, v23.4s
+	WORD $0x4e3acfed // fmla v13.4s, v31.4s, v26.4s
 	FLDPQ 496(R6), (F23, F26)
 	FMOVQ 528(R6), F29
 	FLDPQ 192(R0), (F30, F31)
-	FMOVQ 224(R0), F10
+	FMOVQ 224(R0), F9
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x4e3acffe // fmla v30.4s, v31.4s, v26.4s
-	WORD $0x4e3dcd5e // fmla v30.4s, v10.4s, v29.4s
-	FLDPQ 240(R0), (F10, F31)
+	WORD $0x4e3dcd3e // fmla v30.4s, v9.4s, v29.4s
+	FLDPQ 240(R0), (F9, F31)
 	FMOVQ 272(R0), F6
-	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
-	WORD $0x4e3acfea // fmla v10.4s, v31.4s, v26.4s
-	WORD $0x4e3dccca // fmla v10.4s, v6.4s, v29.4s
+	WORD $0x6e37dd29 // fmul v9.4s, v9.4s, v23.4s
+	WORD $0x4e3acfe9 // fmla v9.4s, v31.4s, v26.4s
+	WORD $0x4e3dccc9 // fmla v9.4s, v6.4s, v29.4s
 	FLDPQ 288(R0), (F6, F31)
-	FMOVQ F2, 288(RSP)
-	FMOVQ 320(R0), F2
+	FMOVQ F7, 288(RSP)
+	FMOVQ 320(R0), F7
 	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
 	WORD $0x4e3acfe6 // fmla v6.4s, v31.4s, v26.4s
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	FMOVQ 224(R6), F2
-	WORD $0x4e22cf11 // fmla v17.4s, v24.4s, v2.4s
-	WORD $0x4e22cf2f // fmla v15.4s, v25.4s, v2.4s
-	WORD $0x4e22cc70 // fmla v16.4s, v3.4s, v2.4s
-	WORD $0x4e22cf67 // fmla v7.4s, v27.4s, v2.4s
-	WORD $0x4e22cf92 // fmla v18.4s, v28.4s, v2.4s
-	WORD $0x4e22cdd3 // fmla v19.4s, v14.4s, v2.4s
-	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
-	WORD $0x4e22cd54 // fmla v20.4s, v10.4s, v2.4s
-	WORD $0x4e22ccd5 // fmla v21.4s, v6.4s, v2.4s
-	FLDPQ 336(R0), (F2, F3)
-	FMOVQ 368(R0), F6
-	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
-	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
-	WORD $0x4e30ccc2 // fmla v2.4s, v6.4s, v16.4s
-	FLDPQ 384(R0), (F3, F6)
-	FMOVQ 416(R0), F10
+	WORD $0x4e3dcce6 // fmla v6.4s, v7.4s, v29.4s
+	FMOVQ 224(R6), F7
+	WORD $0x4e27cf11 // fmla v17.4s, v24.4s, v7.4s
+	WORD $0x4e27cf2e // fmla v14.4s, v25.4s, v7.4s
+	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
+	WORD $0x4e27cf68 // fmla v8.4s, v27.4s, v7.4s
+	WORD $0x4e27cf92 // fmla v18.4s, v28.4s, v7.4s
+	WORD $0x4e27cdb3 // fmla v19.4s, v13.4s, v7.4s
+	WORD $0x4e27cfcb // fmla v11.4s, v30.4s, v7.4s
+	WORD $0x4e27cd34 // fmla v20.4s, v9.4s, v7.4s
+	WORD $0x4e27ccd5 // fmla v21.4s, v6.4s, v7.4s
+	FLDPQ 336(R0), (F3, F6)
+	FMOVQ 368(R0), F7
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x4e2fccc3 // fmla v3.4s, v6.4s, v15.4s
-	WORD $0x4e30cd43 // fmla v3.4s, v10.4s, v16.4s
-	FLDPQ 432(R0), (F6, F10)
-	FMOVQ 464(R0), F14
+	WORD $0x4e2eccc3 // fmla v3.4s, v6.4s, v14.4s
+	WORD $0x4e30cce3 // fmla v3.4s, v7.4s, v16.4s
+	FLDPQ 384(R0), (F6, F7)
+	FMOVQ 416(R0), F9
 	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD $0x4e2fcd46 // fmla v6.4s, v10.4s, v15.4s
-	WORD $0x4e30cdc6 // fmla v6.4s, v14.4s, v16.4s
-	FLDPQ 336(R0), (F10, F14)
+	WORD $0x4e2ecce6 // fmla v6.4s, v7.4s, v14.4s
+	WORD $0x4e30cd26 // fmla v6.4s, v9.4s, v16.4s
+	FLDPQ 432(R0), (F7, F9)
+	FMOVQ 464(R0), F13
+	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	WORD $0x4e2ecd27 // fmla v7.4s, v9.4s, v14.4s
+	WORD $0x4e30cda7 // fmla v7.4s, v13.4s, v16.4s
+	FLDPQ 336(R0), (F9, F13)
 	FMOVQ 368(R0), F23
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	WORD $0x4e32cdca // fmla v10.4s, v14.4s, v18.4s
-	WORD $0x4e33ceea // fmla v10.4s, v23.4s, v19.4s
-	FLDPQ 384(R0), (F14, F23)
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4e32cda9 // fmla v9.4s, v13.4s, v18.4s
+	WORD $0x4e33cee9 // fmla v9.4s, v23.4s, v19.4s
+	FLDPQ 384(R0), (F13, F23)
 	FMOVQ 416(R0), F24
-	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
-	WORD $0x4e32ceee // fmla v14.4s, v23.4s, v18.4s
-	WORD $0x4e33cf0e // fmla v14.4s, v24.4s, v19.4s
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x4e32ceed // fmla v13.4s, v23.4s, v18.4s
+	WORD $0x4e33cf0d // fmla v13.4s, v24.4s, v19.4s
 	FLDPQ 432(R0), (F23, F24)
 	FMOVQ 464(R0), F25
-	WORD $0x6e27def7 // fmul v23.4s, v23.4s, v7.4s
+	WORD $0x6e28def7 // fmul v23.4s, v23.4s, v8.4s
 	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
 	WORD $0x4e33cf37 // fmla v23.4s, v25.4s, v19.4s
 	FLDPQ 336(R0), (F24, F25)
@@ -1518,120 +1493,113 @@ loop2:
 	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
 	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
 	WORD $0x4e35cf9a // fmla v26.4s, v28.4s, v21.4s
-	FSTPQ (F2, F3), 832(R6)
-	FSTPQ (F6, F10), 864(R6)
-	FSTPQ (F14, F23), 896(R6)
+	FSTPQ (F3, F6), 832(R6)
+	FSTPQ (F7, F9), 864(R6)
+	FSTPQ (F13, F23), 896(R6)
 	FSTPQ (F24, F25), 928(R6)
 	FMOVQ F26, 960(R6)
-	FLDPQ 832(R6), (F2, F3)
-	FMOVQ 864(R6), F6
-	WORD $0x6e22de2a // fmul v10.4s, v17.4s, v2.4s
-	WORD $0x4e23cdea // fmla v10.4s, v15.4s, v3.4s
-	WORD $0x4e26ce0a // fmla v10.4s, v16.4s, v6.4s
-	WORD $0x6e22dcee // fmul v14.4s, v7.4s, v2.4s
-	WORD $0x4e23ce4e // fmla v14.4s, v18.4s, v3.4s
-	WORD $0x4e26ce6e // fmla v14.4s, v19.4s, v6.4s
-	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
-	WORD $0x4e23ce82 // fmla v2.4s, v20.4s, v3.4s
-	WORD $0x4e26cea2 // fmla v2.4s, v21.4s, v6.4s
-	FLDPQ 880(R6), (F3, F6)
-	FMOVQ 912(R6), F23
-	WORD $0x6e23de38 // fmul v24.4s, v17.4s, v3.4s
-	WORD $0x4e26cdf8 // fmla v24.4s, v15.4s, v6.4s
-	WORD $0x4e37ce18 // fmla v24.4s, v16.4s, v23.4s
-	WORD $0x6e23dcf9 // fmul v25.4s, v7.4s, v3.4s
-	WORD $0x4e26ce59 // fmla v25.4s, v18.4s, v6.4s
-	WORD $0x4e37ce79 // fmla v25.4s, v19.4s, v23.4s
+	FLDPQ 832(R6), (F3, F6)
+	FMOVQ 864(R6), F7
+	WORD $0x6e23de29 // fmul v9.4s, v17.4s, v3.4s
+	WORD $0x4e26cdc9 // fmla v9.4s, v14.4s, v6.4s
+	WORD $0x4e27ce09 // fmla v9.4s, v16.4s, v7.4s
+	WORD $0x6e23dd0d // fmul v13.4s, v8.4s, v3.4s
+	WORD $0x4e26ce4d // fmla v13.4s, v18.4s, v6.4s
+	WORD $0x4e27ce6d // fmla v13.4s, v19.4s, v7.4s
 	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD $0x4e26ce83 // fmla v3.4s, v20.4s, v6.4s
-	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
-	FLDPQ 928(R6), (F6, F23)
-	FMOVQ 960(R6), F26
-	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
-	WORD $0x4e37cdf1 // fmla v17.4s, v15.4s, v23.4s
-	WORD $0x4e3ace11 // fmla v17.4s, v16.4s, v26.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x4e37ce47 // fmla v7.4s, v18.4s, v23.4s
-	WORD $0x4e3ace67 // fmla v7.4s, v19.4s, v26.4s
-	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
-	WORD $0x4e37ce86 // fmla v6.4s, v20.4s, v23.4s
-	WORD $0x4e3acea6 // fmla v6.4s, v21.4s, v26.4s
-	WORD $0x4e36cd44 // fmla v4.4s, v10.4s, v22.4s
-	WORD $0x4e36cdc5 // fmla v5.4s, v14.4s, v22.4s
-	WORD $0x4e36cc40 // fmla v0.4s, v2.4s, v22.4s
-	WORD $0x4e36cf08 // fmla v8.4s, v24.4s, v22.4s
-	WORD $0x4e36cf29 // fmla v9.4s, v25.4s, v22.4s
-	WORD $0x4e36cc61 // fmla v1.4s, v3.4s, v22.4s
-	WORD $0x4e36ce2c // fmla v12.4s, v17.4s, v22.4s
-	WORD $0x4e36cced // fmla v13.4s, v7.4s, v22.4s
-	FMOVQ 288(RSP), F2
-	WORD $0x4e36ccc2 // fmla v2.4s, v6.4s, v22.4s
-	FMOVQ 112(R17), F3
-	WORD $0x6e24fc66 // fdiv v6.4s, v3.4s, v4.4s
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x6e26dc08 // fmul v8.4s, v0.4s, v6.4s
-	WORD $0x4ea5cce9 // fmls v9.4s, v7.4s, v5.4s
-	WORD $0x4ea0cce1 // fmls v1.4s, v7.4s, v0.4s
-	WORD $0x6e29fc65 // fdiv v5.4s, v3.4s, v9.4s
-	WORD $0x6e25dc2a // fmul v10.4s, v1.4s, v5.4s
-	WORD $0x4ea0cd02 // fmls v2.4s, v8.4s, v0.4s
-	WORD $0x4ea1cd42 // fmls v2.4s, v10.4s, v1.4s
-	WORD $0x6e27dce0 // fmul v0.4s, v7.4s, v7.4s
-	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
-	WORD $0x6ea0f8e0 // fneg v0.4s, v7.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6ea0f8e1 // fneg v1.4s, v7.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x6ea0f948 // fneg v8.4s, v10.4s
-	WORD $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
-	WORD $0x6e27dd0b // fmul v11.4s, v8.4s, v7.4s
-	WORD $0x6e27dc6c // fmul v12.4s, v3.4s, v7.4s
-	WORD $0x6e28dced // fmul v13.4s, v7.4s, v8.4s
-	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
-	WORD $0x6e28dc6f // fmul v15.4s, v3.4s, v8.4s
-	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e23dc70 // fmul v16.4s, v3.4s, v3.4s
-	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
-	WORD $0x4e23cd46 // fmla v6.4s, v10.4s, v3.4s
-	WORD $0x4e23cd60 // fmla v0.4s, v11.4s, v3.4s
-	FMOVQ 0(R17), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x4e23cda1 // fmla v1.4s, v13.4s, v3.4s
-	WORD $0x4e23cdc5 // fmla v5.4s, v14.4s, v3.4s
-	VMOV V10.B16, V12.B16
-	WORD $0x4e23cdec // fmla v12.4s, v15.4s, v3.4s
-	VMOV V10.B16, V13.B16
-	WORD $0x4e23cced // fmla v13.4s, v7.4s, v3.4s
-	VMOV V10.B16, V7.B16
-	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	VMOV V10.B16, V8.B16
-	WORD $0x4e23ce08 // fmla v8.4s, v16.4s, v3.4s
-	FMOVQ 208(R17), F3
-	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	WORD $0x6ea3e529 // fcmgt v9.4s, v9.4s, v3.4s
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	WORD $0x4e27cea3 // fmla v3.4s, v21.4s, v7.4s
+	FLDPQ 880(R6), (F6, F7)
+	FMOVQ 912(R6), F14
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x4e34cce6 // fmla v6.4s, v7.4s, v20.4s
+	WORD $0x4e35cdc6 // fmla v6.4s, v14.4s, v21.4s
+	FLDPQ 880(R6), (F7, F14)
+	FMOVQ 912(R6), F16
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e32cdc7 // fmla v7.4s, v14.4s, v18.4s
+	WORD $0x4e33ce07 // fmla v7.4s, v16.4s, v19.4s
+	FLDPQ 928(R6), (F8, F14)
+	FMOVQ 960(R6), F16
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x4e34cdc8 // fmla v8.4s, v14.4s, v20.4s
+	WORD $0x4e35ce08 // fmla v8.4s, v16.4s, v21.4s
+	WORD $0x4e36cd24 // fmla v4.4s, v9.4s, v22.4s
+	WORD $0x4e36cdac // fmla v12.4s, v13.4s, v22.4s
+	WORD $0x4e36cc6f // fmla v15.4s, v3.4s, v22.4s
+	WORD $0x4e36cda5 // fmla v5.4s, v13.4s, v22.4s
+	WORD $0x4e36cce2 // fmla v2.4s, v7.4s, v22.4s
+	WORD $0x4e36ccca // fmla v10.4s, v6.4s, v22.4s
+	WORD $0x4e36cc60 // fmla v0.4s, v3.4s, v22.4s
+	WORD $0x4e36ccc1 // fmla v1.4s, v6.4s, v22.4s
+	FMOVQ 288(RSP), F0
+	WORD $0x4e36cd00 // fmla v0.4s, v8.4s, v22.4s
+	FMOVQ 112(R17), F1
+	WORD $0x6e24fc23 // fdiv v3.4s, v1.4s, v4.4s
+	WORD $0x6e23dd85 // fmul v5.4s, v12.4s, v3.4s
+	WORD $0x6e23dde6 // fmul v6.4s, v15.4s, v3.4s
+	WORD $0x4eaccca2 // fmls v2.4s, v5.4s, v12.4s
+	WORD $0x4eafccaa // fmls v10.4s, v5.4s, v15.4s
+	WORD $0x6e22fc27 // fdiv v7.4s, v1.4s, v2.4s
+	WORD $0x6e27dd48 // fmul v8.4s, v10.4s, v7.4s
+	WORD $0x4eafccc0 // fmls v0.4s, v6.4s, v15.4s
+	WORD $0x4eaacd00 // fmls v0.4s, v8.4s, v10.4s
+	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
+	WORD $0x6ea0f8a9 // fneg v9.4s, v5.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x6ea0f8aa // fneg v10.4s, v5.4s
+	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6ea0f906 // fneg v6.4s, v8.4s
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e25dccb // fmul v11.4s, v6.4s, v5.4s
+	WORD $0x6e25dc2c // fmul v12.4s, v1.4s, v5.4s
+	WORD $0x6e26dcad // fmul v13.4s, v5.4s, v6.4s
+	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD $0x6e26dc2f // fmul v15.4s, v1.4s, v6.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x6e21dc30 // fmul v16.4s, v1.4s, v1.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
+	WORD $0x4e21cd69 // fmla v9.4s, v11.4s, v1.4s
+	FMOVQ 0(R17), F8
+	VMOV V8.B16, V11.B16
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4e21cdaa // fmla v10.4s, v13.4s, v1.4s
+	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
+	VMOV V8.B16, V12.B16
+	WORD $0x4e21cdec // fmla v12.4s, v15.4s, v1.4s
+	VMOV V8.B16, V13.B16
+	WORD $0x4e21ccad // fmla v13.4s, v5.4s, v1.4s
+	VMOV V8.B16, V5.B16
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	VMOV V8.B16, V6.B16
+	WORD $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
+	FMOVQ 208(R17), F1
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
-	FMOVQ 224(R17), F3
-	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	WORD $0x6ea21d46 // bit v6.16b, v10.16b, v2.16b
-	WORD $0x6ea21d40 // bit v0.16b, v10.16b, v2.16b
-	WORD $0x6ea21d4b // bit v11.16b, v10.16b, v2.16b
-	WORD $0x6ea21d41 // bit v1.16b, v10.16b, v2.16b
-	WORD $0x6ea21d45 // bit v5.16b, v10.16b, v2.16b
-	WORD $0x6ea21d4c // bit v12.16b, v10.16b, v2.16b
-	WORD $0x6ea21d4d // bit v13.16b, v10.16b, v2.16b
-	WORD $0x6ea21d47 // bit v7.16b, v10.16b, v2.16b
-	WORD $0x6ea21d48 // bit v8.16b, v10.16b, v2.16b
-	FSTPQ (F6, F0), 688(R6)
-	FSTPQ (F11, F1), 720(R6)
-	FSTPQ (F5, F12), 752(R6)
-	FSTPQ (F13, F7), 784(R6)
-	FMOVQ F8, 816(R6)
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	FMOVQ 224(R17), F1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x6ea01d03 // bit v3.16b, v8.16b, v0.16b
+	WORD $0x6ea01d09 // bit v9.16b, v8.16b, v0.16b
+	WORD $0x6ea01d0b // bit v11.16b, v8.16b, v0.16b
+	WORD $0x6ea01d0a // bit v10.16b, v8.16b, v0.16b
+	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
+	WORD $0x6ea01d0c // bit v12.16b, v8.16b, v0.16b
+	WORD $0x6ea01d0d // bit v13.16b, v8.16b, v0.16b
+	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
+	WORD $0x6ea01d06 // bit v6.16b, v8.16b, v0.16b
+	FSTPQ (F3, F9), 688(R6)
+	FSTPQ (F11, F10), 720(R6)
+	FSTPQ (F7, F12), 752(R6)
+	FSTPQ (F13, F5), 784(R6)
+	FMOVQ F6, 816(R6)
 	FLDPQ 256(R6), (F0, F1)
 	FLDPQ 288(R6), (F2, F3)
 	FLDPQ 320(R6), (F4, F5)

@@ -24,7 +24,7 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; int Down; int Loop; float Keep; } impulse_Tie;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Rank; int Up; int Down; int Loop; float Keep; } impulse_Tie;
 
 typedef struct { geom_Vec3 Axis; float Angle; geom_Vec3 Hold; float Drive; int Mode; float Time; } impulse_Swivel;
 
@@ -234,6 +234,29 @@ __kernel void WarmBody(const int n, RESTRICT(impulse_Motion, Motions), RESTRICT(
 	}
 }
 
+void impulse_State_CoastBody(impulse_State *s_1, int i_2) {
+	geom_Vec3 result_7;
+	geom_Vec3 result_9;
+	__global impulse_Motion *value_3 = (&(*s_1).Motions[i_2]);
+	float value_4 = ((1e+00f) / (*s_1).Rules.Share);
+	__global impulse_Motion *m_5 = value_3;
+	float subSteps_6 = value_4;
+	geom_Vec3 value_8 = (geom_Vec3_Scale((*m_5).Linear, ((((*s_1).Rules.Time * subSteps_6) * (subSteps_6 + (1e+00f))) / (2e+00f)), &result_7), result_7);
+	geom_Vec3 value_10 = (geom_Vec3_Scale((*m_5).Linear, subSteps_6, &result_9), result_9);
+	(*s_1).Shifts[i_2].Linear = value_8;
+	(*m_5).Linear = value_10;
+}
+
+__kernel void CoastBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts)) {
+	impulse_State s;
+	s.Rules = Rules;
+	s.Motions = Motions + Motions_offset;
+	s.Shifts = Shifts + Shifts_offset;
+	if ((int)get_global_id(0) < n) {
+		impulse_State_CoastBody(&s, get_global_id(0));
+	}
+}
+
 void geom_Vec3_array3_combine_global0(__global geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
 	geom_Vec3 result_3;
 	geom_Vec3 result_4;
@@ -338,33 +361,37 @@ float geom_Vec3_Len(geom_Vec3 v_1) {
 	return geom_sqrt(geom_Vec3_Dot(v_1, v_1));
 }
 
+void impulse_State_Stiffen(impulse_State *s_1, int link_2) {
+	geom_Vec3 result_16;
+	geom_Vec3 result_18;
+	__global impulse_Tie *t_3 = (&(*s_1).Links[link_2].Tie);
+	float pull_4 = ((((4e+00f) * geom_Vec3_Len((*t_3).Impulse)) * (*s_1).Rules.Share) * (*s_1).Rules.Time);
+	for (int i_5 = 0, end_6 = (2); i_5 < end_6; i_5++) {
+		float value_7 = (pull_4 * geom_Vec3_Len((*t_3).Anchors.at[i_5]));
+		__global impulse_Frame *value_8 = (&(*s_1).Frames[(*t_3).Bodies.at[i_5]]);
+		float least_9 = value_7;
+		__global impulse_Frame *f_10 = value_8;
+		for (int i_11 = 0, end_12 = (3); i_11 < end_12; i_11++) {
+			geom_Vec3 d_13 = (*f_10).Axes.at[i_11];
+			float excess_14 = (least_9 * geom_Vec3_Dot(d_13, d_13));
+			if (excess_14 > (1e+00f)) {
+				float scale_15 = impulse_inverseRoot(excess_14);
+				geom_Vec3 value_17 = (geom_Vec3_Scale(d_13, scale_15, &result_16), result_16);
+				geom_Vec3 value_19 = (geom_Vec3_AddScaled((*f_10).Spin, d_13, (((scale_15 - (1e+00f)) * geom_Vec3_Dot((*f_10).Spin, d_13)) / geom_Vec3_Dot(d_13, d_13)), &result_18), result_18);
+				(*f_10).Axes.at[i_11] = value_17;
+				(*f_10).Spin = value_19;
+			}
+		}
+	}
+}
+
 void impulse_State_StiffenChain(impulse_State *s_1, int chain_2) {
 	results_int_int result_3;
-	geom_Vec3 result_20;
-	geom_Vec3 result_22;
 	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
 	int i_5 = value_4.r0;
 	int end_6 = value_4.r1;
 	for (; i_5 < end_6; i_5++) {
-		__global impulse_Tie *t_7 = (&(*s_1).Links[i_5].Tie);
-		float pull_8 = ((((4e+00f) * geom_Vec3_Len((*t_7).Impulse)) * (*s_1).Rules.Share) * (*s_1).Rules.Time);
-		for (int i_9 = 0, end_10 = (2); i_9 < end_10; i_9++) {
-			float value_11 = (pull_8 * geom_Vec3_Len((*t_7).Anchors.at[i_9]));
-			__global impulse_Frame *value_12 = (&(*s_1).Frames[(*t_7).Bodies.at[i_9]]);
-			float least_13 = value_11;
-			__global impulse_Frame *f_14 = value_12;
-			for (int i_15 = 0, end_16 = (3); i_15 < end_16; i_15++) {
-				geom_Vec3 d_17 = (*f_14).Axes.at[i_15];
-				float excess_18 = (least_13 * geom_Vec3_Dot(d_17, d_17));
-				if (excess_18 > (1e+00f)) {
-					float scale_19 = impulse_inverseRoot(excess_18);
-					geom_Vec3 value_21 = (geom_Vec3_Scale(d_17, scale_19, &result_20), result_20);
-					geom_Vec3 value_23 = (geom_Vec3_AddScaled((*f_14).Spin, d_17, (((scale_19 - (1e+00f)) * geom_Vec3_Dot((*f_14).Spin, d_17)) / geom_Vec3_Dot(d_17, d_17)), &result_22), result_22);
-					(*f_14).Axes.at[i_15] = value_21;
-					(*f_14).Spin = value_23;
-				}
-			}
-		}
+		impulse_State_Stiffen(&(*s_1), i_5);
 	}
 }
 
@@ -558,7 +585,7 @@ void impulse_Block_Warm_global0(__global impulse_Block *k_1, __global impulse_Li
 	int value_13 = t_7.Kind;
 	float value_14 = t_7.Length;
 	float value_15 = t_7.Way;
-	float value_16 = t_7.Follows;
+	float value_16 = fmin(t_7.Rank, (1e+00f));
 	geom_Vec3 value_17 = ((geom_Vec3){0});
 	(*k_1).Pair = value_12;
 	(*k_1).Kind = value_13;
@@ -673,7 +700,7 @@ void impulse_correction_global0(__global geom_Vec3 *plan_1, geom_Vec3 fault_2, i
 
 typedef struct { float at[2]; } float_array2;
 
-void impulse_Block_aim_global0(__global impulse_Block *k_1, __global impulse_Body * bodies_2, __global impulse_Frame * frames_3, __global impulse_Motion * motions_4, __global impulse_Motion * shifts_5, impulse_Rules *rules_6, float_array2 *result) {
+void impulse_Block_Aim_global0(__global impulse_Block *k_1, __global impulse_Body * bodies_2, __global impulse_Frame * frames_3, __global impulse_Motion * motions_4, __global impulse_Motion * shifts_5, impulse_Rules *rules_6, float_array2 *result) {
 	geom_Vec3 result_11;
 	geom_Vec3 result_14;
 	geom_Vec3 result_16;
@@ -703,11 +730,15 @@ void impulse_Block_aim_global0(__global impulse_Block *k_1, __global impulse_Bod
 	return;
 }
 
-void geom_Vec3_array3_timesTransposed_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+void geom_Vec3_array3_symmetricProduct_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
 	geom_Vec3 result_3;
-	geom_Vec3 result_4;
-	geom_Vec3 result_5;
-	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 value_4 = (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3);
+	float value_5 = geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(2)]);
+	geom_Vec3 first_6 = value_4;
+	float cross_7 = value_5;
+	*result = ((geom_Vec3_array3){{first_6, (geom_V(first_6.Y, geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(1)]), cross_7, &result_8), result_8), (geom_V(first_6.Z, cross_7, geom_Vec3_Dot((*m_1).at[(2)], (*n_2).at[(2)]), &result_9), result_9)}});
 	return;
 }
 
@@ -722,6 +753,25 @@ float geom_Vec3_array3_trace(geom_Vec3_array3 *m_1) {
 	return (((*m_1).at[(0)].X + (*m_1).at[(1)].Y) + (*m_1).at[(2)].Z);
 }
 
+void impulse_Block_Diagonal_global0(__global impulse_Block *k_1, float_array2 inverseMass_2, geom_Vec3_array3 *result) {
+	geom_Vec3_array3 result_3;
+	geom_Vec3_array3 result_5;
+	geom_Vec3_array3 result_7;
+	geom_Vec3_array3 result_11;
+	geom_Vec3_array3 pivot_4 = (geom_Vec3_array3_symmetricProduct_global0_global1(&(*k_1).Angular.at[(0)], &(*(&(*k_1).Angular.at[(0)])), &result_3), result_3);
+	geom_Vec3_array3_add(&pivot_4, (geom_Vec3_array3_symmetricProduct_global0_global1(&(*k_1).Angular.at[(1)], &(*(&(*k_1).Angular.at[(1)])), &result_5), result_5), (1e+00f));
+	geom_Vec3_array3_add(&pivot_4, (*k_1).Along, (inverseMass_2.at[(0)] + inverseMass_2.at[(1)]));
+	float value_6 = geom_Vec3_array3_trace(&pivot_4);
+	geom_Vec3_array3 value_8 = (impulse_diagonal((1e+00f), &result_7), result_7);
+	float size_9 = value_6;
+	geom_Vec3_array3 free_10 = value_8;
+	geom_Vec3_array3_add(&free_10, (*k_1).Along, (-1e+00f));
+	geom_Vec3_array3_add(&pivot_4, free_10, size_9);
+	geom_Vec3_array3_add(&pivot_4, (impulse_diagonal((1e+00f), &result_11), result_11), ((1e-05f) * size_9));
+	*result = pivot_4;
+	return;
+}
+
 void geom_Vec3_array3_timesTransposed_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
 	geom_Vec3 result_3;
 	geom_Vec3 result_4;
@@ -730,11 +780,33 @@ void geom_Vec3_array3_timesTransposed_global0(__global geom_Vec3_array3 *m_1, ge
 	return;
 }
 
+void impulse_Block_Coupling_global0(__global impulse_Block *k_1, geom_Vec3_array3 *along_2, geom_Vec3_array3 *angular_3, float inverseMass_4, geom_Vec3_array3 *result) {
+	geom_Vec3_array3 result_6;
+	geom_Vec3_array3 result_7;
+	geom_Vec3_array3 coupling_5 = {0};
+	geom_Vec3_array3_add(&coupling_5, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Along, &(*along_2), &result_6), result_6), ((-inverseMass_4) * (*k_1).Follows));
+	geom_Vec3_array3_add(&coupling_5, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Angular.at[(0)], &(*angular_3), &result_7), result_7), (*k_1).Follows);
+	*result = coupling_5;
+	return;
+}
+
 void geom_Vec3_array3_timesTransposed(geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
 	geom_Vec3 result_3;
 	geom_Vec3 result_4;
 	geom_Vec3 result_5;
 	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
+}
+
+void geom_Vec3_array3_symmetricProduct_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 value_4 = (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3);
+	float value_5 = geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(2)]);
+	geom_Vec3 first_6 = value_4;
+	float cross_7 = value_5;
+	*result = ((geom_Vec3_array3){{first_6, (geom_V(first_6.Y, geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(1)]), cross_7, &result_8), result_8), (geom_V(first_6.Z, cross_7, geom_Vec3_Dot((*m_1).at[(2)], (*n_2).at[(2)]), &result_9), result_9)}});
 	return;
 }
 
@@ -764,40 +836,27 @@ void geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1, geom_Vec3_array3 *result) {
 	return;
 }
 
+void impulse_Block_Eliminate_global0(__global impulse_Block *k_1, geom_Vec3_array3 *previous_2, geom_Vec3_array3 pivot_3, geom_Vec3_array3 coupling_4) {
+	geom_Vec3_array3 result_5;
+	geom_Vec3_array3 result_6;
+	geom_Vec3_array3 result_7;
+	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_4, &(*previous_2), &result_5), result_5);
+	geom_Vec3_array3_add(&pivot_3, (geom_Vec3_array3_symmetricProduct_global0(&(*k_1).Lower, &(*(&coupling_4)), &result_6), result_6), (-1e+00f));
+	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_3, &result_7), result_7);
+}
+
 void impulse_Block_Factor_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, __global impulse_Motion * shifts_6, impulse_Rules *rules_7) {
 	float_array2 result_8;
 	geom_Vec3_array3 result_10;
-	geom_Vec3_array3 result_12;
-	geom_Vec3_array3 result_14;
-	geom_Vec3_array3 result_18;
-	geom_Vec3_array3 result_20;
-	geom_Vec3_array3 result_21;
-	geom_Vec3_array3 result_22;
-	geom_Vec3_array3 result_23;
-	geom_Vec3_array3 result_24;
-	float_array2 inverseMass_9 = (impulse_Block_aim_global0(&(*k_1), bodies_3, frames_4, motions_5, shifts_6, &(*rules_7), &result_8), result_8);
-	geom_Vec3_array3 pivot_11 = (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(0)], &(*(&(*k_1).Angular.at[(0)])), &result_10), result_10);
-	geom_Vec3_array3_add(&pivot_11, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(1)], &(*(&(*k_1).Angular.at[(1)])), &result_12), result_12), (1e+00f));
-	geom_Vec3_array3_add(&pivot_11, (*k_1).Along, (inverseMass_9.at[(0)] + inverseMass_9.at[(1)]));
-	float value_13 = geom_Vec3_array3_trace(&pivot_11);
-	geom_Vec3_array3 value_15 = (impulse_diagonal((1e+00f), &result_14), result_14);
-	float size_16 = value_13;
-	geom_Vec3_array3 free_17 = value_15;
-	geom_Vec3_array3_add(&free_17, (*k_1).Along, (-1e+00f));
-	geom_Vec3_array3_add(&pivot_11, free_17, size_16);
-	geom_Vec3_array3_add(&pivot_11, (impulse_diagonal((1e+00f), &result_18), result_18), ((1e-05f) * size_16));
-	geom_Vec3_array3 coupling_19 = {0};
-	geom_Vec3_array3_add(&coupling_19, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Along, &(*(&(*carry_2).Along)), &result_20), result_20), ((-inverseMass_9.at[(0)]) * (*k_1).Follows));
-	geom_Vec3_array3_add(&coupling_19, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Angular.at[(0)], &(*(&(*carry_2).Angular)), &result_21), result_21), (*k_1).Follows);
-	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_19, &(*(&(*carry_2).Inverse)), &result_22), result_22);
-	geom_Vec3_array3_add(&pivot_11, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Lower, &(*(&coupling_19)), &result_23), result_23), (-1e+00f));
-	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_11, &result_24), result_24);
-	geom_Vec3_array3 value_25 = (*k_1).Along;
-	geom_Vec3_array3 value_26 = (*k_1).Angular.at[(1)];
-	geom_Vec3_array3 value_27 = (*k_1).Inverse;
-	(*carry_2).Along = value_25;
-	(*carry_2).Angular = value_26;
-	(*carry_2).Inverse = value_27;
+	geom_Vec3_array3 result_11;
+	float_array2 inverseMass_9 = (impulse_Block_Aim_global0(&(*k_1), bodies_3, frames_4, motions_5, shifts_6, &(*rules_7), &result_8), result_8);
+	impulse_Block_Eliminate_global0(&(*k_1), &(*(&(*carry_2).Inverse)), (impulse_Block_Diagonal_global0(&(*k_1), inverseMass_9, &result_10), result_10), (impulse_Block_Coupling_global0(&(*k_1), &(*(&(*carry_2).Along)), &(*(&(*carry_2).Angular)), inverseMass_9.at[(0)], &result_11), result_11));
+	geom_Vec3_array3 value_12 = (*k_1).Along;
+	geom_Vec3_array3 value_13 = (*k_1).Angular.at[(1)];
+	geom_Vec3_array3 value_14 = (*k_1).Inverse;
+	(*carry_2).Along = value_12;
+	(*carry_2).Angular = value_13;
+	(*carry_2).Inverse = value_14;
 }
 
 void impulse_State_FactorChain(impulse_State *s_1, int chain_2) {
@@ -826,45 +885,63 @@ __kernel void FactorChain(const int n, const impulse_Rules Rules, const impulse_
 	}
 }
 
-void impulse_Block_Forward_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
+void impulse_Block_Residual_global0(__global impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {
+	geom_Vec3 result_8;
 	geom_Vec3 result_9;
 	geom_Vec3 result_10;
 	geom_Vec3 result_11;
 	geom_Vec3 result_12;
 	geom_Vec3 result_13;
-	geom_Vec3 result_14;
+	geom_Vec3 result_15;
 	geom_Vec3 result_16;
-	geom_Vec3 result_17;
-	geom_Vec3 result_18;
-	geom_Vec3 result_19;
+	impulse_Motion value_4 = motions_2[(*k_1).Pair.A];
+	impulse_Motion value_5 = motions_2[(*k_1).Pair.B];
+	impulse_Motion a_6 = value_4;
+	impulse_Motion b_7 = value_5;
+	geom_Vec3 speed_14 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub(b_7.Linear, a_6.Linear, &result_8), result_8), &result_9), result_9), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(0)], a_6.Angular, &result_10), result_10), &result_11), result_11), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(1)], b_7.Angular, &result_12), result_12), &result_13), result_13);
+	*result = (geom_Vec3_Sub((geom_Vec3_AddScaled((*k_1).Closing, (*k_1).Bias, (*round_3).Recovery, &result_15), result_15), speed_14, &result_16), result_16);
+	return;
+}
+
+void impulse_Block_Reduce_global0(__global impulse_Block *k_1, geom_Vec3 *value_2, geom_Vec3 residual_3) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	(*k_1).Change = (geom_Vec3_Sub(residual_3, (geom_Vec3_array3_times_global0(&(*k_1).Lower, (*value_2), &result_4), result_4), &result_5), result_5);
+	(*value_2) = (*k_1).Change;
+}
+
+void impulse_Block_Forward_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
+	geom_Vec3 result_5;
+	impulse_Block_Reduce_global0(&(*k_1), &(*(&(*carry_2).Value)), (impulse_Block_Residual_global0(&(*k_1), motions_3, &(*round_4), &result_5), result_5));
+}
+
+void impulse_Block_Substitute_global0(__global impulse_Block *k_1, geom_Vec3 *value_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_7;
+	geom_Vec3 change_6 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub((geom_Vec3_array3_times_global0(&(*k_1).Inverse, (*k_1).Change, &result_3), result_3), (*value_2), &result_4), result_4), &result_5), result_5);
+	(*value_2) = (geom_Vec3_array3_combine_global0(&(*k_1).Lower, change_6, &result_7), result_7);
+	*result = change_6;
+	return;
+}
+
+void impulse_Block_Apply_global0(__global impulse_Block *k_1, geom_Vec3 change_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
 	impulse_Motion value_5 = motions_3[(*k_1).Pair.A];
 	impulse_Motion value_6 = motions_3[(*k_1).Pair.B];
 	impulse_Motion a_7 = value_5;
 	impulse_Motion b_8 = value_6;
-	geom_Vec3 speed_15 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub(b_8.Linear, a_7.Linear, &result_9), result_9), &result_10), result_10), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(0)], a_7.Angular, &result_11), result_11), &result_12), result_12), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(1)], b_8.Angular, &result_13), result_13), &result_14), result_14);
-	(*k_1).Change = (geom_Vec3_Sub((geom_Vec3_Sub((geom_Vec3_AddScaled((*k_1).Closing, (*k_1).Bias, (*round_4).Recovery, &result_16), result_16), speed_15, &result_17), result_17), (geom_Vec3_array3_times_global0(&(*k_1).Lower, (*carry_2).Value, &result_18), result_18), &result_19), result_19);
-	(*carry_2).Value = (*k_1).Change;
+	impulse_Block_pull_global0(&(*k_1), &(*(&a_7)), &(*(&b_8)), change_2);
+	impulse_Pair_store_global0(&(*k_1).Pair, motions_3, &(*(&a_7)), &(*(&b_8)));
+	(*k_1).Impulse = (geom_Vec3_Add((*k_1).Impulse, change_2, &result_9), result_9);
+	(*k_1).Total = (geom_Vec3_AddScaled((*k_1).Total, (*k_1).Impulse, ((*round_4).Ends * (*k_1).Way), &result_10), result_10);
 }
 
 void impulse_Block_Back_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
-	geom_Vec3 result_9;
-	geom_Vec3 result_10;
-	geom_Vec3 result_11;
-	geom_Vec3 result_13;
-	geom_Vec3 result_15;
-	geom_Vec3 result_17;
-	impulse_Motion value_5 = motions_3[(*k_1).Pair.A];
-	impulse_Motion value_6 = motions_3[(*k_1).Pair.B];
-	impulse_Motion a_7 = value_5;
-	impulse_Motion b_8 = value_6;
-	geom_Vec3 change_12 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub((geom_Vec3_array3_times_global0(&(*k_1).Inverse, (*k_1).Change, &result_9), result_9), (*carry_2).Value, &result_10), result_10), &result_11), result_11);
-	impulse_Block_pull_global0(&(*k_1), &(*(&a_7)), &(*(&b_8)), change_12);
-	impulse_Pair_store_global0(&(*k_1).Pair, motions_3, &(*(&a_7)), &(*(&b_8)));
-	geom_Vec3 value_14 = (geom_Vec3_Add((*k_1).Impulse, change_12, &result_13), result_13);
-	geom_Vec3 value_16 = (geom_Vec3_array3_combine_global0(&(*k_1).Lower, change_12, &result_15), result_15);
-	(*k_1).Impulse = value_14;
-	(*carry_2).Value = value_16;
-	(*k_1).Total = (geom_Vec3_AddScaled((*k_1).Total, (*k_1).Impulse, ((*round_4).Ends * (*k_1).Way), &result_17), result_17);
+	geom_Vec3 result_5;
+	impulse_Block_Apply_global0(&(*k_1), (impulse_Block_Substitute_global0(&(*k_1), &(*(&(*carry_2).Value)), &result_5), result_5), motions_3, &(*round_4));
 }
 
 void impulse_State_SolveChain(impulse_State *s_1, int chain_2) {
@@ -1504,7 +1581,7 @@ void impulse_State_FactorTree(impulse_State *s_1, int index_2) {
 	int i_5 = t_4.first;
 	for (; i_5 < t_4.end; i_5++) {
 		__global impulse_Branch *w_6 = (&(*s_1).Branches[i_5]);
-		float_array2 inverseMass_8 = (impulse_Block_aim_global0(&(*w_6).Block, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, (*s_1).Shifts, &(*(&(*s_1).Rules)), &result_7), result_7);
+		float_array2 inverseMass_8 = (impulse_Block_Aim_global0(&(*w_6).Block, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, (*s_1).Shifts, &(*(&(*s_1).Rules)), &result_7), result_7);
 		(*w_6).InverseMass = (inverseMass_8.at[(0)] + inverseMass_8.at[(1)]);
 		impulse_Branch_setAnchors_global0(&(*w_6));
 		if ((*w_6).Block.Kind == (2)) {
@@ -1721,6 +1798,305 @@ __kernel void SolveTree(const int n, const impulse_Rules Rules, const impulse_Ro
 	}
 }
 
+void impulse_State_RewindBody(impulse_State *s_1, int i_2) {
+	geom_Vec3 value_3 = ((geom_Vec3){0});
+	geom_Vec3 value_4 = (*s_1).Rules.Fall;
+	(*s_1).Shifts[i_2].Linear = value_3;
+	(*s_1).Motions[i_2].Linear = value_4;
+}
+
+void impulse_Pair_frames(impulse_Pair *p_1, int id_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, results_impulse_Frame_impulse_Frame *result) {
+	impulse_Frame a_5 = {0};
+	impulse_Frame b_6 = {0};
+	impulse_Frame value_7 = frames_3[(*p_1).A];
+	impulse_Frame value_8 = frames_3[(*p_1).B];
+	a_5 = value_7;
+	b_6 = value_8;
+	if (id_2 > (*batch_4).Last) {
+		float value_9 = (0e+00f);
+		float value_10 = (0e+00f);
+		a_5.InverseMass = value_9;
+		b_6.InverseMass = value_10;
+	}
+	if (a_5.InverseMass == (0e+00f)) {
+		(*p_1).A = (*batch_4).Spare;
+	}
+	if (b_6.InverseMass == (0e+00f)) {
+		(*p_1).B = (*batch_4).Spare;
+	}
+	*result = (results_impulse_Frame_impulse_Frame){a_5, b_6};
+	return;
+}
+
+void impulse_Block_linearize(impulse_Block *k_1, impulse_end *a_2, impulse_end *b_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3_array3 result_10;
+	geom_Vec3 result_13;
+	geom_Vec3 result_17;
+	geom_Vec3_array3 result_18;
+	geom_Vec3 result_20;
+	geom_Vec3 result_24;
+	geom_Vec3 result_25;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	geom_Vec3 result_31;
+	geom_Vec3 result_32;
+	geom_Vec3 result_33;
+	geom_Vec3 result_34;
+	geom_Vec3 result_35;
+	geom_Vec3 result_36;
+	geom_Vec3 gap_9 = (geom_Vec3_Add((geom_Vec3_Sub((geom_Vec3_Add((*b_3).arm, (*b_3).travel, &result_4), result_4), (geom_Vec3_Add((*a_2).arm, (*a_2).travel, &result_5), result_5), &result_6), result_6), (geom_Vec3_Sub((*b_3).frame.Position, (*a_2).frame.Position, &result_7), result_7), &result_8), result_8);
+	geom_Vec3_array3 along_11 = (impulse_diagonal((1e+00f), &result_10), result_10);
+	if ((*k_1).Kind == (1)) {
+		float value_12 = geom_Vec3_Len(gap_9);
+		geom_Vec3 value_14 = (geom_V((0e+00f), (1e+00f), (0e+00f), &result_13), result_13);
+		float length_15 = value_12;
+		geom_Vec3 direction_16 = value_14;
+		if (length_15 > (1e-15f)) {
+			direction_16 = (geom_Vec3_Scale(gap_9, ((1e+00f) / length_15), &result_17), result_17);
+		}
+		geom_Vec3_array3 value_19 = (impulse_outer(direction_16, &result_18), result_18);
+		geom_Vec3 value_21 = (geom_Vec3_Scale(direction_16, (length_15 - (*k_1).Length), &result_20), result_20);
+		along_11 = value_19;
+		gap_9 = value_21;
+	}
+	if (((*a_2).frame.InverseMass + (*b_3).frame.InverseMass) == (0e+00f)) {
+		along_11 = ((geom_Vec3_array3){0});
+	}
+	for (int i_22 = 0, end_23 = (3); i_22 < end_23; i_22++) {
+		geom_Vec3 value_26 = (geom_Vec3_array3_times(&(*a_2).frame.Axes, (geom_Vec3_Cross(along_11.at[i_22], (*a_2).arm, &result_24), result_24), &result_25), result_25);
+		geom_Vec3 value_29 = (geom_Vec3_array3_times(&(*b_3).frame.Axes, (geom_Vec3_Cross((*b_3).arm, along_11.at[i_22], &result_27), result_27), &result_28), result_28);
+		(*k_1).Angular.at[(0)].at[i_22] = value_26;
+		(*k_1).Angular.at[(1)].at[i_22] = value_29;
+	}
+	geom_Vec3_array3 value_30 = along_11;
+	geom_Vec3 value_37 = (geom_Vec3_array3_times(&along_11, (geom_Vec3_Sub((geom_Vec3_Add((*a_2).frame.Velocity, (geom_Vec3_Cross((*a_2).frame.Spin, (*a_2).arm, &result_31), result_31), &result_32), result_32), (geom_Vec3_Add((*b_3).frame.Velocity, (geom_Vec3_Cross((*b_3).frame.Spin, (*b_3).arm, &result_33), result_33), &result_34), result_34), &result_35), result_35), &result_36), result_36);
+	(*k_1).Along = value_30;
+	(*k_1).Closing = value_37;
+	*result = gap_9;
+	return;
+}
+
+void impulse_Block_pull(impulse_Block *k_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 impulse_4) {
+	geom_Vec3 result_5;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
+	geom_Vec3 value_6 = (geom_Vec3_AddScaled((*a_2).Linear, impulse_4, (-(*a_2).InverseMass), &result_5), result_5);
+	geom_Vec3 value_9 = (geom_Vec3_Add((*a_2).Angular, (geom_Vec3_array3_combine(&(*k_1).Angular.at[(0)], impulse_4, &result_7), result_7), &result_8), result_8);
+	(*a_2).Linear = value_6;
+	(*a_2).Angular = value_9;
+	geom_Vec3 value_11 = (geom_Vec3_AddScaled((*b_3).Linear, impulse_4, (*b_3).InverseMass, &result_10), result_10);
+	geom_Vec3 value_14 = (geom_Vec3_Add((*b_3).Angular, (geom_Vec3_array3_combine(&(*k_1).Angular.at[(1)], impulse_4, &result_12), result_12), &result_13), result_13);
+	(*b_3).Linear = value_11;
+	(*b_3).Angular = value_14;
+}
+
+void impulse_Pair_store(impulse_Pair *p_1, __global impulse_Motion * motions_2, impulse_Motion *a_3, impulse_Motion *b_4) {
+	if ((*a_3).InverseMass > (0e+00f)) {
+		motions_2[(*p_1).A] = (*a_3);
+	}
+	if ((*b_4).InverseMass > (0e+00f)) {
+		motions_2[(*p_1).B] = (*b_4);
+	}
+}
+
+void impulse_Block_Warm(impulse_Block *k_1, __global impulse_Link * links_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, impulse_Batch *batch_6) {
+	results_impulse_Frame_impulse_Frame result_20;
+	geom_Vec3 result_22;
+	geom_Vec3 result_24;
+	geom_Vec3 result_26;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	impulse_Tie t_7 = links_2[min((*k_1).Link, (*batch_6).Last)].Tie;
+	impulse_Pair value_8 = ((impulse_Pair){.A = t_7.Bodies.at[(0)], .B = t_7.Bodies.at[(1)]});
+	geom_Vec3_array2 value_9 = t_7.Anchors;
+	(*k_1).Bodies = value_8;
+	(*k_1).Anchors = value_9;
+	if (t_7.Way < (0e+00f)) {
+		impulse_Pair value_10 = ((impulse_Pair){.A = t_7.Bodies.at[(1)], .B = t_7.Bodies.at[(0)]});
+		geom_Vec3_array2 value_11 = ((geom_Vec3_array2){{t_7.Anchors.at[(1)], t_7.Anchors.at[(0)]}});
+		(*k_1).Bodies = value_10;
+		(*k_1).Anchors = value_11;
+	}
+	impulse_Pair value_12 = (*k_1).Bodies;
+	int value_13 = t_7.Kind;
+	float value_14 = t_7.Length;
+	float value_15 = t_7.Way;
+	float value_16 = fmin(t_7.Rank, (1e+00f));
+	geom_Vec3 value_17 = ((geom_Vec3){0});
+	(*k_1).Pair = value_12;
+	(*k_1).Kind = value_13;
+	(*k_1).Length = value_14;
+	(*k_1).Way = value_15;
+	(*k_1).Follows = value_16;
+	(*k_1).Total = value_17;
+	(*k_1).Keep = t_7.Keep;
+	impulse_end a_18 = {0};
+	impulse_end b_19 = {0};
+	results_impulse_Frame_impulse_Frame value_21 = (impulse_Pair_frames(&(*k_1).Pair, (*k_1).Link, frames_4, &(*batch_6), &result_20), result_20);
+	a_18.frame = value_21.r0;
+	b_19.frame = value_21.r1;
+	geom_Vec3 value_23 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.A].Pose.Rotation, (*k_1).Anchors.at[(0)], &result_22), result_22);
+	geom_Vec3 value_25 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.B].Pose.Rotation, (*k_1).Anchors.at[(1)], &result_24), result_24);
+	a_18.arm = value_23;
+	b_19.arm = value_25;
+	(*k_1).Plan = (impulse_Block_linearize(&(*k_1), &(*(&a_18)), &(*(&b_19)), &result_26), result_26);
+	(*k_1).Impulse = (geom_Vec3_array3_times(&(*k_1).Along, (geom_Vec3_Scale(t_7.Impulse, ((*batch_6).Warm * t_7.Way), &result_27), result_27), &result_28), result_28);
+	impulse_Motion value_29 = motions_5[(*k_1).Pair.A];
+	impulse_Motion value_30 = motions_5[(*k_1).Pair.B];
+	impulse_Motion motionA_31 = value_29;
+	impulse_Motion motionB_32 = value_30;
+	impulse_Block_pull(&(*k_1), &(*(&motionA_31)), &(*(&motionB_32)), (*k_1).Impulse);
+	impulse_Pair_store(&(*k_1).Pair, motions_5, &(*(&motionA_31)), &(*(&motionB_32)));
+}
+
+void impulse_correction(geom_Vec3 *plan_1, geom_Vec3 fault_2, impulse_Rules *rules_3, geom_Vec3 *result) {
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 before_4 = (*plan_1);
+	(*plan_1) = (geom_Vec3_Scale(before_4, ((1e+00f) - ((*rules_3).Recovery * (*rules_3).Time)), &result_5), result_5);
+	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale(before_4, (-(*rules_3).Recovery), &result_6), result_6), (geom_Vec3_Sub(before_4, fault_2, &result_7), result_7), (((5e-01f) * (*rules_3).Trust) * (*rules_3).Rate), &result_8), result_8);
+	return;
+}
+
+void impulse_Block_Aim(impulse_Block *k_1, __global impulse_Body * bodies_2, __global impulse_Frame * frames_3, __global impulse_Motion * motions_4, __global impulse_Motion * shifts_5, impulse_Rules *rules_6, float_array2 *result) {
+	geom_Vec3 result_11;
+	geom_Vec3 result_14;
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_19;
+	geom_Vec3 result_21;
+	impulse_Motion value_7 = motions_4[(*k_1).Pair.A];
+	impulse_Motion value_8 = motions_4[(*k_1).Pair.B];
+	impulse_Motion motionA_9 = value_7;
+	impulse_Motion motionB_10 = value_8;
+	impulse_Block_pull(&(*k_1), &(*(&motionA_9)), &(*(&motionB_10)), (geom_Vec3_Neg((*k_1).Impulse, &result_11), result_11));
+	impulse_end a_12 = {0};
+	impulse_end b_13 = {0};
+	a_12.frame = frames_3[(*k_1).Bodies.A];
+	impulse_end_place(&a_12, bodies_2[(*k_1).Bodies.A].Pose.Rotation, shifts_5[(*k_1).Pair.A], (*k_1).Anchors.at[(0)], motionA_9.InverseMass, &(*rules_6));
+	b_13.frame = frames_3[(*k_1).Bodies.B];
+	impulse_end_place(&b_13, bodies_2[(*k_1).Bodies.B].Pose.Rotation, shifts_5[(*k_1).Pair.B], (*k_1).Anchors.at[(1)], motionB_10.InverseMass, &(*rules_6));
+	geom_Vec3 fault_15 = (impulse_Block_linearize(&(*k_1), &(*(&a_12)), &(*(&b_13)), &result_14), result_14);
+	geom_Vec3 value_18 = (geom_Vec3_array3_times(&(*k_1).Along, (geom_Vec3_Scale((*k_1).Impulse, (*k_1).Keep, &result_16), result_16), &result_17), result_17);
+	geom_Vec3 value_20 = (geom_Vec3_array3_times(&(*k_1).Along, (*k_1).Plan, &result_19), result_19);
+	(*k_1).Impulse = value_18;
+	(*k_1).Plan = value_20;
+	impulse_Block_pull(&(*k_1), &(*(&motionA_9)), &(*(&motionB_10)), (*k_1).Impulse);
+	impulse_Pair_store(&(*k_1).Pair, motions_4, &(*(&motionA_9)), &(*(&motionB_10)));
+	(*k_1).Bias = (impulse_correction(&(*(&(*k_1).Plan)), fault_15, &(*rules_6), &result_21), result_21);
+	*result = ((float_array2){{motionA_9.InverseMass, motionB_10.InverseMass}});
+	return;
+}
+
+void geom_Vec3_array3_symmetricProduct(geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 value_4 = (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3);
+	float value_5 = geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(2)]);
+	geom_Vec3 first_6 = value_4;
+	float cross_7 = value_5;
+	*result = ((geom_Vec3_array3){{first_6, (geom_V(first_6.Y, geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(1)]), cross_7, &result_8), result_8), (geom_V(first_6.Z, cross_7, geom_Vec3_Dot((*m_1).at[(2)], (*n_2).at[(2)]), &result_9), result_9)}});
+	return;
+}
+
+void impulse_Block_Diagonal(impulse_Block *k_1, float_array2 inverseMass_2, geom_Vec3_array3 *result) {
+	geom_Vec3_array3 result_3;
+	geom_Vec3_array3 result_5;
+	geom_Vec3_array3 result_7;
+	geom_Vec3_array3 result_11;
+	geom_Vec3_array3 pivot_4 = (geom_Vec3_array3_symmetricProduct(&(*k_1).Angular.at[(0)], &(*(&(*k_1).Angular.at[(0)])), &result_3), result_3);
+	geom_Vec3_array3_add(&pivot_4, (geom_Vec3_array3_symmetricProduct(&(*k_1).Angular.at[(1)], &(*(&(*k_1).Angular.at[(1)])), &result_5), result_5), (1e+00f));
+	geom_Vec3_array3_add(&pivot_4, (*k_1).Along, (inverseMass_2.at[(0)] + inverseMass_2.at[(1)]));
+	float value_6 = geom_Vec3_array3_trace(&pivot_4);
+	geom_Vec3_array3 value_8 = (impulse_diagonal((1e+00f), &result_7), result_7);
+	float size_9 = value_6;
+	geom_Vec3_array3 free_10 = value_8;
+	geom_Vec3_array3_add(&free_10, (*k_1).Along, (-1e+00f));
+	geom_Vec3_array3_add(&pivot_4, free_10, size_9);
+	geom_Vec3_array3_add(&pivot_4, (impulse_diagonal((1e+00f), &result_11), result_11), ((1e-05f) * size_9));
+	*result = pivot_4;
+	return;
+}
+
+void impulse_Block_Coupling(impulse_Block *k_1, geom_Vec3_array3 *along_2, geom_Vec3_array3 *angular_3, float inverseMass_4, geom_Vec3_array3 *result) {
+	geom_Vec3_array3 result_6;
+	geom_Vec3_array3 result_7;
+	geom_Vec3_array3 coupling_5 = {0};
+	geom_Vec3_array3_add(&coupling_5, (geom_Vec3_array3_timesTransposed(&(*k_1).Along, &(*along_2), &result_6), result_6), ((-inverseMass_4) * (*k_1).Follows));
+	geom_Vec3_array3_add(&coupling_5, (geom_Vec3_array3_timesTransposed(&(*k_1).Angular.at[(0)], &(*angular_3), &result_7), result_7), (*k_1).Follows);
+	*result = coupling_5;
+	return;
+}
+
+void impulse_Block_Eliminate(impulse_Block *k_1, geom_Vec3_array3 *previous_2, geom_Vec3_array3 pivot_3, geom_Vec3_array3 coupling_4) {
+	geom_Vec3_array3 result_5;
+	geom_Vec3_array3 result_6;
+	geom_Vec3_array3 result_7;
+	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_4, &(*previous_2), &result_5), result_5);
+	geom_Vec3_array3_add(&pivot_3, (geom_Vec3_array3_symmetricProduct(&(*k_1).Lower, &(*(&coupling_4)), &result_6), result_6), (-1e+00f));
+	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_3, &result_7), result_7);
+}
+
+void impulse_Block_Residual(impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	impulse_Motion value_4 = motions_2[(*k_1).Pair.A];
+	impulse_Motion value_5 = motions_2[(*k_1).Pair.B];
+	impulse_Motion a_6 = value_4;
+	impulse_Motion b_7 = value_5;
+	geom_Vec3 speed_14 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times(&(*k_1).Along, (geom_Vec3_Sub(b_7.Linear, a_6.Linear, &result_8), result_8), &result_9), result_9), (geom_Vec3_array3_times(&(*k_1).Angular.at[(0)], a_6.Angular, &result_10), result_10), &result_11), result_11), (geom_Vec3_array3_times(&(*k_1).Angular.at[(1)], b_7.Angular, &result_12), result_12), &result_13), result_13);
+	*result = (geom_Vec3_Sub((geom_Vec3_AddScaled((*k_1).Closing, (*k_1).Bias, (*round_3).Recovery, &result_15), result_15), speed_14, &result_16), result_16);
+	return;
+}
+
+void impulse_Block_Reduce(impulse_Block *k_1, geom_Vec3 *value_2, geom_Vec3 residual_3) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	(*k_1).Change = (geom_Vec3_Sub(residual_3, (geom_Vec3_array3_times(&(*k_1).Lower, (*value_2), &result_4), result_4), &result_5), result_5);
+	(*value_2) = (*k_1).Change;
+}
+
+void impulse_Block_Substitute(impulse_Block *k_1, geom_Vec3 *value_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_7;
+	geom_Vec3 change_6 = (geom_Vec3_array3_times(&(*k_1).Along, (geom_Vec3_Sub((geom_Vec3_array3_times(&(*k_1).Inverse, (*k_1).Change, &result_3), result_3), (*value_2), &result_4), result_4), &result_5), result_5);
+	(*value_2) = (geom_Vec3_array3_combine(&(*k_1).Lower, change_6, &result_7), result_7);
+	*result = change_6;
+	return;
+}
+
+void impulse_Block_Apply(impulse_Block *k_1, geom_Vec3 change_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
+	impulse_Motion value_5 = motions_3[(*k_1).Pair.A];
+	impulse_Motion value_6 = motions_3[(*k_1).Pair.B];
+	impulse_Motion a_7 = value_5;
+	impulse_Motion b_8 = value_6;
+	impulse_Block_pull(&(*k_1), &(*(&a_7)), &(*(&b_8)), change_2);
+	impulse_Pair_store(&(*k_1).Pair, motions_3, &(*(&a_7)), &(*(&b_8)));
+	(*k_1).Impulse = (geom_Vec3_Add((*k_1).Impulse, change_2, &result_9), result_9);
+	(*k_1).Total = (geom_Vec3_AddScaled((*k_1).Total, (*k_1).Impulse, ((*round_4).Ends * (*k_1).Way), &result_10), result_10);
+}
+
 typedef struct { geom_Vec3 AngularA; geom_Vec3 AngularB; float Mass; float Closing; float Impulse; } impulse_Row;
 
 typedef struct { impulse_Row Row; float Start; float Reach; float Rebound; float Least; float Recovery; } impulse_Stop;
@@ -1883,29 +2259,6 @@ void update_Point(__global int *at, uint i, impulse_Point old, impulse_Point r) 
 }
 
 typedef struct { int A; int B; geom_Vec3 Point; geom_Vec3 Normal; float Depth; float Friction; float Restitution; geom_Vec3 Impulse; } impulse_Contact;
-
-void impulse_Pair_frames(impulse_Pair *p_1, int id_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, results_impulse_Frame_impulse_Frame *result) {
-	impulse_Frame a_5 = {0};
-	impulse_Frame b_6 = {0};
-	impulse_Frame value_7 = frames_3[(*p_1).A];
-	impulse_Frame value_8 = frames_3[(*p_1).B];
-	a_5 = value_7;
-	b_6 = value_8;
-	if (id_2 > (*batch_4).Last) {
-		float value_9 = (0e+00f);
-		float value_10 = (0e+00f);
-		a_5.InverseMass = value_9;
-		b_6.InverseMass = value_10;
-	}
-	if (a_5.InverseMass == (0e+00f)) {
-		(*p_1).A = (*batch_4).Spare;
-	}
-	if (b_6.InverseMass == (0e+00f)) {
-		(*p_1).B = (*batch_4).Spare;
-	}
-	*result = (results_impulse_Frame_impulse_Frame){a_5, b_6};
-	return;
-}
 
 void impulse_Row_set(impulse_Row *r_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 force_4, geom_Vec3 torqueA_5, geom_Vec3 torqueB_6, float warm_7) {
 	geom_Vec3 result_8;
@@ -2073,15 +2426,6 @@ void impulse_Grip_apply(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *
 void impulse_Grip_warm(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 normal_4) {
 	geom_Vec3 result_5;
 	impulse_Grip_apply(&(*g_1), &(*a_2), &(*b_3), (impulse_Grip_impulse(&(*g_1), normal_4, &result_5), result_5), (*g_1).Rows.at[(0)].Impulse, (*g_1).Rows.at[(1)].Impulse);
-}
-
-void impulse_Pair_store(impulse_Pair *p_1, __global impulse_Motion * motions_2, impulse_Motion *a_3, impulse_Motion *b_4) {
-	if ((*a_3).InverseMass > (0e+00f)) {
-		motions_2[(*p_1).A] = (*a_3);
-	}
-	if ((*b_4).InverseMass > (0e+00f)) {
-		motions_2[(*p_1).B] = (*b_4);
-	}
 }
 
 void impulse_Point_Warm(impulse_Point *p_1, __global impulse_Motion * motions_2) {

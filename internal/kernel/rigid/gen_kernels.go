@@ -71,6 +71,23 @@ var WarmBody = &spmd.Kernel[impulse.State]{
 	},
 }
 
+// CoastBody runs the method of that name.
+var CoastBody = &spmd.Kernel[impulse.State]{
+	Name: "CoastBody",
+	Host: func(s *impulse.State, first, end int32) {
+		for i := first; i < end; i++ {
+			s.CoastBody(i)
+		}
+	},
+	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
+		return []opencl.Arg{
+			opencl.Value(s.Rules),
+			spmd.Arg(m, &s.Motions),
+			spmd.Arg(m, &s.Shifts),
+		}
+	},
+}
+
 // EndBody runs the method of that name.
 var EndBody = &spmd.Kernel[impulse.State]{
 	Name: "EndBody",

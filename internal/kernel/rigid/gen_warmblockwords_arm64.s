@@ -123,6 +123,8 @@ loop2:
 	WORD $0x6eae1ce0 // bit v0.16b, v7.16b, v14.16b
 	FMOVQ F0, 176(R5)
 	FLDPQ 16(R5), (F0, F1)
+	FMOVQ 48(R17), F2
+	WORD $0x4ea2f484 // fmin v4.4s, v4.4s, v2.4s
 	FSTPQ (F0, F1), 48(R5)
 	FMOVQ F6, 80(R5)
 	FSTPQ (F12, F13), 192(R5)
@@ -137,49 +139,41 @@ loop2:
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F4, F5)
-	FMOVQ 64(R7), F6
+	FLDPQ 0(R7), (F1, F4)
+	FLDPQ 32(R7), (F5, F6)
+	FMOVQ 64(R7), F7
 	PRFM 12608(R5), PLDL1KEEP
 	MOVW 52(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F7, F8)
-	FLDPQ 32(R7), (F11, F12)
-	FMOVQ 64(R7), F14
+	FLDPQ 0(R7), (F8, F11)
+	FLDPQ 32(R7), (F12, F14)
+	FMOVQ 64(R7), F15
 	PRFM 12672(R5), PLDL1KEEP
 	MOVW 56(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F15, F16)
-	FLDPQ 32(R7), (F17, F19)
-	FMOVQ 64(R7), F20
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F19, F20)
+	FMOVQ 64(R7), F21
 	PRFM 12736(R5), PLDL1KEEP
 	MOVW 60(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F21, F22)
-	FLDPQ 32(R7), (F23, F24)
-	FMOVQ 64(R7), F25
-	WORD $0x4e87383a // zip1 v26.4s, v1.4s, v7.4s
-	WORD $0x4e877821 // zip2 v1.4s, v1.4s, v7.4s
-	WORD $0x4e9539e7 // zip1 v7.4s, v15.4s, v21.4s
-	WORD $0x4e9579ef // zip2 v15.4s, v15.4s, v21.4s
-	WORD $0x4ec73b55 // zip1 v21.2d, v26.2d, v7.2d
-	WORD $0x4ec77b47 // zip2 v7.2d, v26.2d, v7.2d
-	WORD $0x4ecf383a // zip1 v26.2d, v1.2d, v15.2d
-	WORD $0x4ecf7821 // zip2 v1.2d, v1.2d, v15.2d
-	WORD $0x4e88384f // zip1 v15.4s, v2.4s, v8.4s
-	WORD $0x4e887842 // zip2 v2.4s, v2.4s, v8.4s
+	FLDPQ 0(R7), (F22, F23)
+	FLDPQ 32(R7), (F24, F25)
+	FMOVQ 64(R7), F26
+	WORD $0x4e88383b // zip1 v27.4s, v1.4s, v8.4s
+	WORD $0x4e887821 // zip2 v1.4s, v1.4s, v8.4s
 	WORD $0x4e963a08 // zip1 v8.4s, v16.4s, v22.4s
 	WORD $0x4e967a10 // zip2 v16.4s, v16.4s, v22.4s
-	WORD $0x4ec839f6 // zip1 v22.2d, v15.2d, v8.2d
-	WORD $0x4ec879e8 // zip2 v8.2d, v15.2d, v8.2d
-	WORD $0x4ed0384f // zip1 v15.2d, v2.2d, v16.2d
-	WORD $0x4ed07842 // zip2 v2.2d, v2.2d, v16.2d
+	WORD $0x4ec83b76 // zip1 v22.2d, v27.2d, v8.2d
+	WORD $0x4ec87b68 // zip2 v8.2d, v27.2d, v8.2d
+	WORD $0x4ed0383b // zip1 v27.2d, v1.2d, v16.2d
+	WORD $0x4ed07821 // zip2 v1.2d, v1.2d, v16.2d
 	WORD $0x4e8b3890 // zip1 v16.4s, v4.4s, v11.4s
 	WORD $0x4e8b7884 // zip2 v4.4s, v4.4s, v11.4s
 	WORD $0x4e973a2b // zip1 v11.4s, v17.4s, v23.4s
@@ -202,113 +196,123 @@ loop2:
 	WORD $0x4e997a94 // zip2 v20.4s, v20.4s, v25.4s
 	WORD $0x4ece3a79 // zip1 v25.2d, v19.2d, v14.2d
 	WORD $0x4ece7a6e // zip2 v14.2d, v19.2d, v14.2d
-	WORD $0x4ed438c6 // zip1 v6.2d, v6.2d, v20.2d
+	WORD $0x4ed438d3 // zip1 v19.2d, v6.2d, v20.2d
+	WORD $0x4ed478c6 // zip2 v6.2d, v6.2d, v20.2d
+	WORD $0x4e8f38f4 // zip1 v20.4s, v7.4s, v15.4s
+	WORD $0x4e8f78e7 // zip2 v7.4s, v7.4s, v15.4s
+	WORD $0x4e9a3aaf // zip1 v15.4s, v21.4s, v26.4s
+	WORD $0x4e9a7ab5 // zip2 v21.4s, v21.4s, v26.4s
+	WORD $0x4ecf3a9a // zip1 v26.2d, v20.2d, v15.2d
+	WORD $0x4ecf7a8f // zip2 v15.2d, v20.2d, v15.2d
+	WORD $0x4ed538e7 // zip1 v7.2d, v7.2d, v21.2d
 	PRFM 12800(R5), PLDL1KEEP
 	MOVW 64(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F19, F20)
-	FLDPQ 32(R7), (F27, F28)
-	FMOVQ 64(R7), F29
+	FLDPQ 0(R7), (F20, F21)
+	FLDPQ 32(R7), (F28, F29)
+	FMOVQ 64(R7), F30
 	PRFM 12864(R5), PLDL1KEEP
 	MOVW 68(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FLDPQ 0(R7), (F30, F31)
+	FMOVQ 0(R7), F31
 	FMOVQ F9, 16(RSP)
-	FMOVQ 32(R7), F9
+	FMOVQ 16(R7), F9
 	FMOVQ F18, 32(RSP)
-	FMOVQ 48(R7), F18
+	FMOVQ 32(R7), F18
 	FMOVQ F3, 48(RSP)
-	FMOVQ 64(R7), F3
+	FMOVQ 48(R7), F3
+	FMOVQ F13, 64(RSP)
+	FMOVQ 64(R7), F13
 	PRFM 12928(R5), PLDL1KEEP
 	MOVW 72(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FMOVQ F13, 64(RSP)
-	FMOVQ 0(R7), F13
-	FMOVQ F15, 80(RSP)
-	FMOVQ 16(R7), F15
-	FMOVQ F8, 96(RSP)
-	FMOVQ 32(R7), F8
-	FMOVQ F22, 112(RSP)
-	FMOVQ 48(R7), F22
-	FMOVQ F2, 128(RSP)
-	FMOVQ 64(R7), F2
+	FMOVQ F16, 80(RSP)
+	FMOVQ 0(R7), F16
+	FMOVQ F11, 96(RSP)
+	FMOVQ 16(R7), F11
+	FMOVQ F23, 112(RSP)
+	FMOVQ 32(R7), F23
+	FMOVQ F4, 128(RSP)
+	FMOVQ 48(R7), F4
+	FMOVQ F12, 144(RSP)
+	FMOVQ 64(R7), F12
 	PRFM 12992(R5), PLDL1KEEP
 	MOVW 76(R5), R7
 	MOVD $20, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R2, R7
-	FMOVQ F11, 144(RSP)
-	FMOVQ 0(R7), F11
-	FMOVQ F23, 160(RSP)
-	FMOVQ 16(R7), F23
-	FMOVQ F6, 176(RSP)
-	FMOVQ 32(R7), F6
-	FMOVQ F14, 192(RSP)
-	FMOVQ 48(R7), F14
-	FMOVQ F25, 208(RSP)
-	FMOVQ 64(R7), F25
-	FMOVQ F5, 224(RSP)
-	WORD $0x4e9e3a65 // zip1 v5.4s, v19.4s, v30.4s
-	WORD $0x4e9e7a73 // zip2 v19.4s, v19.4s, v30.4s
-	WORD $0x4e8b39be // zip1 v30.4s, v13.4s, v11.4s
-	WORD $0x4e8b79ab // zip2 v11.4s, v13.4s, v11.4s
-	WORD $0x4ede38ad // zip1 v13.2d, v5.2d, v30.2d
-	WORD $0x4ede78a5 // zip2 v5.2d, v5.2d, v30.2d
-	WORD $0x4ecb3a7e // zip1 v30.2d, v19.2d, v11.2d
-	WORD $0x4ecb7a6b // zip2 v11.2d, v19.2d, v11.2d
+	FMOVQ F24, 160(RSP)
+	FMOVQ 0(R7), F24
+	FMOVQ F7, 176(RSP)
+	FMOVQ 16(R7), F7
+	FMOVQ F15, 192(RSP)
+	FMOVQ 32(R7), F15
+	FMOVQ F26, 208(RSP)
+	FMOVQ 48(R7), F26
+	FMOVQ F6, 224(RSP)
+	FMOVQ 64(R7), F6
+	FMOVQ F19, 240(RSP)
 	WORD $0x4e9f3a93 // zip1 v19.4s, v20.4s, v31.4s
 	WORD $0x4e9f7a94 // zip2 v20.4s, v20.4s, v31.4s
-	WORD $0x4e9739ff // zip1 v31.4s, v15.4s, v23.4s
-	WORD $0x4e9779ef // zip2 v15.4s, v15.4s, v23.4s
-	WORD $0x4edf3a77 // zip1 v23.2d, v19.2d, v31.2d
+	WORD $0x4e983a1f // zip1 v31.4s, v16.4s, v24.4s
+	WORD $0x4e987a10 // zip2 v16.4s, v16.4s, v24.4s
+	WORD $0x4edf3a78 // zip1 v24.2d, v19.2d, v31.2d
 	WORD $0x4edf7a73 // zip2 v19.2d, v19.2d, v31.2d
-	WORD $0x4ecf3a9f // zip1 v31.2d, v20.2d, v15.2d
-	WORD $0x4ecf7a8f // zip2 v15.2d, v20.2d, v15.2d
-	WORD $0x4e893b74 // zip1 v20.4s, v27.4s, v9.4s
-	WORD $0x4e897b69 // zip2 v9.4s, v27.4s, v9.4s
-	WORD $0x4e86391b // zip1 v27.4s, v8.4s, v6.4s
-	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
-	WORD $0x4edb3a88 // zip1 v8.2d, v20.2d, v27.2d
-	WORD $0x4edb7a94 // zip2 v20.2d, v20.2d, v27.2d
-	WORD $0x4ec6393b // zip1 v27.2d, v9.2d, v6.2d
-	WORD $0x4ec67926 // zip2 v6.2d, v9.2d, v6.2d
+	WORD $0x4ed03a9f // zip1 v31.2d, v20.2d, v16.2d
+	WORD $0x4ed07a90 // zip2 v16.2d, v20.2d, v16.2d
+	WORD $0x4e893ab4 // zip1 v20.4s, v21.4s, v9.4s
+	WORD $0x4e897aa9 // zip2 v9.4s, v21.4s, v9.4s
+	WORD $0x4e873975 // zip1 v21.4s, v11.4s, v7.4s
+	WORD $0x4e877967 // zip2 v7.4s, v11.4s, v7.4s
+	WORD $0x4ed53a8b // zip1 v11.2d, v20.2d, v21.2d
+	WORD $0x4ed57a94 // zip2 v20.2d, v20.2d, v21.2d
+	WORD $0x4ec73935 // zip1 v21.2d, v9.2d, v7.2d
+	WORD $0x4ec77927 // zip2 v7.2d, v9.2d, v7.2d
 	WORD $0x4e923b89 // zip1 v9.4s, v28.4s, v18.4s
 	WORD $0x4e927b92 // zip2 v18.4s, v28.4s, v18.4s
-	WORD $0x4e8e3adc // zip1 v28.4s, v22.4s, v14.4s
-	WORD $0x4e8e7ace // zip2 v14.4s, v22.4s, v14.4s
-	WORD $0x4edc3936 // zip1 v22.2d, v9.2d, v28.2d
+	WORD $0x4e8f3afc // zip1 v28.4s, v23.4s, v15.4s
+	WORD $0x4e8f7aef // zip2 v15.4s, v23.4s, v15.4s
+	WORD $0x4edc3937 // zip1 v23.2d, v9.2d, v28.2d
 	WORD $0x4edc7929 // zip2 v9.2d, v9.2d, v28.2d
-	WORD $0x4ece3a5c // zip1 v28.2d, v18.2d, v14.2d
-	WORD $0x4ece7a4e // zip2 v14.2d, v18.2d, v14.2d
+	WORD $0x4ecf3a5c // zip1 v28.2d, v18.2d, v15.2d
+	WORD $0x4ecf7a4f // zip2 v15.2d, v18.2d, v15.2d
 	WORD $0x4e833bb2 // zip1 v18.4s, v29.4s, v3.4s
 	WORD $0x4e837ba3 // zip2 v3.4s, v29.4s, v3.4s
-	WORD $0x4e99385d // zip1 v29.4s, v2.4s, v25.4s
-	WORD $0x4e997842 // zip2 v2.4s, v2.4s, v25.4s
-	WORD $0x4edd3a59 // zip1 v25.2d, v18.2d, v29.2d
+	WORD $0x4e9a389d // zip1 v29.4s, v4.4s, v26.4s
+	WORD $0x4e9a7884 // zip2 v4.4s, v4.4s, v26.4s
+	WORD $0x4edd3a5a // zip1 v26.2d, v18.2d, v29.2d
 	WORD $0x4edd7a52 // zip2 v18.2d, v18.2d, v29.2d
-	WORD $0x4ec23862 // zip1 v2.2d, v3.2d, v2.2d
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea33400 // cmgt v0.4s, v0.4s, v3.4s
+	WORD $0x4ec4387d // zip1 v29.2d, v3.2d, v4.2d
+	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
+	WORD $0x4e8d3bc4 // zip1 v4.4s, v30.4s, v13.4s
+	WORD $0x4e8d7bcd // zip2 v13.4s, v30.4s, v13.4s
+	WORD $0x4e86399e // zip1 v30.4s, v12.4s, v6.4s
+	WORD $0x4e867986 // zip2 v6.4s, v12.4s, v6.4s
+	WORD $0x4ede388c // zip1 v12.2d, v4.2d, v30.2d
+	WORD $0x4ede7884 // zip2 v4.2d, v4.2d, v30.2d
+	WORD $0x4ec639a6 // zip1 v6.2d, v13.2d, v6.2d
+	VLD1R (R4), [V13.S4]
+	WORD $0x4ead3400 // cmgt v0.4s, v0.4s, v13.4s
 	WORD $0x6ea01d41 // bit v1.16b, v10.16b, v0.16b
-	WORD $0x6ea01d4b // bit v11.16b, v10.16b, v0.16b
+	WORD $0x6ea01d50 // bit v16.16b, v10.16b, v0.16b
 	WORD $0x4e2ae420 // fcmeq v0.4s, v1.4s, v10.4s
 	ADD $+4, R4, R7
-	VLD1R (R7), [V3.S4]
-	FMOVQ 48(R5), F29
-	WORD $0x6ea01c7d // bit v29.16b, v3.16b, v0.16b
-	FMOVQ F29, 48(R5)
-	WORD $0x4e2ae560 // fcmeq v0.4s, v11.4s, v10.4s
+	VLD1R (R7), [V13.S4]
+	FMOVQ 48(R5), F30
+	WORD $0x6ea01dbe // bit v30.16b, v13.16b, v0.16b
+	FMOVQ F30, 48(R5)
+	WORD $0x4e2ae600 // fcmeq v0.4s, v16.4s, v10.4s
 	ADD $+4, R4, R7
-	VLD1R (R7), [V3.S4]
-	FMOVQ 64(R5), F29
-	WORD $0x6ea01c7d // bit v29.16b, v3.16b, v0.16b
-	FMOVQ F29, 64(R5)
+	VLD1R (R7), [V13.S4]
+	FMOVQ 64(R5), F30
+	WORD $0x6ea01dbe // bit v30.16b, v13.16b, v0.16b
+	FMOVQ F30, 64(R5)
 	PRFM 13056(R5), PLDL1KEEP
 	MOVW 16(R5), R7
 	MOVD $17, R8
@@ -320,388 +324,386 @@ loop2:
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F3
+	FMOVQ 12(R7), F13
 	PRFM 13184(R5), PLDL1KEEP
 	MOVW 24(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F29
+	FMOVQ 12(R7), F30
 	PRFM 13248(R5), PLDL1KEEP
 	MOVW 28(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ F31, 240(RSP)
-	FMOVQ 12(R7), F31
-	FMOVQ F19, 256(RSP)
-	WORD $0x4e833813 // zip1 v19.4s, v0.4s, v3.4s
-	WORD $0x4e837800 // zip2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e9f3ba3 // zip1 v3.4s, v29.4s, v31.4s
-	WORD $0x4e9f7bbd // zip2 v29.4s, v29.4s, v31.4s
-	WORD $0x4ec33a7f // zip1 v31.2d, v19.2d, v3.2d
-	WORD $0x4ec37a63 // zip2 v3.2d, v19.2d, v3.2d
-	WORD $0x4edd3813 // zip1 v19.2d, v0.2d, v29.2d
-	WORD $0x4edd7800 // zip2 v0.2d, v0.2d, v29.2d
-	FMOVQ 96(R5), F29
-	FMOVQ F23, 272(RSP)
-	FMOVQ 112(R5), F23
-	FMOVQ F15, 288(RSP)
-	FMOVQ 128(R5), F15
-	FMOVQ F20, 304(RSP)
-	WORD $0x6e2fdc74 // fmul v20.4s, v3.4s, v15.4s
-	WORD $0x4eb7ce74 // fmls v20.4s, v19.4s, v23.4s
-	FMOVQ F8, 320(RSP)
-	WORD $0x6e3dde68 // fmul v8.4s, v19.4s, v29.4s
-	WORD $0x4eafcfe8 // fmls v8.4s, v31.4s, v15.4s
-	FMOVQ F2, 336(RSP)
-	WORD $0x6e37dfe2 // fmul v2.4s, v31.4s, v23.4s
-	WORD $0x4ebdcc62 // fmls v2.4s, v3.4s, v29.4s
-	FMOVQ F18, 352(RSP)
-	WORD $0x6e3fdff2 // fmul v18.4s, v31.4s, v31.4s
-	WORD $0x4e23cc72 // fmla v18.4s, v3.4s, v3.4s
-	WORD $0x4e33ce72 // fmla v18.4s, v19.4s, v19.4s
-	WORD $0x4e20cc12 // fmla v18.4s, v0.4s, v0.4s
-	FMOVQ F25, 368(RSP)
-	FMOVQ 48(R17), F25
-	WORD $0x6e32ff32 // fdiv v18.4s, v25.4s, v18.4s
-	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
-	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x4e20ce9d // fmla v29.4s, v20.4s, v0.4s
-	WORD $0x4e20cd17 // fmla v23.4s, v8.4s, v0.4s
-	WORD $0x4e20cc4f // fmla v15.4s, v2.4s, v0.4s
-	WORD $0x6e22dc60 // fmul v0.4s, v3.4s, v2.4s
-	WORD $0x4ea8ce60 // fmls v0.4s, v19.4s, v8.4s
-	WORD $0x6e34de72 // fmul v18.4s, v19.4s, v20.4s
-	WORD $0x4ea2cff2 // fmls v18.4s, v31.4s, v2.4s
-	WORD $0x6e28dfe2 // fmul v2.4s, v31.4s, v8.4s
-	WORD $0x4eb4cc62 // fmls v2.4s, v3.4s, v20.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4e32d6e3 // fadd v3.4s, v23.4s, v18.4s
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	FMOVQ F21, 256(RSP)
+	FMOVQ 12(R7), F21
+	FMOVQ F20, 272(RSP)
+	WORD $0x4e8d3814 // zip1 v20.4s, v0.4s, v13.4s
+	WORD $0x4e8d7800 // zip2 v0.4s, v0.4s, v13.4s
+	WORD $0x4e953bcd // zip1 v13.4s, v30.4s, v21.4s
+	WORD $0x4e957bd5 // zip2 v21.4s, v30.4s, v21.4s
+	WORD $0x4ecd3a9e // zip1 v30.2d, v20.2d, v13.2d
+	WORD $0x4ecd7a8d // zip2 v13.2d, v20.2d, v13.2d
+	WORD $0x4ed53814 // zip1 v20.2d, v0.2d, v21.2d
+	WORD $0x4ed57800 // zip2 v0.2d, v0.2d, v21.2d
+	FMOVQ 96(R5), F21
+	FMOVQ F11, 288(RSP)
+	FMOVQ 112(R5), F11
+	FMOVQ F7, 304(RSP)
+	FMOVQ 128(R5), F7
+	FMOVQ F9, 320(RSP)
+	WORD $0x6e27dda9 // fmul v9.4s, v13.4s, v7.4s
+	WORD $0x4eabce89 // fmls v9.4s, v20.4s, v11.4s
+	FMOVQ F23, 336(RSP)
+	WORD $0x6e35de97 // fmul v23.4s, v20.4s, v21.4s
+	WORD $0x4ea7cfd7 // fmls v23.4s, v30.4s, v7.4s
+	FMOVQ F6, 352(RSP)
+	WORD $0x6e2bdfc6 // fmul v6.4s, v30.4s, v11.4s
+	WORD $0x4eb5cda6 // fmls v6.4s, v13.4s, v21.4s
+	FMOVQ F4, 368(RSP)
+	WORD $0x6e3edfc4 // fmul v4.4s, v30.4s, v30.4s
+	WORD $0x4e2dcda4 // fmla v4.4s, v13.4s, v13.4s
+	WORD $0x4e34ce84 // fmla v4.4s, v20.4s, v20.4s
+	WORD $0x4e20cc04 // fmla v4.4s, v0.4s, v0.4s
+	FMOVQ F12, 384(RSP)
+	FMOVQ 64(R17), F12
+	WORD $0x6e24fd84 // fdiv v4.4s, v12.4s, v4.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e24def7 // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD $0x4e20cd35 // fmla v21.4s, v9.4s, v0.4s
+	WORD $0x4e20ceeb // fmla v11.4s, v23.4s, v0.4s
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x6e24dda0 // fmul v0.4s, v13.4s, v4.4s
+	WORD $0x4eb7ce80 // fmls v0.4s, v20.4s, v23.4s
+	WORD $0x6e29de86 // fmul v6.4s, v20.4s, v9.4s
+	WORD $0x4ea4cfc6 // fmls v6.4s, v30.4s, v4.4s
+	WORD $0x6e37dfc4 // fmul v4.4s, v30.4s, v23.4s
+	WORD $0x4ea9cda4 // fmls v4.4s, v13.4s, v9.4s
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
+	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
 	PRFM 13312(R5), PLDL1KEEP
 	MOVW 32(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F8
+	FMOVQ 12(R7), F7
 	PRFM 13376(R5), PLDL1KEEP
 	MOVW 36(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F15
+	FMOVQ 12(R7), F9
 	PRFM 13440(R5), PLDL1KEEP
 	MOVW 40(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F18
+	FMOVQ 12(R7), F11
 	MOVW 44(R5), R7
 	MOVD $17, R8
 	MUL R8, R7, R7
 	ADD R7<<2, R1, R7
-	FMOVQ 12(R7), F19
-	WORD $0x4e8f3914 // zip1 v20.4s, v8.4s, v15.4s
-	WORD $0x4e8f7908 // zip2 v8.4s, v8.4s, v15.4s
-	WORD $0x4e933a4f // zip1 v15.4s, v18.4s, v19.4s
-	WORD $0x4e937a52 // zip2 v18.4s, v18.4s, v19.4s
-	WORD $0x4ecf3a93 // zip1 v19.2d, v20.2d, v15.2d
-	WORD $0x4ecf7a8f // zip2 v15.2d, v20.2d, v15.2d
-	WORD $0x4ed23914 // zip1 v20.2d, v8.2d, v18.2d
-	WORD $0x4ed27908 // zip2 v8.2d, v8.2d, v18.2d
-	FLDPQ 144(R5), (F18, F23)
-	FMOVQ 176(R5), F29
-	WORD $0x6e3dddff // fmul v31.4s, v15.4s, v29.4s
-	WORD $0x4eb7ce9f // fmls v31.4s, v20.4s, v23.4s
-	FMOVQ F14, 384(RSP)
-	WORD $0x6e32de8e // fmul v14.4s, v20.4s, v18.4s
-	WORD $0x4ebdce6e // fmls v14.4s, v19.4s, v29.4s
-	FMOVQ F28, 400(RSP)
-	WORD $0x6e37de7c // fmul v28.4s, v19.4s, v23.4s
-	WORD $0x4eb2cdfc // fmls v28.4s, v15.4s, v18.4s
-	FMOVQ F9, 416(RSP)
-	WORD $0x6e33de69 // fmul v9.4s, v19.4s, v19.4s
-	WORD $0x4e2fcde9 // fmla v9.4s, v15.4s, v15.4s
-	WORD $0x4e34ce89 // fmla v9.4s, v20.4s, v20.4s
-	WORD $0x4e28cd09 // fmla v9.4s, v8.4s, v8.4s
-	WORD $0x6e29ff29 // fdiv v9.4s, v25.4s, v9.4s
-	WORD $0x6e29dff9 // fmul v25.4s, v31.4s, v9.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	WORD $0x6e29df89 // fmul v9.4s, v28.4s, v9.4s
-	WORD $0x4e28cf32 // fmla v18.4s, v25.4s, v8.4s
-	WORD $0x4e28cdd7 // fmla v23.4s, v14.4s, v8.4s
-	WORD $0x4e28cd3d // fmla v29.4s, v9.4s, v8.4s
-	WORD $0x6e29dde8 // fmul v8.4s, v15.4s, v9.4s
-	WORD $0x4eaece88 // fmls v8.4s, v20.4s, v14.4s
-	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x4ea9ce74 // fmls v20.4s, v19.4s, v9.4s
-	WORD $0x6e2ede69 // fmul v9.4s, v19.4s, v14.4s
-	WORD $0x4eb9cde9 // fmls v9.4s, v15.4s, v25.4s
-	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
-	WORD $0x4e34d6ee // fadd v14.4s, v23.4s, v20.4s
-	WORD $0x4e29d7a9 // fadd v9.4s, v29.4s, v9.4s
-	WORD $0x4e2ad50f // fadd v15.4s, v8.4s, v10.4s
-	WORD $0x4e2ad5d2 // fadd v18.4s, v14.4s, v10.4s
-	WORD $0x4e2ad533 // fadd v19.4s, v9.4s, v10.4s
-	WORD $0x4e2ad414 // fadd v20.4s, v0.4s, v10.4s
-	WORD $0x4e2ad477 // fadd v23.4s, v3.4s, v10.4s
-	WORD $0x4e2ad459 // fadd v25.4s, v2.4s, v10.4s
-	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
-	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
-	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4ebad7c7 // fsub v7.4s, v30.4s, v26.4s
-	WORD $0x4e2dd5ed // fadd v13.4s, v15.4s, v13.4s
-	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
-	WORD $0x4e27d667 // fadd v7.4s, v19.4s, v7.4s
-	FMOVQ 80(R5), F15
-	FMOVQ 32(R17), F18
-	WORD $0x6eb28def // cmeq v15.4s, v15.4s, v18.4s
+	FMOVQ 12(R7), F13
+	WORD $0x4e8938f4 // zip1 v20.4s, v7.4s, v9.4s
+	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
+	WORD $0x4e8d3969 // zip1 v9.4s, v11.4s, v13.4s
+	WORD $0x4e8d796b // zip2 v11.4s, v11.4s, v13.4s
+	WORD $0x4ec93a8d // zip1 v13.2d, v20.2d, v9.2d
+	WORD $0x4ec97a89 // zip2 v9.2d, v20.2d, v9.2d
+	WORD $0x4ecb38f4 // zip1 v20.2d, v7.2d, v11.2d
+	WORD $0x4ecb78e7 // zip2 v7.2d, v7.2d, v11.2d
+	FLDPQ 144(R5), (F11, F21)
+	FMOVQ 176(R5), F23
+	WORD $0x6e37dd3e // fmul v30.4s, v9.4s, v23.4s
+	WORD $0x4eb5ce9e // fmls v30.4s, v20.4s, v21.4s
+	FMOVQ F3, 400(RSP)
+	WORD $0x6e2bde83 // fmul v3.4s, v20.4s, v11.4s
+	WORD $0x4eb7cda3 // fmls v3.4s, v13.4s, v23.4s
+	FMOVQ F29, 416(RSP)
+	WORD $0x6e35ddbd // fmul v29.4s, v13.4s, v21.4s
+	WORD $0x4eabcd3d // fmls v29.4s, v9.4s, v11.4s
+	FMOVQ F18, 432(RSP)
 	WORD $0x6e2dddb2 // fmul v18.4s, v13.4s, v13.4s
-	WORD $0x4e25ccb2 // fmla v18.4s, v5.4s, v5.4s
+	WORD $0x4e29cd32 // fmla v18.4s, v9.4s, v9.4s
+	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
 	WORD $0x4e27ccf2 // fmla v18.4s, v7.4s, v7.4s
+	WORD $0x6e32fd8c // fdiv v12.4s, v12.4s, v18.4s
+	WORD $0x6e2cdfd2 // fmul v18.4s, v30.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdfac // fmul v12.4s, v29.4s, v12.4s
+	WORD $0x4e27ce4b // fmla v11.4s, v18.4s, v7.4s
+	WORD $0x4e27cc75 // fmla v21.4s, v3.4s, v7.4s
+	WORD $0x4e27cd97 // fmla v23.4s, v12.4s, v7.4s
+	WORD $0x6e2cdd27 // fmul v7.4s, v9.4s, v12.4s
+	WORD $0x4ea3ce87 // fmls v7.4s, v20.4s, v3.4s
+	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
+	WORD $0x4eaccdb4 // fmls v20.4s, v13.4s, v12.4s
+	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
+	WORD $0x4eb2cd23 // fmls v3.4s, v9.4s, v18.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e34d6a9 // fadd v9.4s, v21.4s, v20.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4e2ad4eb // fadd v11.4s, v7.4s, v10.4s
+	WORD $0x4e2ad52c // fadd v12.4s, v9.4s, v10.4s
+	WORD $0x4e2ad46d // fadd v13.4s, v3.4s, v10.4s
+	WORD $0x4e2ad412 // fadd v18.4s, v0.4s, v10.4s
+	WORD $0x4e2ad4d4 // fadd v20.4s, v6.4s, v10.4s
+	WORD $0x4e2ad495 // fadd v21.4s, v4.4s, v10.4s
+	WORD $0x4eb2d56b // fsub v11.4s, v11.4s, v18.4s
+	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
+	WORD $0x4eb6d712 // fsub v18.4s, v24.4s, v22.4s
+	WORD $0x4ea8d668 // fsub v8.4s, v19.4s, v8.4s
+	WORD $0x4ebbd7f3 // fsub v19.4s, v31.4s, v27.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e28d588 // fadd v8.4s, v12.4s, v8.4s
+	WORD $0x4e33d5ac // fadd v12.4s, v13.4s, v19.4s
+	FMOVQ 80(R5), F13
+	FMOVQ 32(R17), F18
+	WORD $0x6eb28dad // cmeq v13.4s, v13.4s, v18.4s
+	WORD $0x6e2bdd72 // fmul v18.4s, v11.4s, v11.4s
+	WORD $0x4e28cd12 // fmla v18.4s, v8.4s, v8.4s
+	WORD $0x4e2ccd92 // fmla v18.4s, v12.4s, v12.4s
 	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
 	FMOVQ 80(R17), F19
 	WORD $0x6eb3e653 // fcmgt v19.4s, v18.4s, v19.4s
-	WORD $0x4e2f1e73 // and v19.16b, v19.16b, v15.16b
-	FMOVQ 64(R17), F20
-	WORD $0x6e32fe95 // fdiv v21.4s, v20.4s, v18.4s
-	WORD $0x6e35ddb7 // fmul v23.4s, v13.4s, v21.4s
-	WORD $0x6e35dcb9 // fmul v25.4s, v5.4s, v21.4s
-	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
-	WORD $0x6ef31d57 // bif v23.16b, v10.16b, v19.16b
-	WORD $0x6ef31e99 // bif v25.16b, v20.16b, v19.16b
+	WORD $0x4e2d1e73 // and v19.16b, v19.16b, v13.16b
+	WORD $0x6e32fc54 // fdiv v20.4s, v2.4s, v18.4s
+	WORD $0x6e34dd75 // fmul v21.4s, v11.4s, v20.4s
+	WORD $0x6e34dd16 // fmul v22.4s, v8.4s, v20.4s
+	WORD $0x6e34dd94 // fmul v20.4s, v12.4s, v20.4s
 	WORD $0x6ef31d55 // bif v21.16b, v10.16b, v19.16b
-	WORD $0x6e37def3 // fmul v19.4s, v23.4s, v23.4s
-	WORD $0x6e37df3a // fmul v26.4s, v25.4s, v23.4s
-	WORD $0x6e37debc // fmul v28.4s, v21.4s, v23.4s
-	WORD $0x6e39defd // fmul v29.4s, v23.4s, v25.4s
-	WORD $0x6e39df3e // fmul v30.4s, v25.4s, v25.4s
-	WORD $0x6e39debf // fmul v31.4s, v21.4s, v25.4s
-	FMOVQ F22, 432(RSP)
-	WORD $0x6e35def6 // fmul v22.4s, v23.4s, v21.4s
-	FMOVQ F6, 448(RSP)
-	WORD $0x6e35df26 // fmul v6.4s, v25.4s, v21.4s
-	FMOVQ F27, 464(RSP)
-	WORD $0x6e35debb // fmul v27.4s, v21.4s, v21.4s
-	FMOVQ F8, 480(RSP)
-	FMOVQ 192(R5), F8
-	WORD $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
-	WORD $0x6e28def2 // fmul v18.4s, v23.4s, v8.4s
-	WORD $0x6e28df37 // fmul v23.4s, v25.4s, v8.4s
-	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
-	WORD $0x6eef1e93 // bif v19.16b, v20.16b, v15.16b
-	WORD $0x6eef1d5a // bif v26.16b, v10.16b, v15.16b
-	WORD $0x6eef1d5c // bif v28.16b, v10.16b, v15.16b
-	WORD $0x6eef1d5d // bif v29.16b, v10.16b, v15.16b
-	WORD $0x6eef1e9e // bif v30.16b, v20.16b, v15.16b
-	WORD $0x6eef1d5f // bif v31.16b, v10.16b, v15.16b
-	WORD $0x6eef1d56 // bif v22.16b, v10.16b, v15.16b
-	WORD $0x6eef1d46 // bif v6.16b, v10.16b, v15.16b
-	WORD $0x6eef1e9b // bif v27.16b, v20.16b, v15.16b
-	WORD $0x6eaf1e4d // bit v13.16b, v18.16b, v15.16b
-	WORD $0x6eaf1ee5 // bit v5.16b, v23.16b, v15.16b
-	WORD $0x6eaf1d07 // bit v7.16b, v8.16b, v15.16b
-	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
+	WORD $0x6ef31c56 // bif v22.16b, v2.16b, v19.16b
+	WORD $0x6ef31d54 // bif v20.16b, v10.16b, v19.16b
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	WORD $0x6e35ded7 // fmul v23.4s, v22.4s, v21.4s
+	WORD $0x6e35de98 // fmul v24.4s, v20.4s, v21.4s
+	WORD $0x6e36debb // fmul v27.4s, v21.4s, v22.4s
+	WORD $0x6e36dedd // fmul v29.4s, v22.4s, v22.4s
+	WORD $0x6e36de9e // fmul v30.4s, v20.4s, v22.4s
+	WORD $0x6e34debf // fmul v31.4s, v21.4s, v20.4s
+	FMOVQ F26, 448(RSP)
+	WORD $0x6e34deda // fmul v26.4s, v22.4s, v20.4s
+	FMOVQ F15, 464(RSP)
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	FMOVQ F28, 480(RSP)
+	FMOVQ 192(R5), F28
+	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
+	WORD $0x6eed1c53 // bif v19.16b, v2.16b, v13.16b
+	WORD $0x6eed1d57 // bif v23.16b, v10.16b, v13.16b
+	WORD $0x6eed1d58 // bif v24.16b, v10.16b, v13.16b
+	WORD $0x6eed1d5b // bif v27.16b, v10.16b, v13.16b
+	WORD $0x6eed1c5d // bif v29.16b, v2.16b, v13.16b
+	WORD $0x6eed1d5e // bif v30.16b, v10.16b, v13.16b
+	WORD $0x6eed1d5f // bif v31.16b, v10.16b, v13.16b
+	WORD $0x6eed1d5a // bif v26.16b, v10.16b, v13.16b
+	WORD $0x6eed1c4f // bif v15.16b, v2.16b, v13.16b
+	WORD $0x6ead1eab // bit v11.16b, v21.16b, v13.16b
+	WORD $0x6ead1ec8 // bit v8.16b, v22.16b, v13.16b
+	WORD $0x6ead1e4c // bit v12.16b, v18.16b, v13.16b
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e2ae421 // fcmeq v1.4s, v1.4s, v10.4s
 	WORD $0x6ea11d53 // bit v19.16b, v10.16b, v1.16b
-	WORD $0x6ea11d5a // bit v26.16b, v10.16b, v1.16b
-	WORD $0x6ea11d5c // bit v28.16b, v10.16b, v1.16b
+	WORD $0x6ea11d57 // bit v23.16b, v10.16b, v1.16b
+	WORD $0x6ea11d58 // bit v24.16b, v10.16b, v1.16b
+	WORD $0x6ea11d5b // bit v27.16b, v10.16b, v1.16b
 	WORD $0x6ea11d5d // bit v29.16b, v10.16b, v1.16b
 	WORD $0x6ea11d5e // bit v30.16b, v10.16b, v1.16b
 	WORD $0x6ea11d5f // bit v31.16b, v10.16b, v1.16b
-	WORD $0x6ea11d56 // bit v22.16b, v10.16b, v1.16b
-	WORD $0x6ea11d46 // bit v6.16b, v10.16b, v1.16b
-	WORD $0x6ea11d5b // bit v27.16b, v10.16b, v1.16b
-	WORD $0x6e22df41 // fmul v1.4s, v26.4s, v2.4s
-	WORD $0x4ea3cf81 // fmls v1.4s, v28.4s, v3.4s
-	WORD $0x6e20df88 // fmul v8.4s, v28.4s, v0.4s
-	WORD $0x4ea2ce68 // fmls v8.4s, v19.4s, v2.4s
-	WORD $0x6e23de6a // fmul v10.4s, v19.4s, v3.4s
-	WORD $0x4ea0cf4a // fmls v10.4s, v26.4s, v0.4s
-	WORD $0x6e21de0b // fmul v11.4s, v16.4s, v1.4s
-	WORD $0x4e28cc8b // fmla v11.4s, v4.4s, v8.4s
-	WORD $0x4e2acf0b // fmla v11.4s, v24.4s, v10.4s
-	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
-	WORD $0x4e28ce2f // fmla v15.4s, v17.4s, v8.4s
-	FMOVQ 224(RSP), F18
-	WORD $0x4e2ace4f // fmla v15.4s, v18.4s, v10.4s
-	FMOVQ 208(RSP), F20
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	FMOVQ 192(RSP), F21
-	WORD $0x4e28cea1 // fmla v1.4s, v21.4s, v8.4s
-	FMOVQ 176(RSP), F8
-	WORD $0x4e2acd01 // fmla v1.4s, v8.4s, v10.4s
-	WORD $0x6e3cddca // fmul v10.4s, v14.4s, v28.4s
-	WORD $0x4ebacd2a // fmls v10.4s, v9.4s, v26.4s
-	WORD $0x6e33dd37 // fmul v23.4s, v9.4s, v19.4s
-	FMOVQ 480(RSP), F25
-	WORD $0x4ebccf37 // fmls v23.4s, v25.4s, v28.4s
-	FMOVQ F7, 496(RSP)
-	WORD $0x6e3adf27 // fmul v7.4s, v25.4s, v26.4s
-	WORD $0x4eb3cdc7 // fmls v7.4s, v14.4s, v19.4s
-	FMOVQ F5, 512(RSP)
-	FMOVQ 464(RSP), F5
-	FMOVQ F13, 528(RSP)
-	WORD $0x6e2adcad // fmul v13.4s, v5.4s, v10.4s
-	FMOVQ F28, 544(RSP)
-	FMOVQ 448(RSP), F28
-	WORD $0x4e37cf8d // fmla v13.4s, v28.4s, v23.4s
-	FMOVQ F26, 560(RSP)
-	FMOVQ 432(RSP), F26
-	WORD $0x4e27cf4d // fmla v13.4s, v26.4s, v7.4s
+	WORD $0x6ea11d5a // bit v26.16b, v10.16b, v1.16b
+	WORD $0x6ea11d4f // bit v15.16b, v10.16b, v1.16b
+	WORD $0x6e24dee1 // fmul v1.4s, v23.4s, v4.4s
+	WORD $0x4ea6cf01 // fmls v1.4s, v24.4s, v6.4s
+	WORD $0x6e20df02 // fmul v2.4s, v24.4s, v0.4s
+	WORD $0x4ea4ce62 // fmls v2.4s, v19.4s, v4.4s
+	WORD $0x6e26de6a // fmul v10.4s, v19.4s, v6.4s
+	WORD $0x4ea0ceea // fmls v10.4s, v23.4s, v0.4s
+	WORD $0x6e21de2d // fmul v13.4s, v17.4s, v1.4s
+	WORD $0x4e22ccad // fmla v13.4s, v5.4s, v2.4s
+	WORD $0x4e2acf2d // fmla v13.4s, v25.4s, v10.4s
+	WORD $0x6e21ddd0 // fmul v16.4s, v14.4s, v1.4s
+	FMOVQ 240(RSP), F18
+	WORD $0x4e22ce50 // fmla v16.4s, v18.4s, v2.4s
+	FMOVQ 224(RSP), F20
+	WORD $0x4e2ace90 // fmla v16.4s, v20.4s, v10.4s
+	FMOVQ 208(RSP), F21
+	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
+	FMOVQ 192(RSP), F22
+	WORD $0x4e22cec1 // fmla v1.4s, v22.4s, v2.4s
+	FMOVQ 176(RSP), F2
+	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
+	WORD $0x6e38dd2a // fmul v10.4s, v9.4s, v24.4s
+	WORD $0x4eb7cc6a // fmls v10.4s, v3.4s, v23.4s
+	WORD $0x6e33dc7c // fmul v28.4s, v3.4s, v19.4s
+	WORD $0x4eb8ccfc // fmls v28.4s, v7.4s, v24.4s
+	FMOVQ F12, 496(RSP)
+	WORD $0x6e37dcec // fmul v12.4s, v7.4s, v23.4s
+	WORD $0x4eb3cd2c // fmls v12.4s, v9.4s, v19.4s
+	FMOVQ F8, 512(RSP)
+	FMOVQ 480(RSP), F8
+	FMOVQ F11, 528(RSP)
+	WORD $0x6e2add0b // fmul v11.4s, v8.4s, v10.4s
+	FMOVQ F24, 544(RSP)
+	FMOVQ 464(RSP), F24
+	WORD $0x4e3ccf0b // fmla v11.4s, v24.4s, v28.4s
+	FMOVQ F23, 560(RSP)
+	FMOVQ 448(RSP), F23
+	WORD $0x4e2cceeb // fmla v11.4s, v23.4s, v12.4s
 	FMOVQ F19, 576(RSP)
-	FMOVQ 416(RSP), F19
-	FMOVQ F22, 592(RSP)
-	WORD $0x6e2ade76 // fmul v22.4s, v19.4s, v10.4s
-	FMOVQ F27, 608(RSP)
-	FMOVQ 400(RSP), F27
-	WORD $0x4e37cf76 // fmla v22.4s, v27.4s, v23.4s
-	FMOVQ F6, 624(RSP)
-	FMOVQ 384(RSP), F6
-	WORD $0x4e27ccd6 // fmla v22.4s, v6.4s, v7.4s
-	FMOVQ 368(RSP), F6
-	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
-	FMOVQ 352(RSP), F6
-	WORD $0x4e37ccca // fmla v10.4s, v6.4s, v23.4s
-	FMOVQ 336(RSP), F23
-	WORD $0x4e27ceea // fmla v10.4s, v23.4s, v7.4s
-	FSTPQ (F11, F15), 400(R5)
+	FMOVQ 432(RSP), F19
+	FMOVQ F31, 592(RSP)
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	FMOVQ F15, 608(RSP)
+	FMOVQ 416(RSP), F15
+	WORD $0x4e3ccdff // fmla v31.4s, v15.4s, v28.4s
+	FMOVQ F26, 624(RSP)
+	FMOVQ 400(RSP), F26
+	WORD $0x4e2ccf5f // fmla v31.4s, v26.4s, v12.4s
+	FMOVQ 384(RSP), F26
+	WORD $0x6e2adf4a // fmul v10.4s, v26.4s, v10.4s
+	FMOVQ 368(RSP), F26
+	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
+	FMOVQ 352(RSP), F28
+	WORD $0x4e2ccf8a // fmla v10.4s, v28.4s, v12.4s
+	FSTPQ (F13, F16), 400(R5)
 	FMOVQ F1, 432(R5)
-	FSTPQ (F13, F22), 544(R5)
+	FSTPQ (F11, F31), 544(R5)
 	FMOVQ F10, 576(R5)
-	WORD $0x6e22dfc1 // fmul v1.4s, v30.4s, v2.4s
-	WORD $0x4ea3cfe1 // fmls v1.4s, v31.4s, v3.4s
-	WORD $0x6e20dfe7 // fmul v7.4s, v31.4s, v0.4s
-	WORD $0x4ea2cfa7 // fmls v7.4s, v29.4s, v2.4s
-	WORD $0x6e23dfaa // fmul v10.4s, v29.4s, v3.4s
-	WORD $0x4ea0cfca // fmls v10.4s, v30.4s, v0.4s
-	WORD $0x6e21de0b // fmul v11.4s, v16.4s, v1.4s
-	WORD $0x4e27cc8b // fmla v11.4s, v4.4s, v7.4s
-	WORD $0x4e2acf0b // fmla v11.4s, v24.4s, v10.4s
-	WORD $0x6e21dd8d // fmul v13.4s, v12.4s, v1.4s
-	WORD $0x4e27ce2d // fmla v13.4s, v17.4s, v7.4s
+	WORD $0x6e24dfa1 // fmul v1.4s, v29.4s, v4.4s
+	WORD $0x4ea6cfc1 // fmls v1.4s, v30.4s, v6.4s
+	WORD $0x6e20dfca // fmul v10.4s, v30.4s, v0.4s
+	WORD $0x4ea4cf6a // fmls v10.4s, v27.4s, v4.4s
+	WORD $0x6e26df6b // fmul v11.4s, v27.4s, v6.4s
+	WORD $0x4ea0cfab // fmls v11.4s, v29.4s, v0.4s
+	WORD $0x6e21de2c // fmul v12.4s, v17.4s, v1.4s
+	WORD $0x4e2accac // fmla v12.4s, v5.4s, v10.4s
+	WORD $0x4e2bcf2c // fmla v12.4s, v25.4s, v11.4s
+	WORD $0x6e21ddcd // fmul v13.4s, v14.4s, v1.4s
 	WORD $0x4e2ace4d // fmla v13.4s, v18.4s, v10.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x4e27cea1 // fmla v1.4s, v21.4s, v7.4s
-	WORD $0x4e2acd01 // fmla v1.4s, v8.4s, v10.4s
-	WORD $0x6e3fddc7 // fmul v7.4s, v14.4s, v31.4s
-	WORD $0x4ebecd27 // fmls v7.4s, v9.4s, v30.4s
-	WORD $0x6e3ddd2a // fmul v10.4s, v9.4s, v29.4s
-	WORD $0x4ebfcf2a // fmls v10.4s, v25.4s, v31.4s
-	WORD $0x6e3edf2f // fmul v15.4s, v25.4s, v30.4s
-	WORD $0x4ebdcdcf // fmls v15.4s, v14.4s, v29.4s
-	WORD $0x6e27dcb6 // fmul v22.4s, v5.4s, v7.4s
-	WORD $0x4e2acf96 // fmla v22.4s, v28.4s, v10.4s
-	WORD $0x4e2fcf56 // fmla v22.4s, v26.4s, v15.4s
-	FMOVQ F31, 640(RSP)
-	WORD $0x6e27de7f // fmul v31.4s, v19.4s, v7.4s
-	WORD $0x4e2acf7f // fmla v31.4s, v27.4s, v10.4s
-	FMOVQ F30, 656(RSP)
-	FMOVQ 384(RSP), F30
-	WORD $0x4e2fcfdf // fmla v31.4s, v30.4s, v15.4s
-	FMOVQ F29, 672(RSP)
-	FMOVQ 368(RSP), F29
-	WORD $0x6e27dfa7 // fmul v7.4s, v29.4s, v7.4s
-	WORD $0x4e2accc7 // fmla v7.4s, v6.4s, v10.4s
-	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
-	FSTPQ (F11, F13), 448(R5)
+	WORD $0x4e2bce8d // fmla v13.4s, v20.4s, v11.4s
+	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
+	WORD $0x4e2acec1 // fmla v1.4s, v22.4s, v10.4s
+	WORD $0x4e2bcc41 // fmla v1.4s, v2.4s, v11.4s
+	WORD $0x6e3edd2a // fmul v10.4s, v9.4s, v30.4s
+	WORD $0x4ebdcc6a // fmls v10.4s, v3.4s, v29.4s
+	WORD $0x6e3bdc6b // fmul v11.4s, v3.4s, v27.4s
+	WORD $0x4ebecceb // fmls v11.4s, v7.4s, v30.4s
+	WORD $0x6e3ddcf0 // fmul v16.4s, v7.4s, v29.4s
+	WORD $0x4ebbcd30 // fmls v16.4s, v9.4s, v27.4s
+	WORD $0x6e2add1f // fmul v31.4s, v8.4s, v10.4s
+	WORD $0x4e2bcf1f // fmla v31.4s, v24.4s, v11.4s
+	WORD $0x4e30ceff // fmla v31.4s, v23.4s, v16.4s
+	FMOVQ F30, 640(RSP)
+	WORD $0x6e2ade7e // fmul v30.4s, v19.4s, v10.4s
+	WORD $0x4e2bcdfe // fmla v30.4s, v15.4s, v11.4s
+	FMOVQ F29, 656(RSP)
+	FMOVQ 400(RSP), F29
+	WORD $0x4e30cfbe // fmla v30.4s, v29.4s, v16.4s
+	FMOVQ F27, 672(RSP)
+	FMOVQ 384(RSP), F27
+	WORD $0x6e2adf6a // fmul v10.4s, v27.4s, v10.4s
+	WORD $0x4e2bcf4a // fmla v10.4s, v26.4s, v11.4s
+	WORD $0x4e30cf8a // fmla v10.4s, v28.4s, v16.4s
+	FSTPQ (F12, F13), 448(R5)
 	FMOVQ F1, 480(R5)
-	FSTPQ (F22, F31), 592(R5)
-	FMOVQ F7, 624(R5)
+	FSTPQ (F31, F30), 592(R5)
+	FMOVQ F10, 624(R5)
 	FMOVQ 624(RSP), F1
-	WORD $0x6e22dc27 // fmul v7.4s, v1.4s, v2.4s
-	FMOVQ 608(RSP), F10
-	WORD $0x4ea3cd47 // fmls v7.4s, v10.4s, v3.4s
-	WORD $0x6e20dd4b // fmul v11.4s, v10.4s, v0.4s
+	WORD $0x6e24dc2a // fmul v10.4s, v1.4s, v4.4s
+	FMOVQ 608(RSP), F11
+	WORD $0x4ea6cd6a // fmls v10.4s, v11.4s, v6.4s
+	WORD $0x6e20dd6c // fmul v12.4s, v11.4s, v0.4s
 	FMOVQ 592(RSP), F13
-	WORD $0x4ea2cdab // fmls v11.4s, v13.4s, v2.4s
-	WORD $0x6e23ddaf // fmul v15.4s, v13.4s, v3.4s
-	WORD $0x4ea0cc2f // fmls v15.4s, v1.4s, v0.4s
-	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	WORD $0x4e2bcc90 // fmla v16.4s, v4.4s, v11.4s
-	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
-	WORD $0x6e27dd84 // fmul v4.4s, v12.4s, v7.4s
-	WORD $0x4e2bce24 // fmla v4.4s, v17.4s, v11.4s
-	WORD $0x4e2fce44 // fmla v4.4s, v18.4s, v15.4s
-	WORD $0x6e27de87 // fmul v7.4s, v20.4s, v7.4s
-	WORD $0x4e2bcea7 // fmla v7.4s, v21.4s, v11.4s
-	WORD $0x4e2fcd07 // fmla v7.4s, v8.4s, v15.4s
-	WORD $0x6e2addc8 // fmul v8.4s, v14.4s, v10.4s
-	WORD $0x4ea1cd28 // fmls v8.4s, v9.4s, v1.4s
-	WORD $0x6e2ddd2b // fmul v11.4s, v9.4s, v13.4s
-	WORD $0x4eaacf2b // fmls v11.4s, v25.4s, v10.4s
-	WORD $0x6e21df2c // fmul v12.4s, v25.4s, v1.4s
-	WORD $0x4eadcdcc // fmls v12.4s, v14.4s, v13.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x4e2bcf85 // fmla v5.4s, v28.4s, v11.4s
-	WORD $0x4e2ccf45 // fmla v5.4s, v26.4s, v12.4s
-	WORD $0x6e28de6f // fmul v15.4s, v19.4s, v8.4s
-	WORD $0x4e2bcf6f // fmla v15.4s, v27.4s, v11.4s
-	WORD $0x4e2ccfcf // fmla v15.4s, v30.4s, v12.4s
-	WORD $0x6e28dfa8 // fmul v8.4s, v29.4s, v8.4s
-	WORD $0x4e2bccc8 // fmla v8.4s, v6.4s, v11.4s
-	WORD $0x4e2ccee8 // fmla v8.4s, v23.4s, v12.4s
-	FSTPQ (F16, F4), 496(R5)
-	FMOVQ F7, 528(R5)
-	FSTPQ (F5, F15), 640(R5)
-	FMOVQ F8, 672(R5)
-	FMOVQ 160(RSP), F4
-	WORD $0x6e22dc85 // fmul v5.4s, v4.4s, v2.4s
-	FMOVQ 144(RSP), F6
-	WORD $0x4ea3ccc5 // fmls v5.4s, v6.4s, v3.4s
-	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	FMOVQ 128(RSP), F7
-	WORD $0x4ea2cce6 // fmls v6.4s, v7.4s, v2.4s
-	WORD $0x6e23dce2 // fmul v2.4s, v7.4s, v3.4s
-	WORD $0x4ea0cc82 // fmls v2.4s, v4.4s, v0.4s
+	WORD $0x4ea4cdac // fmls v12.4s, v13.4s, v4.4s
+	WORD $0x6e26ddb0 // fmul v16.4s, v13.4s, v6.4s
+	WORD $0x4ea0cc30 // fmls v16.4s, v1.4s, v0.4s
+	WORD $0x6e2ade31 // fmul v17.4s, v17.4s, v10.4s
+	WORD $0x4e2cccb1 // fmla v17.4s, v5.4s, v12.4s
+	WORD $0x4e30cf31 // fmla v17.4s, v25.4s, v16.4s
+	WORD $0x6e2addc5 // fmul v5.4s, v14.4s, v10.4s
+	WORD $0x4e2cce45 // fmla v5.4s, v18.4s, v12.4s
+	WORD $0x4e30ce85 // fmla v5.4s, v20.4s, v16.4s
+	WORD $0x6e2adeaa // fmul v10.4s, v21.4s, v10.4s
+	WORD $0x4e2cceca // fmla v10.4s, v22.4s, v12.4s
+	WORD $0x4e30cc4a // fmla v10.4s, v2.4s, v16.4s
+	WORD $0x6e2bdd22 // fmul v2.4s, v9.4s, v11.4s
+	WORD $0x4ea1cc62 // fmls v2.4s, v3.4s, v1.4s
+	WORD $0x6e2ddc6c // fmul v12.4s, v3.4s, v13.4s
+	WORD $0x4eabccec // fmls v12.4s, v7.4s, v11.4s
+	WORD $0x6e21dcee // fmul v14.4s, v7.4s, v1.4s
+	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x4e2ccf08 // fmla v8.4s, v24.4s, v12.4s
+	WORD $0x4e2ecee8 // fmla v8.4s, v23.4s, v14.4s
+	WORD $0x6e22de70 // fmul v16.4s, v19.4s, v2.4s
+	WORD $0x4e2ccdf0 // fmla v16.4s, v15.4s, v12.4s
+	WORD $0x4e2ecfb0 // fmla v16.4s, v29.4s, v14.4s
+	WORD $0x6e22df62 // fmul v2.4s, v27.4s, v2.4s
+	WORD $0x4e2ccf42 // fmla v2.4s, v26.4s, v12.4s
+	WORD $0x4e2ecf82 // fmla v2.4s, v28.4s, v14.4s
+	FSTPQ (F17, F5), 496(R5)
+	FMOVQ F10, 528(R5)
+	FSTPQ (F8, F16), 640(R5)
+	FMOVQ F2, 672(R5)
+	FMOVQ 160(RSP), F2
+	WORD $0x6e24dc45 // fmul v5.4s, v2.4s, v4.4s
+	FMOVQ 144(RSP), F8
+	WORD $0x4ea6cd05 // fmls v5.4s, v8.4s, v6.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	FMOVQ 128(RSP), F10
+	WORD $0x4ea4cd48 // fmls v8.4s, v10.4s, v4.4s
+	WORD $0x6e26dd44 // fmul v4.4s, v10.4s, v6.4s
+	WORD $0x4ea0cc44 // fmls v4.4s, v2.4s, v0.4s
 	FMOVQ 112(RSP), F0
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ 96(RSP), F3
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ 80(RSP), F4
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	FMOVQ 320(RSP), F4
-	WORD $0x6e29dc85 // fmul v5.4s, v4.4s, v9.4s
-	FMOVQ 304(RSP), F6
-	WORD $0x4eaeccc5 // fmls v5.4s, v6.4s, v14.4s
-	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
-	FMOVQ 288(RSP), F7
-	WORD $0x4ea9cce6 // fmls v6.4s, v7.4s, v9.4s
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD $0x4eb9cc87 // fmls v7.4s, v4.4s, v25.4s
-	FMOVQ 272(RSP), F4
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	FMOVQ 256(RSP), F5
+	FMOVQ 96(RSP), F2
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	FMOVQ 80(RSP), F5
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	FMOVQ 336(RSP), F5
+	WORD $0x6e23dca6 // fmul v6.4s, v5.4s, v3.4s
+	FMOVQ 320(RSP), F8
+	WORD $0x4ea9cd06 // fmls v6.4s, v8.4s, v9.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	FMOVQ 304(RSP), F10
+	WORD $0x4ea3cd48 // fmls v8.4s, v10.4s, v3.4s
+	WORD $0x6e29dd43 // fmul v3.4s, v10.4s, v9.4s
+	WORD $0x4ea7cca3 // fmls v3.4s, v5.4s, v7.4s
+	FMOVQ 288(RSP), F5
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 240(RSP), F6
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	FMOVQ 272(RSP), F6
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	FMOVQ 256(RSP), F7
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ 576(RSP), F4
 	WORD $0x6e20dc85 // fmul v5.4s, v4.4s, v0.4s
 	FMOVQ 560(RSP), F6
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
 	FMOVQ 544(RSP), F7
-	WORD $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
 	FMOVQ 672(RSP), F8
 	WORD $0x6e20dd09 // fmul v9.4s, v8.4s, v0.4s
-	FMOVQ 656(RSP), F11
-	WORD $0x4e23cd69 // fmla v9.4s, v11.4s, v3.4s
+	FMOVQ 656(RSP), F10
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	FMOVQ 640(RSP), F12
-	WORD $0x4e22cd89 // fmla v9.4s, v12.4s, v2.4s
+	WORD $0x4e23cd89 // fmla v9.4s, v12.4s, v3.4s
 	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4e22cd40 // fmla v0.4s, v10.4s, v2.4s
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	WORD $0x4e23cd60 // fmla v0.4s, v11.4s, v3.4s
 	FSTPQ (F4, F6), 256(R5)
 	FSTPQ (F7, F8), 288(R5)
-	FSTPQ (F11, F12), 320(R5)
+	FSTPQ (F10, F12), 320(R5)
 	FSTPQ (F13, F1), 352(R5)
-	FMOVQ F10, 384(R5)
+	FMOVQ F11, 384(R5)
 	FSTPQ (F5, F9), 976(R5)
 	FMOVQ F0, 1008(R5)
 	FMOVQ 528(RSP), F0
@@ -939,10 +941,10 @@ DATA constants<>+0(SB)/8, $0x0b0a09080f0e0d0c
 DATA constants<>+8(SB)/8, $0x0302010007060504
 DATA constants<>+32(SB)/8, $0x0000000100000001
 DATA constants<>+40(SB)/8, $0x0000000100000001
-DATA constants<>+48(SB)/8, $0x4000000040000000
-DATA constants<>+56(SB)/8, $0x4000000040000000
-DATA constants<>+64(SB)/8, $0x3f8000003f800000
-DATA constants<>+72(SB)/8, $0x3f8000003f800000
+DATA constants<>+48(SB)/8, $0x3f8000003f800000
+DATA constants<>+56(SB)/8, $0x3f8000003f800000
+DATA constants<>+64(SB)/8, $0x4000000040000000
+DATA constants<>+72(SB)/8, $0x4000000040000000
 DATA constants<>+80(SB)/8, $0x26901d7d26901d7d
 DATA constants<>+88(SB)/8, $0x26901d7d26901d7d
 DATA constants<>+96(SB)/8, $0x0000000300000003

@@ -24,7 +24,7 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; int Up; int Down; int Loop; float Keep; } impulse_Tie;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Rank; int Up; int Down; int Loop; float Keep; } impulse_Tie;
 
 typedef struct { geom_Vec3 Axis; float Angle; geom_Vec3 Hold; float Drive; int Mode; float Time; } impulse_Swivel;
 

@@ -51,7 +51,7 @@ func (k *Block) Warm(links []Link, bodies []Body, frames []Frame, motions []Moti
 	if t.Way < 0 {
 		k.Bodies, k.Anchors = Pair{t.Bodies[1], t.Bodies[0]}, [2]geom.Vec3{t.Anchors[1], t.Anchors[0]}
 	}
-	k.Pair, k.Kind, k.Length, k.Way, k.Follows, k.Total = k.Bodies, t.Kind, t.Length, t.Way, t.Follows, geom.Vec3{}
+	k.Pair, k.Kind, k.Length, k.Way, k.Follows, k.Total = k.Bodies, t.Kind, t.Length, t.Way, min(t.Rank, 1), geom.Vec3{}
 	k.Keep = t.Keep
 	var a, b end
 	a.frame, b.frame = k.Pair.frames(k.Link, frames, batch)
@@ -68,8 +68,8 @@ func (e *end) place(rotation geom.Quat, shift Motion, anchor geom.Vec3, inverseM
 	e.frame.InverseMass = inverseMass // that of padding is 0
 }
 
-// aim turns the rows, and the impulse along them, to where the bodies now are. It returns their inverse masses.
-func (k *Block) aim(bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) [2]float32 {
+// Aim turns the rows, and the impulse along them, to where the bodies now are. It returns their inverse masses.
+func (k *Block) Aim(bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) [2]float32 {
 	motionA, motionB := motions[k.Pair.A], motions[k.Pair.B]
 	k.pull(&motionA, &motionB, k.Impulse.Neg())
 	var a, b end
@@ -94,23 +94,37 @@ func correction(plan *geom.Vec3, fault geom.Vec3, rules *Rules) geom.Vec3 {
 
 // Factor aims the block, and is then one step of the block LDLᵀ factorisation.
 func (k *Block) Factor(carry *Carry, bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) {
-	inverseMass := k.aim(bodies, frames, motions, shifts, rules)
-	pivot := k.Angular[0].timesTransposed(&k.Angular[0])
-	pivot.add(k.Angular[1].timesTransposed(&k.Angular[1]), 1)
+	inverseMass := k.Aim(bodies, frames, motions, shifts, rules)
+	k.Eliminate(&carry.Inverse, k.Diagonal(inverseMass), k.Coupling(&carry.Along, &carry.Angular, inverseMass[0]))
+	carry.Along, carry.Angular, carry.Inverse = k.Along, k.Angular[1], k.Inverse
+}
+
+// Diagonal returns the block's own part of the chain's matrix.
+func (k *Block) Diagonal(inverseMass [2]float32) matrix {
+	pivot := k.Angular[0].symmetricProduct(&k.Angular[0])
+	pivot.add(k.Angular[1].symmetricProduct(&k.Angular[1]), 1)
 	pivot.add(k.Along, inverseMass[0]+inverseMass[1])
 	// The directions that the link leaves free get a pivot too, which nothing couples to.
 	size, free := pivot.trace(), diagonal(1)
 	free.add(k.Along, -1)
 	pivot.add(free, size)
 	pivot.add(diagonal(1), compliance*size)
+	return pivot
+}
 
+// Coupling returns the part that it shares with the previous block, given that one's Jacobians on their common body.
+func (k *Block) Coupling(along, angular *matrix, inverseMass float32) matrix {
 	var coupling matrix
-	coupling.add(k.Along.timesTransposed(&carry.Along), -inverseMass[0]*k.Follows)
-	coupling.add(k.Angular[0].timesTransposed(&carry.Angular), k.Follows)
-	k.Lower = coupling.timesTransposed(&carry.Inverse)
-	pivot.add(k.Lower.timesTransposed(&coupling), -1)
+	coupling.add(k.Along.timesTransposed(along), -inverseMass*k.Follows)
+	coupling.add(k.Angular[0].timesTransposed(angular), k.Follows)
+	return coupling
+}
+
+// Eliminate takes those parts, and the inverse of the previous pivot.
+func (k *Block) Eliminate(previous *matrix, pivot, coupling matrix) {
+	k.Lower = coupling.timesTransposed(previous)
+	pivot.add(k.Lower.symmetricProduct(&coupling), -1)
 	k.Inverse = pivot.inverse()
-	carry.Along, carry.Angular, carry.Inverse = k.Along, k.Angular[1], k.Inverse
 }
 
 // linearize sets the Jacobians, and returns the link's error.
@@ -141,18 +155,39 @@ func (k *Block) pull(a, b *Motion, impulse geom.Vec3) {
 
 // Forward is a step of forward substitution.
 func (k *Block) Forward(carry *Carry, motions []Motion, round *Round) {
+	k.Reduce(&carry.Value, k.Residual(motions, round))
+}
+
+// Residual returns the velocity that the rows lack.
+func (k *Block) Residual(motions []Motion, round *Round) geom.Vec3 {
 	a, b := motions[k.Pair.A], motions[k.Pair.B]
 	speed := k.Along.times(b.Linear.Sub(a.Linear)).Add(k.Angular[0].times(a.Angular)).Add(k.Angular[1].times(b.Angular))
-	k.Change = k.Closing.AddScaled(k.Bias, round.Recovery).Sub(speed).Sub(k.Lower.times(carry.Value))
-	carry.Value = k.Change
+	return k.Closing.AddScaled(k.Bias, round.Recovery).Sub(speed)
+}
+
+// Reduce is the part of Forward that needs the previous block's value, which it replaces.
+func (k *Block) Reduce(value *geom.Vec3, residual geom.Vec3) {
+	k.Change = residual.Sub(k.Lower.times(*value))
+	*value = k.Change
 }
 
 // Back is a step of back substitution, and applies the block's new impulse.
 func (k *Block) Back(carry *Carry, motions []Motion, round *Round) {
+	k.Apply(k.Substitute(&carry.Value), motions, round)
+}
+
+// Substitute returns the change of the impulse. It needs the next block's value, which it replaces.
+func (k *Block) Substitute(value *geom.Vec3) geom.Vec3 {
+	change := k.Along.times(k.Inverse.times(k.Change).Sub(*value))
+	*value = k.Lower.combine(change)
+	return change
+}
+
+// Apply applies that change.
+func (k *Block) Apply(change geom.Vec3, motions []Motion, round *Round) {
 	a, b := motions[k.Pair.A], motions[k.Pair.B]
-	change := k.Along.times(k.Inverse.times(k.Change).Sub(carry.Value))
 	k.pull(&a, &b, change)
 	k.Pair.store(motions, &a, &b)
-	k.Impulse, carry.Value = k.Impulse.Add(change), k.Lower.combine(change)
+	k.Impulse = k.Impulse.Add(change)
 	k.Total = k.Total.AddScaled(k.Impulse, round.Ends*k.Way)
 }

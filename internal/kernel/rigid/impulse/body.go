@@ -103,6 +103,17 @@ func (s *State) WarmBody(i int32) {
 	*before = now
 }
 
+// CoastBody takes a body through all the sub-steps, as if nothing held it.
+func (s *State) CoastBody(i int32) {
+	m, subSteps := &s.Motions[i], 1/s.Rules.Share
+	s.Shifts[i].Linear, m.Linear = m.Linear.Scale(s.Rules.Time*subSteps*(subSteps+1)/2), m.Linear.Scale(subSteps)
+}
+
+// RewindBody undoes that, for a body that moves.
+func (s *State) RewindBody(i int32) {
+	s.Shifts[i].Linear, s.Motions[i].Linear = geom.Vec3{}, s.Rules.Fall
+}
+
 // EndBody gives a body its new velocity and pose.
 func (s *State) EndBody(i int32) {
 	b := &s.Bodies[i]

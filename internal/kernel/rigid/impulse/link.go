@@ -25,12 +25,12 @@ type Tie struct {
 	Length   float32
 	Impulse  geom.Vec3 // on the second body in a step
 
-	Way     float32 // 1 if the chain runs from the first body to the second, and otherwise -1
-	Follows float32 // 0 for the first link of a chain, and otherwise 1
-	Up      int32   // in a tree, how much further on the node of the body nearer the root is
-	Down    int32   // and that of the other body, which is 0 unless the link closes a loop
-	Loop    int32   // its index in State.Loops, if it does
-	Keep    float32 // the share of its impulse that a sub-step starts from
+	Way  float32 // 1 if the chain runs from the first body to the second, and otherwise -1
+	Rank float32 // how many links come before it in its chain
+	Up   int32   // in a tree, how much further on the node of the body nearer the root is
+	Down int32   // and that of the other body, which is 0 unless the link closes a loop
+	Loop int32   // its index in State.Loops, if it does
+	Keep float32 // the share of its impulse that a sub-step starts from
 }
 
 // Resume starts a link from the state of the one that it replaces.
@@ -55,27 +55,32 @@ func (s *State) links(chain int32) (first, end int32) {
 	return s.Chains[s.Round.First+chain], s.Chains[s.Round.First+chain+1]
 }
 
-// StiffenChain raises the inertia of a body that its joint pulls so hard that a sub-step could not follow its swing. This
+// Stiffen raises the inertia of a body that a link pulls so hard that a sub-step could not follow its swing. This
 // is the geometric stiffness of Andrews, Teichmann and Kry (2017), taken as inertia. The spin falls to keep its energy, or
 // a sudden pull would add some.
-func (s *State) StiffenChain(chain int32) {
-	for i, end := s.links(chain); i < end; i++ {
-		t := &s.Links[i].Tie
-		pull := 4 * t.Impulse.Len() * s.Rules.Share * s.Rules.Time
-		for side := range 2 {
-			least, f := pull*t.Anchors[side].Len(), &s.Frames[t.Bodies[side]]
-			for axis := range 3 {
-				d := f.Axes[axis]
-				if excess := least * d.Dot(d); excess > 1 {
-					scale := inverseRoot(excess)
-					f.Axes[axis], f.Spin = d.Scale(scale), f.Spin.AddScaled(d, (scale-1)*f.Spin.Dot(d)/d.Dot(d))
-				}
+func (s *State) Stiffen(link int32) {
+	t := &s.Links[link].Tie
+	pull := 4 * t.Impulse.Len() * s.Rules.Share * s.Rules.Time
+	for side := range 2 {
+		least, f := pull*t.Anchors[side].Len(), &s.Frames[t.Bodies[side]]
+		for axis := range 3 {
+			d := f.Axes[axis]
+			if excess := least * d.Dot(d); excess > 1 {
+				scale := inverseRoot(excess)
+				f.Axes[axis], f.Spin = d.Scale(scale), f.Spin.AddScaled(d, (scale-1)*f.Spin.Dot(d)/d.Dot(d))
 			}
 		}
 	}
 }
 
-// The next three kernels give a whole chain to a work-item. The CPU gives one to each lane instead.
+// StiffenChain stiffens each link of a chain or tree.
+func (s *State) StiffenChain(chain int32) {
+	for i, end := s.links(chain); i < end; i++ {
+		s.Stiffen(i)
+	}
+}
+
+// The next three kernels give a whole chain to a work-item, for those that have more links than a work-group has items.
 
 // WarmChain sets up a chain's blocks.
 func (s *State) WarmChain(chain int32) {

@@ -25,6 +25,12 @@ func (m *matrix) timesTransposed(n *matrix) matrix {
 	return matrix{n.times(m[0]), n.times(m[1]), n.times(m[2])}
 }
 
+// symmetricProduct is timesTransposed where that is symmetric.
+func (m *matrix) symmetricProduct(n *matrix) matrix {
+	first, cross := n.times(m[0]), m[1].Dot(n[2])
+	return matrix{first, geom.V(first.Y, m[1].Dot(n[1]), cross), geom.V(first.Z, cross, m[2].Dot(n[2]))}
+}
+
 // add adds s·n to m.
 func (m *matrix) add(n matrix, s float32) {
 	for i := range 3 {

@@ -116,7 +116,7 @@ func (s *State) FactorTree(index int32) {
 	t := s.tree(index)
 	for i := t.first; i < t.end; i++ {
 		w := &s.Branches[i]
-		inverseMass := w.Block.aim(s.Bodies, s.Frames, s.Motions, s.Shifts, &s.Rules)
+		inverseMass := w.Block.Aim(s.Bodies, s.Frames, s.Motions, s.Shifts, &s.Rules)
 		w.InverseMass = inverseMass[0] + inverseMass[1]
 		if w.setAnchors(); w.Block.Kind == Hinged {
 			s.setAxes(w, &s.Links[i])
