@@ -104,7 +104,7 @@ func (s *Scene) call(op string, f func(m *spmd.Machine)) (err error) {
 	m := &s.machine
 	m.Begin(s.backend, op)
 	defer m.Recover(&err)
-	m.Share(s.space.Items, space.Grain)
+	s.space.Share(0)
 	f(m)
 	return m.Finish()
 }

@@ -2,7 +2,7 @@
 // memory. Only the recurrences of the factorisation and the substitutions take the links in turn, and hand their values on
 // through local memory.
 
-// The phases of a pass, in their order. They match the constants of chains_opencl.go.
+// The phases of a pass, in their order. They match the constants of stepper_joints.go.
 #define REWIND_BODIES 0
 #define STIFFEN 1
 #define WARM_LINKS 2

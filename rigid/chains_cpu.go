@@ -23,6 +23,8 @@ type bands struct {
 	list   []band
 	rounds []int // each round's first band, and then the number of bands
 	blocks []float32
+
+	backward bool // the current pass takes a round's bands from the last
 }
 
 type band struct {
@@ -43,34 +45,39 @@ func (s *stepper) layOutBands() {
 	spmd.Grow(&s.machine, &b.blocks, s.machine.Size("the joints", bundles, lanes, blockWords), 0)
 }
 
-// eachBand does on the host what StiffenChain, WarmChain, FactorChain or SolveChain does.
-func (s *stepper) eachBand(k *spmd.Kernel[impulse.State], last bool) {
+// eachBand takes the chains through some phases on the host.
+func (s *stepper) eachBand(what phases, last bool) {
+	// A lone worker starts with the bands that it ended with, which are still in its cache.
+	s.bands.backward = !s.bands.backward && s.machine.Workers == 1
 	for i := 1; i < len(s.bands.rounds) && s.machine.OK(); i++ {
 		round := s.bands.list[s.bands.rounds[i-1]:s.bands.rounds[i]]
 		links := s.chains.starts[round[len(round)-1].end] - s.chains.starts[round[0].first]
-		parallel.For(parallel.Workers(s.machine.Workers, int64(links), taskLinks), len(round), bandJob{s, round, k, last})
+		parallel.For(parallel.Workers(s.machine.Workers, int64(links), taskLinks), len(round), bandJob{s, round, what, last})
 	}
 }
 
 type bandJob struct {
 	*stepper
 	round  []band
-	kernel *spmd.Kernel[impulse.State]
+	phases phases
 	last   bool // the links get their impulses after it
 }
 
 func (j bandJob) Run(worker, task int) {
+	if j.bands.backward {
+		task = len(j.round) - 1 - task
+	}
 	isa, state, b := j.isa(), j.state, j.round[task]
 	lanes, starts := kernel.BundleLanes(isa), j.chains.starts[b.first:b.end+1]
 	size, length := lanes*blockWords, int(starts[1]-starts[0])
 	bundles := j.bands.blocks[b.start*size:][:length*size]
 	var carries [maxLanes]impulse.Carry // the kernels see them as one bundle
-	switch j.kernel {
-	case kernel.StiffenChain:
+	switch j.phases {
+	case stiffenLinks:
 		for i := starts[0]; i < last(starts); i++ {
 			state.Stiffen(i)
 		}
-	case kernel.WarmChain:
+	case warmLinks:
 		for i := range length {
 			links := mem.Cast[int32](bundles[i*size:][:lanes])
 			for lane := range links {
@@ -81,9 +88,10 @@ func (j bandJob) Run(worker, task int) {
 		}
 		batch := impulse.Batch{Last: state.Batch.Last, Spare: j.spare(worker), Warm: state.Batch.Warm}
 		kernel.WarmBlock(isa, bundles, state.Links, state.Bodies, state.Frames, state.Motions, &batch)
-	case kernel.FactorChain:
+	case factorPhases, factorPhases | solvePhases:
 		kernel.FactorBlock(isa, bundles, &carries[0], state.Bodies, state.Frames, state.Motions, state.Shifts, &state.Rules)
-	default:
+	}
+	if j.phases&solvePhases != 0 { // the factorisation leaves the carries' values zero
 		kernel.ForwardBlock(isa, bundles, &carries[0], state.Motions, &state.Round)
 		clear(mem.Cast[float32](carries[:])[:3*lanes])
 		kernel.BackBlock(isa, bundles, &carries[0], state.Motions, &state.Round)

@@ -13,29 +13,11 @@ const (
 	maxChainPasses = 256 // in one launch, since a long launch resets a mobile GPU
 )
 
-// The phases of a pass in chains.cl.
-const (
-	rewindBodies = 1 << iota
-	stiffenLinks
-	warmLinks
-	warmBodies
-	aimLinks
-	coupleLinks
-	eliminateLinks
-	measureLinks
-	forwardLinks
-	backLinks
-	applyLinks
-	moveBodies
-
-	factorPhases = aimLinks | coupleLinks | eliminateLinks
-	solvePhases  = measureLinks | forwardLinks | backLinks | applyLinks
-)
-
 // A script is the passes of one launch: the phases of the first, and of the odd and even ones after it.
 type script struct {
-	passes, first, odd, even int32
-	rounds                   [2]impulse.Round // of the even and the odd passes
+	passes           int32
+	first, odd, even phases
+	rounds           [2]impulse.Round // of the even and the odd passes
 }
 
 // A handover is a work-item's local memory in chains.cl.
@@ -91,20 +73,15 @@ func (s *stepper) layOutGroups() {
 	spmd.Set(m, &g.device, g.list)
 }
 
-// eachGroup does on a device what StiffenChain, WarmChain, FactorChain or SolveChain does.
-func (s *stepper) eachGroup(k *spmd.Kernel[impulse.State]) {
-	phases := int32(solvePhases)
-	switch k {
-	case kernel.StiffenChain:
-		phases = stiffenLinks
-	case kernel.WarmChain:
-		phases = warmLinks
-	case kernel.FactorChain:
-		phases = factorPhases
-	}
+// eachGroup takes the chains through some phases on a device.
+func (s *stepper) eachGroup(what phases) {
 	for _, r := range s.groups.rounds {
-		s.eachChain(k, r.long, r.short)
-		s.runScript(r, script{passes: 1, first: phases, rounds: [2]impulse.Round{s.state.Round}})
+		for _, k := range jointKernels {
+			if what&k.phases != 0 {
+				s.eachChain(k.chain, r.long, r.short)
+			}
+		}
+		s.runScript(r, script{passes: 1, first: what, rounds: [2]impulse.Round{s.state.Round}})
 	}
 }
 

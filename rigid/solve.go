@@ -89,7 +89,7 @@ func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Bu
 	if b.Len() > maxItems || c.Len() > maxItems-j.Len() {
 		m.Invalid("there are %d bodies and %d constraints, want at most %d", b.Len(), c.Len()+j.Len(), maxItems)
 	}
-	m.Share(b.Len()+c.Len(), workerGrain)
+	m.Share(b.Len()+c.Len()+jointWeight*j.Len(), workerGrain)
 	s.begin(b.Len(), dt, move)
 	spmd.Bind(m, &s.state.Bodies, b)
 	s.bodies, s.contacts, s.joints = b.Host, c.Host, j.Host

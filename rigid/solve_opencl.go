@@ -54,7 +54,9 @@ func (s *Solver) stepOpenCL(bodies dev.View[Body], contacts dev.View[Contact], j
 	if s.listOpenCL(bodies, contacts, joints); !call.OK() {
 		return
 	}
-	s.reserve(1)
+	if s.static == 0 || s.static != s.nBodies { // otherwise the last call has done it
+		s.reserve(1)
+	}
 	s.eachBody(kernel.BeginBody)
 	plan.pairs = s.list[:n]
 	if !plan.plan(call, parallel.Workers(runtime.GOMAXPROCS(0), int64(n), hostGrain), bodies.Len(), 1) {

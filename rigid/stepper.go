@@ -9,13 +9,8 @@ import (
 
 const (
 	taskItems   = 256  // bodies or constraints in a task
-	taskLinks   = 64   // links in a task, on average
-	workerGrain = 2000 // bodies and constraints that justify one more worker
-
-	// Chains and trees that share a body are solved in turn. A warm start sums the errors that this leaves, and so does
-	// the recovery, and the two sums make an oscillation that grows. It decays if the later ones start from only this share
-	// of their impulses, as soft constraints do.
-	iteratedKeep = 0.9
+	workerGrain = 2000 // bodies and contacts that justify one more worker
+	jointWeight = 3    // contacts that take as long as a joint
 )
 
 // A stepper is the order of a step on every backend, and its working memory.
@@ -83,73 +78,8 @@ func (s *stepper) reserve(spares int) bool {
 
 var stillness [1]impulse.Motion
 
-// uploadChains gives the kernels the links, which are in the chains' order, and tells each which way its chain runs.
-func (s *stepper) uploadChains() {
-	m, c, loops := &s.machine, &s.chains, int32(0)
-	for chain := 1; chain < len(c.starts); chain++ {
-		links := s.links[c.starts[chain-1]:c.starts[chain]]
-		for i := range links {
-			t := &links[i].Tie
-			role := c.roles[t.ID]
-			t.Way, t.Rank, t.Up, t.Down, t.Keep = 1, float32(i), role.up, role.down, 1
-			if role.backward {
-				t.Way = -1
-			}
-			if role.iterated || role.down > 0 {
-				t.Keep = iteratedKeep
-			}
-			if role.down > 0 {
-				t.Loop, loops = loops, loops+1
-			}
-		}
-	}
-	s.state.Batch.Last = int32(len(s.links) - 1)
-	spmd.Set(m, &s.state.Chains, c.starts)
-	if c.trees > 0 {
-		trees := c.rounds[c.trees]
-		spmd.Grow(m, &s.state.Branches, int(c.starts[trees]), 0)
-		spmd.Grow(m, &s.state.Nodes, int(c.starts[trees]+trees), 0)
-		spmd.Grow(m, &s.state.Loops, int(loops), 0)
-	}
-	if dev.OpenCL && m.OnDevice() {
-		spmd.Set(m, &s.state.Links, s.links)
-		spmd.Grow(m, &s.state.Blocks, len(s.links), 0)
-		s.layOutGroups()
-	} else {
-		s.state.Links = s.links
-		s.layOutBands()
-	}
-}
-
 func (s *stepper) eachBody(k *spmd.Kernel[impulse.State]) {
 	spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, s.nBodies, taskItems)
-}
-
-// eachChain runs a kernel on a range of the chains or trees of one round.
-func (s *stepper) eachChain(k *spmd.Kernel[impulse.State], first, end int32) {
-	if first < end {
-		s.state.Round.First = first
-		task := max(1, taskLinks*int64(end-first)/int64(s.chains.starts[end]-s.chains.starts[first]))
-		spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, int(end-first), int(task))
-	}
-}
-
-// passJoints runs one kernel on the trees, and another on the chains. After the last, the links have their
-// impulses.
-func (s *stepper) passJoints(trees, blocks *spmd.Kernel[impulse.State], last bool) {
-	for i := range s.chains.trees {
-		s.eachChain(trees, s.chains.rounds[i], s.chains.rounds[i+1])
-	}
-	if dev.OpenCL && s.machine.OnDevice() {
-		s.eachGroup(blocks)
-	} else {
-		s.eachBand(blocks, last)
-	}
-}
-
-func (s *stepper) solveJoints(round impulse.Round, last bool) {
-	s.state.Round = round
-	s.passJoints(kernel.SolveTree, kernel.SolveChain, last)
 }
 
 // advance solves the constraints, once the bodies have begun. The caller then ends their step.
@@ -161,8 +91,8 @@ func (s *stepper) advance(contacts sweeper) {
 	if dev.OpenCL && s.machine.OnDevice() && s.advanceChainsAlone() {
 		return
 	}
-	s.passJoints(kernel.StiffenChain, kernel.StiffenChain, false)
-	s.passJoints(kernel.WarmTree, kernel.WarmChain, false)
+	s.passJoints(stiffenLinks, false)
+	s.passJoints(warmLinks, false)
 	contacts.sweep(pass{kind: warmPass})
 	if s.subSteps == 0 {
 		s.iterate(contacts)
@@ -171,12 +101,11 @@ func (s *stepper) advance(contacts sweeper) {
 		if i > 0 {
 			s.eachMotion(kernel.WarmBody)
 		}
-		s.passJoints(kernel.FactorTree, kernel.FactorChain, false)
-		s.solveJoints(impulse.Round{Recovery: 1}, false)
+		s.solveJoints(factorPhases, impulse.Round{Recovery: 1}, false)
 		contacts.sweep(pass{kind: solvePass, backward: i%2 == 1})
 		s.eachMotion(kernel.MoveBody)
 		s.state.Rules.Elapsed = float32(i+1) * s.state.Rules.Time
-		s.solveJoints(impulse.Round{Ends: 1}, i+1 == s.subSteps)
+		s.solveJoints(0, impulse.Round{Ends: 1}, i+1 == s.subSteps)
 		contacts.sweep(pass{kind: relaxPass, backward: i%2 == 0, last: i+1 == s.subSteps})
 	}
 }
@@ -192,13 +121,12 @@ func (s *stepper) iterate(contacts sweeper) {
 		contacts.sweep(pass{kind: solvePass, backward: true, last: true, repeats: n/2 - 1})
 		return
 	}
-	s.passJoints(kernel.FactorTree, kernel.FactorChain, false)
-	for i := range n {
+	for i, before := 0, factorPhases; i < n; i, before = i+1, 0 {
 		round := impulse.Round{Recovery: 1}
 		if i+1 == n {
 			round.Ends = 1
 		}
-		s.solveJoints(round, i+1 == n)
+		s.solveJoints(before, round, i+1 == n)
 		contacts.sweep(pass{kind: solvePass, backward: i >= n-n/2, last: i+1 == n})
 	}
 }

@@ -104,7 +104,7 @@ func (w *World) call(op string, f func(m *spmd.Machine)) (err error) {
 	m := &w.machine
 	m.Begin(w.backend, op)
 	defer m.Recover(&err)
-	m.Share(w.space.Items, space.Grain)
+	w.space.Share(len(w.links))
 	f(m)
 	return m.Finish()
 }

@@ -1493,91 +1493,78 @@ loop2:
 	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
 	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
 	WORD $0x4e35cf9a // fmla v26.4s, v28.4s, v21.4s
-	FSTPQ (F3, F6), 832(R6)
-	FSTPQ (F7, F9), 864(R6)
-	FSTPQ (F13, F23), 896(R6)
-	FSTPQ (F24, F25), 928(R6)
-	FMOVQ F26, 960(R6)
-	FLDPQ 832(R6), (F3, F6)
-	FMOVQ 864(R6), F7
-	WORD $0x6e23de29 // fmul v9.4s, v17.4s, v3.4s
-	WORD $0x4e26cdc9 // fmla v9.4s, v14.4s, v6.4s
-	WORD $0x4e27ce09 // fmla v9.4s, v16.4s, v7.4s
-	WORD $0x6e23dd0d // fmul v13.4s, v8.4s, v3.4s
-	WORD $0x4e26ce4d // fmla v13.4s, v18.4s, v6.4s
-	WORD $0x4e27ce6d // fmla v13.4s, v19.4s, v7.4s
-	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
-	WORD $0x4e26ce83 // fmla v3.4s, v20.4s, v6.4s
-	WORD $0x4e27cea3 // fmla v3.4s, v21.4s, v7.4s
-	FLDPQ 880(R6), (F6, F7)
-	FMOVQ 912(R6), F14
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x4e34cce6 // fmla v6.4s, v7.4s, v20.4s
-	WORD $0x4e35cdc6 // fmla v6.4s, v14.4s, v21.4s
-	FLDPQ 880(R6), (F7, F14)
-	FMOVQ 912(R6), F16
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e32cdc7 // fmla v7.4s, v14.4s, v18.4s
-	WORD $0x4e33ce07 // fmla v7.4s, v16.4s, v19.4s
-	FLDPQ 928(R6), (F8, F14)
-	FMOVQ 960(R6), F16
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD $0x4e34cdc8 // fmla v8.4s, v14.4s, v20.4s
-	WORD $0x4e35ce08 // fmla v8.4s, v16.4s, v21.4s
-	WORD $0x4e36cd24 // fmla v4.4s, v9.4s, v22.4s
-	WORD $0x4e36cdac // fmla v12.4s, v13.4s, v22.4s
-	WORD $0x4e36cc6f // fmla v15.4s, v3.4s, v22.4s
-	WORD $0x4e36cda5 // fmla v5.4s, v13.4s, v22.4s
-	WORD $0x4e36cce2 // fmla v2.4s, v7.4s, v22.4s
-	WORD $0x4e36ccca // fmla v10.4s, v6.4s, v22.4s
-	WORD $0x4e36cc60 // fmla v0.4s, v3.4s, v22.4s
-	WORD $0x4e36ccc1 // fmla v1.4s, v6.4s, v22.4s
+	WORD $0x6e23de31 // fmul v17.4s, v17.4s, v3.4s
+	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
+	WORD $0x4e27ce11 // fmla v17.4s, v16.4s, v7.4s
+	WORD $0x6e23dd0e // fmul v14.4s, v8.4s, v3.4s
+	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e27ce6e // fmla v14.4s, v19.4s, v7.4s
+	WORD $0x6e23dd70 // fmul v16.4s, v11.4s, v3.4s
+	WORD $0x4e26ce90 // fmla v16.4s, v20.4s, v6.4s
+	WORD $0x4e27ceb0 // fmla v16.4s, v21.4s, v7.4s
+	WORD $0x6e2bdd3b // fmul v27.4s, v9.4s, v11.4s
+	WORD $0x4e34cdbb // fmla v27.4s, v13.4s, v20.4s
+	WORD $0x4e35cefb // fmla v27.4s, v23.4s, v21.4s
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0x4e32cda8 // fmla v8.4s, v13.4s, v18.4s
+	WORD $0x4e33cee8 // fmla v8.4s, v23.4s, v19.4s
+	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
+	WORD $0x4e34cf2b // fmla v11.4s, v25.4s, v20.4s
+	WORD $0x4e35cf4b // fmla v11.4s, v26.4s, v21.4s
+	WORD $0x4e36ce24 // fmla v4.4s, v17.4s, v22.4s
+	WORD $0x4e36cdcc // fmla v12.4s, v14.4s, v22.4s
+	WORD $0x4e36ce0f // fmla v15.4s, v16.4s, v22.4s
+	WORD $0x4e36cdc5 // fmla v5.4s, v14.4s, v22.4s
+	WORD $0x4e36cd02 // fmla v2.4s, v8.4s, v22.4s
+	WORD $0x4e36cf6a // fmla v10.4s, v27.4s, v22.4s
+	WORD $0x4e36ce00 // fmla v0.4s, v16.4s, v22.4s
+	WORD $0x4e36cf61 // fmla v1.4s, v27.4s, v22.4s
 	FMOVQ 288(RSP), F0
-	WORD $0x4e36cd00 // fmla v0.4s, v8.4s, v22.4s
+	WORD $0x4e36cd60 // fmla v0.4s, v11.4s, v22.4s
 	FMOVQ 112(R17), F1
-	WORD $0x6e24fc23 // fdiv v3.4s, v1.4s, v4.4s
-	WORD $0x6e23dd85 // fmul v5.4s, v12.4s, v3.4s
-	WORD $0x6e23dde6 // fmul v6.4s, v15.4s, v3.4s
-	WORD $0x4eaccca2 // fmls v2.4s, v5.4s, v12.4s
-	WORD $0x4eafccaa // fmls v10.4s, v5.4s, v15.4s
-	WORD $0x6e22fc27 // fdiv v7.4s, v1.4s, v2.4s
-	WORD $0x6e27dd48 // fmul v8.4s, v10.4s, v7.4s
-	WORD $0x4eafccc0 // fmls v0.4s, v6.4s, v15.4s
-	WORD $0x4eaacd00 // fmls v0.4s, v8.4s, v10.4s
-	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
-	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
-	WORD $0x6ea0f8a9 // fneg v9.4s, v5.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6ea0f8aa // fneg v10.4s, v5.4s
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6ea0f906 // fneg v6.4s, v8.4s
-	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
-	WORD $0x6e25dccb // fmul v11.4s, v6.4s, v5.4s
-	WORD $0x6e25dc2c // fmul v12.4s, v1.4s, v5.4s
-	WORD $0x6e26dcad // fmul v13.4s, v5.4s, v6.4s
-	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
-	WORD $0x6e26dc2f // fmul v15.4s, v1.4s, v6.4s
-	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6e21dc30 // fmul v16.4s, v1.4s, v1.4s
+	WORD $0x6e24fc25 // fdiv v5.4s, v1.4s, v4.4s
+	WORD $0x6e25dd88 // fmul v8.4s, v12.4s, v5.4s
+	WORD $0x6e25ddeb // fmul v11.4s, v15.4s, v5.4s
+	WORD $0x4eaccd02 // fmls v2.4s, v8.4s, v12.4s
+	WORD $0x4eafcd0a // fmls v10.4s, v8.4s, v15.4s
+	WORD $0x6e22fc2c // fdiv v12.4s, v1.4s, v2.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4eafcd60 // fmls v0.4s, v11.4s, v15.4s
+	WORD $0x4eaacdc0 // fmls v0.4s, v14.4s, v10.4s
+	WORD $0x6e28dd0a // fmul v10.4s, v8.4s, v8.4s
+	WORD $0x4e2ccd45 // fmla v5.4s, v10.4s, v12.4s
+	WORD $0x6ea0f90a // fneg v10.4s, v8.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6ea0f90f // fneg v15.4s, v8.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
+	WORD $0x6ea0f9cb // fneg v11.4s, v14.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x6e28dd70 // fmul v16.4s, v11.4s, v8.4s
+	WORD $0x6e28dc31 // fmul v17.4s, v1.4s, v8.4s
+	WORD $0x6e2bdd12 // fmul v18.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
+	WORD $0x6e2bdc34 // fmul v20.4s, v1.4s, v11.4s
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e21dc35 // fmul v21.4s, v1.4s, v1.4s
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
-	WORD $0x4e21cd69 // fmla v9.4s, v11.4s, v1.4s
-	FMOVQ 0(R17), F8
-	VMOV V8.B16, V11.B16
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4e21cdaa // fmla v10.4s, v13.4s, v1.4s
-	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
-	VMOV V8.B16, V12.B16
-	WORD $0x4e21cdec // fmla v12.4s, v15.4s, v1.4s
-	VMOV V8.B16, V13.B16
-	WORD $0x4e21ccad // fmla v13.4s, v5.4s, v1.4s
-	VMOV V8.B16, V5.B16
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	VMOV V8.B16, V6.B16
-	WORD $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
+	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
+	WORD $0x4e21ce0a // fmla v10.4s, v16.4s, v1.4s
+	FMOVQ 0(R17), F14
+	VMOV V14.B16, V16.B16
+	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
+	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
+	WORD $0x4e21ce6c // fmla v12.4s, v19.4s, v1.4s
+	VMOV V14.B16, V17.B16
+	WORD $0x4e21ce91 // fmla v17.4s, v20.4s, v1.4s
+	VMOV V14.B16, V18.B16
+	WORD $0x4e21cd12 // fmla v18.4s, v8.4s, v1.4s
+	VMOV V14.B16, V8.B16
+	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
+	VMOV V14.B16, V11.B16
+	WORD $0x4e21ceab // fmla v11.4s, v21.4s, v1.4s
 	FMOVQ 208(R17), F1
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
@@ -1586,20 +1573,25 @@ loop2:
 	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	FMOVQ 224(R17), F1
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01d03 // bit v3.16b, v8.16b, v0.16b
-	WORD $0x6ea01d09 // bit v9.16b, v8.16b, v0.16b
-	WORD $0x6ea01d0b // bit v11.16b, v8.16b, v0.16b
-	WORD $0x6ea01d0a // bit v10.16b, v8.16b, v0.16b
-	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
-	WORD $0x6ea01d0c // bit v12.16b, v8.16b, v0.16b
-	WORD $0x6ea01d0d // bit v13.16b, v8.16b, v0.16b
-	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
-	WORD $0x6ea01d06 // bit v6.16b, v8.16b, v0.16b
-	FSTPQ (F3, F9), 688(R6)
-	FSTPQ (F11, F10), 720(R6)
-	FSTPQ (F7, F12), 752(R6)
-	FSTPQ (F13, F5), 784(R6)
-	FMOVQ F6, 816(R6)
+	WORD $0x6ea01dc5 // bit v5.16b, v14.16b, v0.16b
+	WORD $0x6ea01dca // bit v10.16b, v14.16b, v0.16b
+	WORD $0x6ea01dd0 // bit v16.16b, v14.16b, v0.16b
+	WORD $0x6ea01dcf // bit v15.16b, v14.16b, v0.16b
+	WORD $0x6ea01dcc // bit v12.16b, v14.16b, v0.16b
+	WORD $0x6ea01dd1 // bit v17.16b, v14.16b, v0.16b
+	WORD $0x6ea01dd2 // bit v18.16b, v14.16b, v0.16b
+	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
+	WORD $0x6ea01dcb // bit v11.16b, v14.16b, v0.16b
+	FSTPQ (F3, F6), 832(R6)
+	FSTPQ (F7, F9), 864(R6)
+	FSTPQ (F13, F23), 896(R6)
+	FSTPQ (F24, F25), 928(R6)
+	FMOVQ F26, 960(R6)
+	FSTPQ (F5, F10), 688(R6)
+	FSTPQ (F16, F15), 720(R6)
+	FSTPQ (F12, F17), 752(R6)
+	FSTPQ (F18, F8), 784(R6)
+	FMOVQ F11, 816(R6)
 	FLDPQ 256(R6), (F0, F1)
 	FLDPQ 288(R6), (F2, F3)
 	FLDPQ 320(R6), (F4, F5)

@@ -798,7 +798,7 @@ void geom_Vec3_array3_timesTransposed(geom_Vec3_array3 *m_1, geom_Vec3_array3 *n
 	return;
 }
 
-void geom_Vec3_array3_symmetricProduct_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+void geom_Vec3_array3_symmetricProduct(geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
 	geom_Vec3 result_3;
 	geom_Vec3 result_8;
 	geom_Vec3 result_9;
@@ -838,11 +838,14 @@ void geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1, geom_Vec3_array3 *result) {
 
 void impulse_Block_Eliminate_global0(__global impulse_Block *k_1, geom_Vec3_array3 *previous_2, geom_Vec3_array3 pivot_3, geom_Vec3_array3 coupling_4) {
 	geom_Vec3_array3 result_5;
-	geom_Vec3_array3 result_6;
 	geom_Vec3_array3 result_7;
-	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_4, &(*previous_2), &result_5), result_5);
-	geom_Vec3_array3_add(&pivot_3, (geom_Vec3_array3_symmetricProduct_global0(&(*k_1).Lower, &(*(&coupling_4)), &result_6), result_6), (-1e+00f));
-	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_3, &result_7), result_7);
+	geom_Vec3_array3 result_9;
+	geom_Vec3_array3 lower_6 = (geom_Vec3_array3_timesTransposed(&coupling_4, &(*previous_2), &result_5), result_5);
+	geom_Vec3_array3_add(&pivot_3, (geom_Vec3_array3_symmetricProduct(&lower_6, &(*(&coupling_4)), &result_7), result_7), (-1e+00f));
+	geom_Vec3_array3 value_8 = lower_6;
+	geom_Vec3_array3 value_10 = (geom_Vec3_array3_inverse(&pivot_3, &result_9), result_9);
+	(*k_1).Lower = value_8;
+	(*k_1).Inverse = value_10;
 }
 
 void impulse_Block_Factor_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, __global impulse_Motion * shifts_6, impulse_Rules *rules_7) {
@@ -1998,18 +2001,6 @@ void impulse_Block_Aim(impulse_Block *k_1, __global impulse_Body * bodies_2, __g
 	return;
 }
 
-void geom_Vec3_array3_symmetricProduct(geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
-	geom_Vec3 result_3;
-	geom_Vec3 result_8;
-	geom_Vec3 result_9;
-	geom_Vec3 value_4 = (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3);
-	float value_5 = geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(2)]);
-	geom_Vec3 first_6 = value_4;
-	float cross_7 = value_5;
-	*result = ((geom_Vec3_array3){{first_6, (geom_V(first_6.Y, geom_Vec3_Dot((*m_1).at[(1)], (*n_2).at[(1)]), cross_7, &result_8), result_8), (geom_V(first_6.Z, cross_7, geom_Vec3_Dot((*m_1).at[(2)], (*n_2).at[(2)]), &result_9), result_9)}});
-	return;
-}
-
 void impulse_Block_Diagonal(impulse_Block *k_1, float_array2 inverseMass_2, geom_Vec3_array3 *result) {
 	geom_Vec3_array3 result_3;
 	geom_Vec3_array3 result_5;
@@ -2041,11 +2032,14 @@ void impulse_Block_Coupling(impulse_Block *k_1, geom_Vec3_array3 *along_2, geom_
 
 void impulse_Block_Eliminate(impulse_Block *k_1, geom_Vec3_array3 *previous_2, geom_Vec3_array3 pivot_3, geom_Vec3_array3 coupling_4) {
 	geom_Vec3_array3 result_5;
-	geom_Vec3_array3 result_6;
 	geom_Vec3_array3 result_7;
-	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_4, &(*previous_2), &result_5), result_5);
-	geom_Vec3_array3_add(&pivot_3, (geom_Vec3_array3_symmetricProduct(&(*k_1).Lower, &(*(&coupling_4)), &result_6), result_6), (-1e+00f));
-	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_3, &result_7), result_7);
+	geom_Vec3_array3 result_9;
+	geom_Vec3_array3 lower_6 = (geom_Vec3_array3_timesTransposed(&coupling_4, &(*previous_2), &result_5), result_5);
+	geom_Vec3_array3_add(&pivot_3, (geom_Vec3_array3_symmetricProduct(&lower_6, &(*(&coupling_4)), &result_7), result_7), (-1e+00f));
+	geom_Vec3_array3 value_8 = lower_6;
+	geom_Vec3_array3 value_10 = (geom_Vec3_array3_inverse(&pivot_3, &result_9), result_9);
+	(*k_1).Lower = value_8;
+	(*k_1).Inverse = value_10;
 }
 
 void impulse_Block_Residual(impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {

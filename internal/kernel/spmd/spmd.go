@@ -76,11 +76,11 @@ func (m *Machine) Close() (err error) {
 // OnDevice reports whether the call runs on an OpenCL device.
 func (m *Machine) OnDevice() bool { return dev.OpenCL && m.Kind == dev.Device }
 
-// Share gives the call one worker for each grain of its items.
+// Share gives the call at least one worker for each grain of its items.
 func (m *Machine) Share(items, grain int) {
 	if m.Kind != dev.Naive && !m.OnDevice() && items >= 2*grain {
 		m.RefreshWorkers()
-		m.Workers = parallel.Workers(m.CPU.Workers, int64(items), int64(grain))
+		m.Workers = max(m.Workers, parallel.Workers(m.CPU.Workers, int64(items), int64(grain)))
 	}
 }
 

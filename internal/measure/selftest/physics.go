@@ -20,7 +20,8 @@ func pendulum(b *backend.Backend) (out []float32, err error) {
 	bodies := []rigid.Body{scene.Ground(), scene.Cube(1, 1, 0, 0), scene.Cube(2, 2, 0, 0), scene.Cube(1, 0, 0.4, 5)}
 	contacts := []rigid.Contact{{B: 3, Point: geom.V(0.5, 0, 5.5), Normal: geom.V(0, 1, 0), Depth: 0.1, Friction: 0.5}}
 	joints := []rigid.Joint{{B: 1, AnchorB: geom.V(-1, 0, 0)}, {Kind: rigid.Distance, A: 2, B: 1, Length: 1}}
-	err = errors.Join(solver.Step(bodies, contacts, joints, 0.05), solver.Solve(bodies, contacts, joints, 0.05), solver.Close())
+	err = errors.Join(solver.Step(bodies, contacts, joints, 0.05), solver.Solve(bodies, contacts, joints, 0.05),
+		solver.Step(bodies, nil, joints, 0.05), solver.Solve(bodies, contacts, nil, 0.05), solver.Close())
 	for _, body := range bodies {
 		out = append(out, body.Pose.Position.Y, body.Velocity.X, body.Velocity.Y, body.Spin.Z)
 	}
@@ -73,7 +74,11 @@ func smallWorld(b *backend.Backend) (out []float32, err error) {
 		return nil, err
 	}
 	hinge := rigid.Hinge{B: 4, FrameA: geom.At(0, 5, 7), FrameB: geom.At(0, 0, 0), Lower: -1, Upper: 1, MotorSpeed: 0.2, MaxTorque: 1}
-	err = errors.Join(world.SetJoints(nil, []rigid.Hinge{hinge}), world.Step(0.6), world.Set(1, s.Objects[1]), world.Step(0.1), world.Get(s.Objects, 0))
+	loop := []rigid.Joint{{Kind: rigid.Distance, A: 4, B: 5}, {Kind: rigid.Distance, A: 5, B: 4, AnchorB: geom.V(0, 1, 0)}}
+	for i, j := range loop {
+		loop[i].Length = s.Objects[j.A].Pose.Position.Sub(s.Objects[j.B].Pose.Apply(j.AnchorB)).Len()
+	}
+	err = errors.Join(world.SetJoints(loop, []rigid.Hinge{hinge}), world.Step(0.6), world.Set(1, s.Objects[1]), world.Step(0.1), world.Get(s.Objects, 0))
 	awake, errAwake := world.Awake()
 	for _, o := range s.Objects {
 		out = append(out, o.Pose.Position.X, o.Pose.Position.Y, o.Pose.Rotation.Z)

@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	taskPairs = 384 // enough to fill a few vectors of each test when most pairs keep their manifolds
-	batchSize = 16  // pairs that are tested together: the widest vector
+	taskPairs   = 384 // enough to fill a few vectors of each test when most pairs keep their manifolds
+	leastTask   = 96  // for a small scene, whose workers would otherwise have too few tasks to even out
+	workerTasks = 4   // that do even out
+	batchSize   = 16  // pairs that are tested together: the widest vector
 )
 
 // directTests are the SIMD kernels, by the test's number.
@@ -41,16 +43,20 @@ func (s *Space) Collide() {
 		for len(s.lanes) < m.Workers {
 			s.lanes = append(s.lanes, &lanes{wave: wave{firstCell: s.cores.addTriangles()}})
 		}
-		parallel.For(m.Workers, mem.CeilDiv(s.Pairs, taskPairs), collideJob{s})
+		size := min(max(s.Pairs/(workerTasks*m.Workers), leastTask), taskPairs)
+		parallel.For(m.Workers, mem.CeilDiv(s.Pairs, size), collideJob{s, size})
 	}
 	s.State.Settings.Unseen = 0
 }
 
-type collideJob struct{ *Space }
+type collideJob struct {
+	*Space
+	size int // of a task
+}
 
 func (j collideJob) Run(worker, task int) {
 	l, state := j.lanes[worker], j.State
-	for i, end := int32(task*taskPairs), int32(min((task+1)*taskPairs, j.Pairs)); i < end; i++ {
+	for i, end := int32(task*j.size), int32(min((task+1)*j.size, j.Pairs)); i < end; i++ {
 		if !state.Due(i) {
 			continue
 		}

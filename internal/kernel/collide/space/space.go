@@ -22,6 +22,8 @@ const (
 	// Grain is the number of items that justifies one more worker.
 	Grain = 256
 
+	pairsPerItem = 4 // that take as long, since most keep their manifolds
+
 	scanTask = 256 // blocks of a prefix sum
 	noFault  = math.MaxInt32
 )
@@ -63,6 +65,9 @@ func (s *Space) Init(m *spmd.Machine, state *contact.State, shapes []shape.Shape
 	spmd.Grow(m, &state.Tally, contact.TallySize, 0)
 	spmd.Grow(m, &state.LastSlot, 1, 0)
 }
+
+// Share gives the call its workers, for the items, their last pairs, and so many more things that cost as an item does.
+func (s *Space) Share(more int) { s.Machine.Share(s.Items+more+s.Pairs/pairsPerItem, Grain/2) }
 
 // Run runs one of package contact's kernels.
 func (s *Space) Run(k *spmd.Kernel[contact.State], n, task int) {

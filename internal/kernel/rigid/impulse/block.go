@@ -120,11 +120,12 @@ func (k *Block) Coupling(along, angular *matrix, inverseMass float32) matrix {
 	return coupling
 }
 
-// Eliminate takes those parts, and the inverse of the previous pivot.
+// Eliminate takes those parts, and the inverse of the previous pivot. It writes to the block last: a device passes the
+// block's own fields, and NVIDIA's compiler does not copy them.
 func (k *Block) Eliminate(previous *matrix, pivot, coupling matrix) {
-	k.Lower = coupling.timesTransposed(previous)
-	pivot.add(k.Lower.symmetricProduct(&coupling), -1)
-	k.Inverse = pivot.inverse()
+	lower := coupling.timesTransposed(previous)
+	pivot.add(lower.symmetricProduct(&coupling), -1)
+	k.Lower, k.Inverse = lower, pivot.inverse()
 }
 
 // linearize sets the Jacobians, and returns the link's error.
