@@ -35,7 +35,7 @@ type path struct{ first, end, round int32 }
 
 type role struct {
 	backward bool  // its chain runs from its second body to its first, or its tree grows that way
-	iterated bool  // its chain or tree shares a body with an earlier one
+	iterated bool  // its chain or tree shares a body with another
 	up, down int32 // see impulse.Tie
 }
 
@@ -90,10 +90,19 @@ func (c *chains) plan(ends []bodyPair, firstHinge, bodies int) {
 				c.trees++
 			}
 		}
+		c.markIterated(ends, c.found[p.first:p.end])
 		c.order = append(c.order, c.found[p.first:p.end]...)
 		c.starts = append(c.starts, int32(len(c.order)))
 	}
 	c.rounds = append(c.rounds, int32(len(c.paths)))
+}
+
+// markIterated marks the joints of a path if one of their bodies is in several rounds.
+func (c *chains) markIterated(ends []bodyPair, joints []int32) {
+	taken, later := c.roundsOf(ends, joints)
+	for _, joint := range joints {
+		c.roles[joint].iterated = bits.OnesCount64(taken) > 1 || later > 0
+	}
 }
 
 func cleared[T any](s []T, n int) []T {
@@ -129,14 +138,18 @@ func (c *chains) extend(ends []bodyPair, body int32, first int, upstream bool) {
 	}
 }
 
-// takeRound returns the first round in which the joints' bodies are all free, and takes it.
-func (c *chains) takeRound(ends []bodyPair, joints []int32) int32 {
-	var taken uint64
-	var later int32
+// roundsOf returns the rounds that the joints' bodies are in, as a chainBody has them.
+func (c *chains) roundsOf(ends []bodyPair, joints []int32) (taken uint64, later int32) {
 	for _, joint := range joints {
 		a, b := &c.bodies[ends[joint].a], &c.bodies[ends[joint].b]
 		taken, later = taken|a.taken|b.taken, max(later, a.later, b.later)
 	}
+	return taken, later
+}
+
+// takeRound returns the first round in which the joints' bodies are all free, and takes it.
+func (c *chains) takeRound(ends []bodyPair, joints []int32) int32 {
+	taken, later := c.roundsOf(ends, joints)
 	round := int32(bits.TrailingZeros64(^taken))
 	if round == 64 {
 		round += later
@@ -145,9 +158,7 @@ func (c *chains) takeRound(ends []bodyPair, joints []int32) int32 {
 		b := &c.bodies[bodyAt(ends, 2*joints[end/2]+int32(end%2))]
 		b.taken, b.later = b.taken|1<<round, max(b.later, round-63)
 	}
-	for i := 0; i < len(joints) && round > 0; i++ {
-		c.roles[joints[i]].iterated = true
-	}
+
 	c.bodies[len(c.bodies)-1] = chainBody{head: -1}
 	return round
 }

@@ -99,7 +99,7 @@ func (s *stepper) advanceChainsAlone() bool {
 	s.eachBody(kernel.CoastBody)
 	s.runScript(rounds[0], script{
 		passes: int32(2 * s.subSteps), first: rewindBodies | start | moveBodies, odd: solvePhases, even: warmBodies | factorPhases | solvePhases | moveBodies,
-		rounds: [2]impulse.Round{{Recovery: 1}, {Ends: 1}},
+		rounds: [2]impulse.Round{{Recovery: 1}, {Ends: 1, Moved: s.state.Rules.Time}},
 	})
 	s.state.Rules.Elapsed = float32(s.subSteps) * s.state.Rules.Time
 	return true

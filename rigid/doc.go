@@ -14,8 +14,9 @@
 //
 // # Limits
 //
-// A step is a few sub-steps. A chain of joints is solved exactly, and so is a tree that has a hinge. Contacts are solved by iteration, so a heavy body sinks
-// a little into a light one, and less with more iterations. There is no gyroscopic torque.
+// A step is a few sub-steps. A chain of joints is solved exactly. In a [World], so are up to 1,024 connected joints that
+// branch, with up to eight loops. Other joints are solved by iteration, and stretch. So are contacts: a heavy body sinks
+// a little into a light one, and springs back if it lands on it. There is no gyroscopic torque.
 //
 // The backends visit the constraints in different orders, so they agree only as far as they have converged.
 package rigid

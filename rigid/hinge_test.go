@@ -152,6 +152,29 @@ func TestLoopOfMovingHinges(t *testing.T) {
 	})
 }
 
+// A car lands on wheels that are 60 times lighter, whose contacts take some sub-steps to stop it.
+func TestCarIsNotThrownOffItsWheels(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		l := &linkage{Scene: worlds.Floor(10)}
+		l.Shapes = append(l.Shapes, solids(0.4)[0])
+		l.Objects = append(l.Objects, rigid.Object{Shape: 1, Pose: geom.At(0, 0.8, 0), Velocity: up.Scale(-3), Mass: 1200})
+		for i := range int32(4) {
+			at := geom.At(float32(i/2*3)-1.5, 0.42, float32(i%2*2-1))
+			l.Objects = append(l.Objects, rigid.Object{Shape: 2, Pose: at, Velocity: up.Scale(-3), Mass: 20, Friction: 1})
+			l.hinge(1, 2+i, at)
+		}
+		for _, iterations := range []int{10, 40} {
+			w := open(t, b, l.Scene, rigid.WorldOptions{Options: rigid.Options{Gravity: earth.Gravity, Iterations: iterations}})
+			testkit.Check(t, w.SetJoints(nil, l.hinges))
+			for range 10 {
+				if v := w.after(1)[1].Velocity.Y; !(v < 0.75*3) {
+					t.Fatalf("with %d iterations it lands at 3 and rises at %v", iterations, v)
+				}
+			}
+		}
+	})
+}
+
 // One body has more hinges than a tree holds, so several trees share it.
 func TestManyHingesOnOneBody(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {

@@ -157,3 +157,33 @@ func TestRopesSideBySide(t *testing.T) {
 		}
 	})
 }
+
+// A solver keeps its chains from one call to the next, which must not show. The changes also take a device through each of
+// its ways: chains alone, with a contact, in two rounds, and too long for a work-group.
+func TestChangingJoints(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		all, ties := rope(300, rigid.Ball, geom.V(0.6, -0.8, 0))
+		bodies, joints, contacts, s := all[:40], ties[:30], []rigid.Contact(nil), newSolver(t, b, earth)
+		for i, change := range []func(){
+			func() {},
+			func() { joints[4].Kind, joints[4].Length, joints[5].AnchorA.Z = rigid.Distance, 0.01, 0.01 },
+			func() { bodies[12].Mass = 0 },
+			func() { bodies = all[:50] },
+			func() { contacts = []rigid.Contact{{B: 20, Point: bodies[20].Pose.Position, Normal: up}} },
+			func() { joints[29].A, joints[29].AnchorA = 28, geom.V(0.6, -0.8, 0).Scale(0.375) },
+			func() { bodies, joints = all, ties },
+			func() { joints = nil },
+		} {
+			change()
+			for _, method := range []func(*rigid.Solver, []rigid.Body, []rigid.Contact, []rigid.Joint, float32) error{(*rigid.Solver).Step, (*rigid.Solver).Solve} {
+				got, want := slices.Clone(bodies), slices.Clone(bodies)
+				testkit.Check(t, method(s, got, slices.Clone(contacts), slices.Clone(joints), dt))
+				testkit.Check(t, method(newSolver(t, backend.Naive(), earth), want, slices.Clone(contacts), slices.Clone(joints), dt))
+				for k := 0; k < len(got) && !t.Failed(); k++ {
+					near(t, fmt.Sprint("after change ", i, " the velocity of body ", k), got[k].Velocity, want[k].Velocity, 1e-3)
+					near(t, "its place", got[k].Pose.Position, want[k].Pose.Position, 1e-4)
+				}
+			}
+		}
+	})
+}

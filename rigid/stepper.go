@@ -105,7 +105,7 @@ func (s *stepper) advance(contacts sweeper) {
 		contacts.sweep(pass{kind: solvePass, backward: i%2 == 1})
 		s.eachMotion(kernel.MoveBody)
 		s.state.Rules.Elapsed = float32(i+1) * s.state.Rules.Time
-		s.solveJoints(0, impulse.Round{Ends: 1}, i+1 == s.subSteps)
+		s.solveJoints(0, impulse.Round{Ends: 1, Moved: s.state.Rules.Time}, i+1 == s.subSteps)
 		contacts.sweep(pass{kind: relaxPass, backward: i%2 == 0, last: i+1 == s.subSteps})
 	}
 }

@@ -11,7 +11,7 @@ const (
 	taskLinks = 64 // links in a task, on average
 
 	// Chains and trees that share a body are solved in turn. A warm start sums the errors that this leaves, and so does
-	// the recovery, and the two sums make an oscillation that grows. It decays if the later ones start from only this share
+	// the recovery, and the two sums make an oscillation that grows. It decays if they start from only this share
 	// of their impulses, as soft constraints do.
 	iteratedKeep = 0.9
 )

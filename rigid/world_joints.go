@@ -57,7 +57,7 @@ func (h *Hinge) link(id int32, within [2]geom.Pose) impulse.Link {
 
 // SetJoints replaces all the joints and hinges, and wakes their objects. One that keeps its index and its objects keeps its
 // impulse too, so this is also how to steer a motor. If one is invalid, nothing changes. A joint outlasts the removal of
-// its object, and then holds the other to a fixed point.
+// its object, and then holds the other to a fixed point. The world keeps copies, so it never sets a joint's Impulse.
 func (w *World) SetJoints(joints []Joint, hinges []Hinge) error {
 	return w.SetJointsBuffer(backend.Wrap(joints), backend.Wrap(hinges))
 }

@@ -26,7 +26,7 @@ type Object struct {
 	// Otherwise it is from 1e-12 to 1e15.
 	Mass float32
 
-	Friction    float32 // a contact has the geometric mean of its objects'
+	Friction    float32 // a contact has the geometric mean of its objects', so none if either has none
 	Restitution float32 // and the larger of these
 
 	Group int32 // objects of the same group above 0 pass through each other, as the limbs at a joint should

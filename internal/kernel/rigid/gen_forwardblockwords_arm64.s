@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·forwardBlockWordsF32NEON(SB), $0-40
+	MOVD $constants<>(SB), R17
 	MOVD carry+8(FP), R0
 	MOVD motions+16(FP), R1
 	MOVD round+24(FP), R2
@@ -147,17 +148,45 @@ loop2:
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	FLDPQ 976(R3), (F3, F4)
-	FLDPQ 1008(R3), (F5, F6)
-	FMOVQ 1040(R3), F7
-	FMOVQ 1056(R3), F8
-	ADD $+4, R2, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
-	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	FMOVQ 1008(R3), F5
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	FMOVQ 240(R3), F3
+	FMOVQ 48(R17), F4
+	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	FMOVQ 1072(R3), F4
+	FMOVQ 1088(R3), F5
+	FMOVQ 1104(R3), F6
+	FMOVQ 1024(R3), F7
+	FMOVQ 1040(R3), F8
+	FMOVQ 1056(R3), F9
+	WORD $0x4e27d407 // fadd v7.4s, v0.4s, v7.4s
+	WORD $0x4e28d428 // fadd v8.4s, v1.4s, v8.4s
+	WORD $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
+	ADD $+12, R2, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6ea0f94a // fneg v10.4s, v10.4s
+	WORD $0x4e2acce4 // fmla v4.4s, v7.4s, v10.4s
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x4e2acd26 // fmla v6.4s, v9.4s, v10.4s
+	FMOVQ 1072(R3), F7
+	WORD $0x6ea31c87 // bit v7.16b, v4.16b, v3.16b
+	FMOVQ F7, 1072(R3)
+	FMOVQ 1088(R3), F4
+	WORD $0x6ea31ca4 // bit v4.16b, v5.16b, v3.16b
+	FMOVQ F4, 1088(R3)
+	FMOVQ 1104(R3), F4
+	WORD $0x6ea31cc4 // bit v4.16b, v6.16b, v3.16b
+	FMOVQ F4, 1104(R3)
+	FMOVQ 1024(R3), F3
+	FMOVQ 1040(R3), F4
+	FMOVQ 1056(R3), F5
+	ADD $+4, R2, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
+	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
+	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
 	FLDPQ 0(R0), (F3, F4)
 	FMOVQ 32(R0), F5
 	FLDPQ 832(R3), (F6, F7)
@@ -208,4 +237,6 @@ DATA constants<>+16(SB)/8, $0x0000000100000001
 DATA constants<>+24(SB)/8, $0x0000000100000001
 DATA constants<>+32(SB)/8, $0x0000000200000002
 DATA constants<>+40(SB)/8, $0x0000000200000002
+DATA constants<>+48(SB)/8, $0x3f8000003f800000
+DATA constants<>+56(SB)/8, $0x3f8000003f800000
 GLOBL constants<>(SB), RODATA|NOPTR, $64

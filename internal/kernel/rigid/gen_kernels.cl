@@ -4,7 +4,7 @@ typedef struct { float X; float Y; float Z; } geom_Vec3;
 
 typedef struct { float Time; float Rate; float Trust; float Share; float Recovery; float Firmness; float MaxRecoverySpeed; float Slop; float Skin; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
-typedef struct { int First; float Recovery; float Ends; } impulse_Round;
+typedef struct { int First; float Recovery; float Ends; float Moved; } impulse_Round;
 
 typedef struct { int Last; int Spare; float Warm; } impulse_Batch;
 
@@ -888,21 +888,37 @@ __kernel void FactorChain(const int n, const impulse_Rules Rules, const impulse_
 	}
 }
 
-void impulse_Block_Residual_global0(__global impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {
+void impulse_Block_lack_global0(__global impulse_Block *k_1, __global impulse_Motion * motions_2, geom_Vec3 *result) {
+	geom_Vec3 result_7;
 	geom_Vec3 result_8;
 	geom_Vec3 result_9;
 	geom_Vec3 result_10;
 	geom_Vec3 result_11;
 	geom_Vec3 result_12;
-	geom_Vec3 result_13;
-	geom_Vec3 result_15;
-	geom_Vec3 result_16;
-	impulse_Motion value_4 = motions_2[(*k_1).Pair.A];
-	impulse_Motion value_5 = motions_2[(*k_1).Pair.B];
-	impulse_Motion a_6 = value_4;
-	impulse_Motion b_7 = value_5;
-	geom_Vec3 speed_14 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub(b_7.Linear, a_6.Linear, &result_8), result_8), &result_9), result_9), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(0)], a_6.Angular, &result_10), result_10), &result_11), result_11), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(1)], b_7.Angular, &result_12), result_12), &result_13), result_13);
-	*result = (geom_Vec3_Sub((geom_Vec3_AddScaled((*k_1).Closing, (*k_1).Bias, (*round_3).Recovery, &result_15), result_15), speed_14, &result_16), result_16);
+	geom_Vec3 result_14;
+	impulse_Motion value_3 = motions_2[(*k_1).Pair.A];
+	impulse_Motion value_4 = motions_2[(*k_1).Pair.B];
+	impulse_Motion a_5 = value_3;
+	impulse_Motion b_6 = value_4;
+	geom_Vec3 speed_13 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub(b_6.Linear, a_5.Linear, &result_7), result_7), &result_8), result_8), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(0)], a_5.Angular, &result_9), result_9), &result_10), result_10), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(1)], b_6.Angular, &result_11), result_11), &result_12), result_12);
+	*result = (geom_Vec3_Sub((*k_1).Closing, speed_13, &result_14), result_14);
+	return;
+}
+
+void impulse_Block_replan_global0(__global impulse_Block *k_1, geom_Vec3 lack_2, impulse_Round *round_3) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	if ((*k_1).Keep == (1e+00f)) {
+		(*k_1).Plan = (geom_Vec3_AddScaled((*k_1).Plan, (geom_Vec3_Add(lack_2, (*k_1).Bias, &result_4), result_4), (-(*round_3).Moved), &result_5), result_5);
+	}
+}
+
+void impulse_Block_Residual_global0(__global impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_6;
+	geom_Vec3 lack_5 = (impulse_Block_lack_global0(&(*k_1), motions_2, &result_4), result_4);
+	impulse_Block_replan_global0(&(*k_1), lack_5, &(*round_3));
+	*result = (geom_Vec3_AddScaled(lack_5, (*k_1).Bias, (*round_3).Recovery, &result_6), result_6);
 	return;
 }
 
@@ -1612,6 +1628,20 @@ __kernel void FactorTree(const int n, const impulse_Rules Rules, const impulse_R
 	}
 }
 
+void impulse_State_replan_global1(impulse_State *s_1, __global impulse_Branch *w_2) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	geom_Vec3 result_9;
+	impulse_Block_replan_global0(&(*w_2).Block, (impulse_Block_lack_global0(&(*w_2).Block, (*s_1).Motions, &result_3), result_3), &(*(&(*s_1).Round)));
+	int r_4 = (3);
+	for (; (r_4 < min((*w_2).Count, (5))) && ((*w_2).Block.Keep == (1e+00f)); r_4++) {
+		__global impulse_BranchRow *row_5 = (&(*w_2).Rows.at[r_4]);
+		float speed_8 = (geom_Vec3_Dot((float_array6_angular_global0(&(*row_5).Jacobians.at[(0)], &result_6), result_6), (*s_1).Motions[(*w_2).Block.Pair.A].Angular) + geom_Vec3_Dot((float_array6_angular_global0(&(*row_5).Jacobians.at[(1)], &result_7), result_7), (*s_1).Motions[(*w_2).Block.Pair.B].Angular));
+		(*w_2).Plan = (geom_Vec3_AddScaled((*w_2).Plan, (*w_2).Across.at[(r_4 - (3))], (((speed_8 - (*row_5).Closing) - (*row_5).Bias) * (*s_1).Round.Moved), &result_9), result_9);
+	}
+}
+
 void impulse_State_substituteLoops(impulse_State *s_1, impulse_tree t_2) {
 	int i_3 = t_2.first;
 	for (; i_3 < t_2.leaf; i_3++) {
@@ -1736,51 +1766,55 @@ int impulse_State_pivot(impulse_State *s_1, impulse_tree t_2, int mayCatch_3) {
 
 void impulse_State_SolveTree(impulse_State *s_1, int index_2) {
 	impulse_tree result_3;
-	geom_Vec3 result_11;
 	geom_Vec3 result_12;
-	geom_Vec3 result_14;
+	geom_Vec3 result_13;
 	geom_Vec3 result_15;
-	geom_Vec3 result_26;
+	geom_Vec3 result_16;
 	geom_Vec3 result_27;
 	geom_Vec3 result_28;
 	geom_Vec3 result_29;
 	geom_Vec3 result_30;
+	geom_Vec3 result_31;
 	impulse_tree t_4 = (impulse_State_tree(&(*s_1), index_2, &result_3), result_3);
+	int i_5 = t_4.first;
+	for (; (i_5 < t_4.end) && ((*s_1).Round.Moved > (0e+00f)); i_5++) {
+		impulse_State_replan_global1(&(*s_1), &(*(&(*s_1).Branches[i_5])));
+	}
 	impulse_State_substitute(&(*s_1), t_4);
-	int round_5 = (0);
-	for (; impulse_State_pivot(&(*s_1), t_4, (round_5 < (6))); round_5++) {
+	int round_6 = (0);
+	for (; impulse_State_pivot(&(*s_1), t_4, (round_6 < (6))); round_6++) {
 		impulse_State_factor(&(*s_1), t_4);
 		impulse_State_substitute(&(*s_1), t_4);
 	}
-	int i_6 = t_4.leaf;
-	for (; i_6 <= t_4.end; i_6++) {
-		__global impulse_Motion *value_7 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_4, i_6)]);
-		__global float_array6 *value_8 = (&(*s_1).Nodes[(t_4.offset + i_6)].Impulse);
-		__global impulse_Motion *m_9 = value_7;
-		__global float_array6 *impulse_10 = value_8;
-		if ((*m_9).InverseMass > (0e+00f)) {
-			geom_Vec3 value_13 = (geom_Vec3_AddScaled((*m_9).Linear, (float_array6_linear_global0(&(*impulse_10), &result_11), result_11), (*m_9).InverseMass, &result_12), result_12);
-			geom_Vec3 value_16 = (geom_Vec3_Add((*m_9).Angular, (float_array6_angular_global0(&(*impulse_10), &result_14), result_14), &result_15), result_15);
-			(*m_9).Linear = value_13;
-			(*m_9).Angular = value_16;
+	int i_7 = t_4.leaf;
+	for (; i_7 <= t_4.end; i_7++) {
+		__global impulse_Motion *value_8 = (&(*s_1).Motions[impulse_State_slot(&(*s_1), t_4, i_7)]);
+		__global float_array6 *value_9 = (&(*s_1).Nodes[(t_4.offset + i_7)].Impulse);
+		__global impulse_Motion *m_10 = value_8;
+		__global float_array6 *impulse_11 = value_9;
+		if ((*m_10).InverseMass > (0e+00f)) {
+			geom_Vec3 value_14 = (geom_Vec3_AddScaled((*m_10).Linear, (float_array6_linear_global0(&(*impulse_11), &result_12), result_12), (*m_10).InverseMass, &result_13), result_13);
+			geom_Vec3 value_17 = (geom_Vec3_Add((*m_10).Angular, (float_array6_angular_global0(&(*impulse_11), &result_15), result_15), &result_16), result_16);
+			(*m_10).Linear = value_14;
+			(*m_10).Angular = value_17;
 		}
 	}
-	int i_17 = t_4.first;
-	for (; i_17 < t_4.end; i_17++) {
-		__global impulse_Branch *value_18 = (&(*s_1).Branches[i_17]);
-		__global impulse_Block *value_19 = (&(*s_1).Branches[i_17].Block);
-		__global impulse_Swivel *value_20 = (&(*s_1).Links[i_17].Hinge.Last);
-		__global impulse_Branch *w_21 = value_18;
-		__global impulse_Block *k_22 = value_19;
-		__global impulse_Swivel *last_23 = value_20;
-		for (int i_24 = 0, end_25 = min((*w_21).Count, (3)); i_24 < end_25; i_24++) {
-			(*k_22).Impulse = (geom_Vec3_AddScaled((*k_22).Impulse, (float_array6_linear_global0(&(*w_21).Rows.at[i_24].Jacobians.at[(1)], &result_26), result_26), (*w_21).Change.at[i_24], &result_27), result_27);
+	int i_18 = t_4.first;
+	for (; i_18 < t_4.end; i_18++) {
+		__global impulse_Branch *value_19 = (&(*s_1).Branches[i_18]);
+		__global impulse_Block *value_20 = (&(*s_1).Branches[i_18].Block);
+		__global impulse_Swivel *value_21 = (&(*s_1).Links[i_18].Hinge.Last);
+		__global impulse_Branch *w_22 = value_19;
+		__global impulse_Block *k_23 = value_20;
+		__global impulse_Swivel *last_24 = value_21;
+		for (int i_25 = 0, end_26 = min((*w_22).Count, (3)); i_25 < end_26; i_25++) {
+			(*k_23).Impulse = (geom_Vec3_AddScaled((*k_23).Impulse, (float_array6_linear_global0(&(*w_22).Rows.at[i_25].Jacobians.at[(1)], &result_27), result_27), (*w_22).Change.at[i_25], &result_28), result_28);
 		}
-		(*k_22).Total = (geom_Vec3_AddScaled((*k_22).Total, (*k_22).Impulse, ((*s_1).Round.Ends * (*k_22).Way), &result_28), result_28);
-		(*s_1).Links[i_17].Tie.Impulse = (*k_22).Total;
-		if ((*k_22).Kind == (2)) {
-			(*last_23).Hold = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*last_23).Hold, (*w_21).Across.at[(0)], ((*w_21).Change.at[(3)] * (*s_1).Rules.Rate), &result_29), result_29), (*w_21).Across.at[(1)], ((*w_21).Change.at[(4)] * (*s_1).Rules.Rate), &result_30), result_30);
-			(*last_23).Drive += ((*w_21).Change.at[(5)] * (*s_1).Rules.Rate);
+		(*k_23).Total = (geom_Vec3_AddScaled((*k_23).Total, (*k_23).Impulse, ((*s_1).Round.Ends * (*k_23).Way), &result_29), result_29);
+		(*s_1).Links[i_18].Tie.Impulse = (*k_23).Total;
+		if ((*k_23).Kind == (2)) {
+			(*last_24).Hold = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((*last_24).Hold, (*w_22).Across.at[(0)], ((*w_22).Change.at[(3)] * (*s_1).Rules.Rate), &result_30), result_30), (*w_22).Across.at[(1)], ((*w_22).Change.at[(4)] * (*s_1).Rules.Rate), &result_31), result_31);
+			(*last_24).Drive += ((*w_22).Change.at[(5)] * (*s_1).Rules.Rate);
 		}
 	}
 }
@@ -2042,21 +2076,37 @@ void impulse_Block_Eliminate(impulse_Block *k_1, geom_Vec3_array3 *previous_2, g
 	(*k_1).Inverse = value_10;
 }
 
-void impulse_Block_Residual(impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {
+void impulse_Block_lack(impulse_Block *k_1, __global impulse_Motion * motions_2, geom_Vec3 *result) {
+	geom_Vec3 result_7;
 	geom_Vec3 result_8;
 	geom_Vec3 result_9;
 	geom_Vec3 result_10;
 	geom_Vec3 result_11;
 	geom_Vec3 result_12;
-	geom_Vec3 result_13;
-	geom_Vec3 result_15;
-	geom_Vec3 result_16;
-	impulse_Motion value_4 = motions_2[(*k_1).Pair.A];
-	impulse_Motion value_5 = motions_2[(*k_1).Pair.B];
-	impulse_Motion a_6 = value_4;
-	impulse_Motion b_7 = value_5;
-	geom_Vec3 speed_14 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times(&(*k_1).Along, (geom_Vec3_Sub(b_7.Linear, a_6.Linear, &result_8), result_8), &result_9), result_9), (geom_Vec3_array3_times(&(*k_1).Angular.at[(0)], a_6.Angular, &result_10), result_10), &result_11), result_11), (geom_Vec3_array3_times(&(*k_1).Angular.at[(1)], b_7.Angular, &result_12), result_12), &result_13), result_13);
-	*result = (geom_Vec3_Sub((geom_Vec3_AddScaled((*k_1).Closing, (*k_1).Bias, (*round_3).Recovery, &result_15), result_15), speed_14, &result_16), result_16);
+	geom_Vec3 result_14;
+	impulse_Motion value_3 = motions_2[(*k_1).Pair.A];
+	impulse_Motion value_4 = motions_2[(*k_1).Pair.B];
+	impulse_Motion a_5 = value_3;
+	impulse_Motion b_6 = value_4;
+	geom_Vec3 speed_13 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times(&(*k_1).Along, (geom_Vec3_Sub(b_6.Linear, a_5.Linear, &result_7), result_7), &result_8), result_8), (geom_Vec3_array3_times(&(*k_1).Angular.at[(0)], a_5.Angular, &result_9), result_9), &result_10), result_10), (geom_Vec3_array3_times(&(*k_1).Angular.at[(1)], b_6.Angular, &result_11), result_11), &result_12), result_12);
+	*result = (geom_Vec3_Sub((*k_1).Closing, speed_13, &result_14), result_14);
+	return;
+}
+
+void impulse_Block_replan(impulse_Block *k_1, geom_Vec3 lack_2, impulse_Round *round_3) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	if ((*k_1).Keep == (1e+00f)) {
+		(*k_1).Plan = (geom_Vec3_AddScaled((*k_1).Plan, (geom_Vec3_Add(lack_2, (*k_1).Bias, &result_4), result_4), (-(*round_3).Moved), &result_5), result_5);
+	}
+}
+
+void impulse_Block_Residual(impulse_Block *k_1, __global impulse_Motion * motions_2, impulse_Round *round_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_6;
+	geom_Vec3 lack_5 = (impulse_Block_lack(&(*k_1), motions_2, &result_4), result_4);
+	impulse_Block_replan(&(*k_1), lack_5, &(*round_3));
+	*result = (geom_Vec3_AddScaled(lack_5, (*k_1).Bias, (*round_3).Recovery, &result_6), result_6);
 	return;
 }
 

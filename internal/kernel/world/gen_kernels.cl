@@ -4,7 +4,7 @@ typedef struct { float X; float Y; float Z; } geom_Vec3;
 
 typedef struct { float Time; float Rate; float Trust; float Share; float Recovery; float Firmness; float MaxRecoverySpeed; float Slop; float Skin; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
-typedef struct { int First; float Recovery; float Ends; } impulse_Round;
+typedef struct { int First; float Recovery; float Ends; float Moved; } impulse_Round;
 
 typedef struct { int Last; int Spare; float Warm; } impulse_Batch;
 

@@ -24,6 +24,7 @@ var modelChecks = []Check{
 	{"mc", "a basket's paths for a payoff on the host", agree(1e-2, ownPayoff)},
 	{"gjk", "depths of overlapping hulls", agree(1e-3, depths)},
 	{"solv", "sub-steps, and a chain of joints", agree(1e-3, pendulum)},
+	{"solv", "a chain that is longer than a work-group", agree(1e-3, longChain)},
 	{"gjk", "a scene's pairs, manifolds and rays", agree(1e-3, sceneQueries)},
 	{"solv", "a world with terrain, a hinge and sleep", agree(2e-3, smallWorld)},
 }

@@ -28,6 +28,24 @@ func pendulum(b *backend.Backend) (out []float32, err error) {
 	return out, err
 }
 
+func longChain(b *backend.Backend) (out []float32, err error) {
+	solver, err := rigid.NewSolverOn(b, rigid.Options{Iterations: 1})
+	if err != nil {
+		return nil, err
+	}
+	bodies, joints := []rigid.Body{scene.Ground()}, []rigid.Joint(nil)
+	for i := range int32(260) {
+		link := scene.Cube(1, float32(i+1), 0, 0)
+		link.Velocity.Y = float32(i % 3)
+		bodies, joints = append(bodies, link), append(joints, rigid.Joint{A: i, B: i + 1, AnchorA: geom.V(0.5, 0.5, 0), AnchorB: geom.V(-0.5, 0.5, 0)})
+	}
+	err = errors.Join(solver.Solve(bodies, nil, joints, 0.05), solver.Close())
+	for _, body := range bodies {
+		out = append(out, body.Velocity.Y, body.Spin.Z)
+	}
+	return out, err
+}
+
 // onTerrain returns one of each shape on the ground, and a box on another.
 func onTerrain() worlds.Scene {
 	s := worlds.Terrain(0)

@@ -159,11 +159,25 @@ func (k *Block) Forward(carry *Carry, motions []Motion, round *Round) {
 	k.Reduce(&carry.Value, k.Residual(motions, round))
 }
 
-// Residual returns the velocity that the rows lack.
+// Residual returns the change of velocity that the rows need in this pass.
 func (k *Block) Residual(motions []Motion, round *Round) geom.Vec3 {
+	lack := k.lack(motions)
+	k.replan(lack, round)
+	return lack.AddScaled(k.Bias, round.Recovery)
+}
+
+// lack returns the change of velocity that would stop the rows.
+func (k *Block) lack(motions []Motion) geom.Vec3 {
 	a, b := motions[k.Pair.A], motions[k.Pair.B]
 	speed := k.Along.times(b.Linear.Sub(a.Linear)).Add(k.Angular[0].times(a.Angular)).Add(k.Angular[1].times(b.Angular))
-	return k.Closing.AddScaled(k.Bias, round.Recovery).Sub(speed)
+	return k.Closing.Sub(speed)
+}
+
+// replan adds to the plan the error that comes from having moved with that lack.
+func (k *Block) replan(lack geom.Vec3, round *Round) {
+	if k.Keep == 1 {
+		k.Plan = k.Plan.AddScaled(lack.Add(k.Bias), -round.Moved)
+	}
 }
 
 // Reduce is the part of Forward that needs the previous block's value, which it replaces.

@@ -47,6 +47,11 @@ type Round struct {
 	First    int32
 	Recovery float32 // 1 to undo errors, or 0
 	Ends     float32 // 1 if the pass is the last of a sub-step, or 0
+
+	// Moved is the time for which the bodies have just moved, or 0. Contacts have then left a link with the wrong
+	// velocity, and so with an error. Undone as fast as drift is, that would throw a car off its wheels. A link that
+	// keeps less than its whole impulse is damped by that instead.
+	Moved float32
 }
 
 func sign(end int) float32 { return float32(2*end - 1) }

@@ -226,6 +226,9 @@ func (w *Branch) factor(rows int32, a, b *Node) {
 // SolveTree is SolveChain for a tree.
 func (s *State) SolveTree(index int32) {
 	t := s.tree(index)
+	for i := t.first; i < t.end && s.Round.Moved > 0; i++ {
+		s.replan(&s.Branches[i])
+	}
 	s.substitute(t)
 	for round := 0; s.pivot(t, round < maxPivots); round++ {
 		s.factor(t)
@@ -246,6 +249,16 @@ func (s *State) SolveTree(index int32) {
 			last.Hold = last.Hold.AddScaled(w.Across[0], w.Change[3]*s.Rules.Rate).AddScaled(w.Across[1], w.Change[4]*s.Rules.Rate)
 			last.Drive += w.Change[axisRow] * s.Rules.Rate
 		}
+	}
+}
+
+// replan adds to a link's plans the errors that its velocities have caused.
+func (s *State) replan(w *Branch) {
+	w.Block.replan(w.Block.lack(s.Motions), &s.Round)
+	for r := int32(3); r < min(w.Count, axisRow) && w.Block.Keep == 1; r++ {
+		row := &w.Rows[r]
+		speed := row.Jacobians[0].angular().Dot(s.Motions[w.Block.Pair.A].Angular) + row.Jacobians[1].angular().Dot(s.Motions[w.Block.Pair.B].Angular)
+		w.Plan = w.Plan.AddScaled(w.Across[r-3], (speed-row.Closing-row.Bias)*s.Round.Moved)
 	}
 }
 
