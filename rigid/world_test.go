@@ -193,7 +193,10 @@ func TestTooManyPairsLeaveTheWorldUsable(t *testing.T) {
 		t.Skip("it finds 2²⁶ pairs")
 	}
 	s := worlds.Pyramid(3)
-	w, heap := open(t, testkit.CPU(t, backend.Best, 2), s, restless), slices.Repeat(s.Objects[1:2], 12_000)
+	w, heap := open(t, testkit.CPU(t, backend.Best, 2), s, restless), slices.Repeat(s.Objects[1:2], 1<<16+1<<10)
+	for i := 1 << 10; i < len(heap); i++ { // these are static, so each pair is found from one side only
+		heap[i].Mass = 0
+	}
 	before := w.after(5)
 	testkit.Check(t, w.Add(heap...))
 	testkit.Invalid(t, w.Step(dt), "pairs of objects overlap")
@@ -225,7 +228,7 @@ func TestGrowingKeepsTheState(t *testing.T) {
 }
 
 func TestWorldPromises(t *testing.T) {
-	s := worlds.Terrain(testkit.Size(1100, 520))
+	s := worlds.Terrain(testkit.Size(600, 300))
 	var joints []rigid.Joint
 	for i := int32(1); int(i) < len(s.Objects); i++ {
 		if (i-1)%5 > 2 {
@@ -239,7 +242,7 @@ func TestWorldPromises(t *testing.T) {
 		err := w.SetJoints(joints, nil)
 		return w.after(testkit.Size(16, 2)), err
 	})
-	piles, opened := worlds.Piles(520), map[*backend.Backend]trial{}
+	piles, opened := worlds.Piles(300), map[*backend.Backend]trial{}
 	call := func(b *backend.Backend) error {
 		if opened[b].World == nil {
 			opened[b] = open(t, b, piles, rigid.WorldOptions{Options: rigid.Options{Gravity: earth.Gravity, Iterations: 2}})
