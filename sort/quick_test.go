@@ -56,6 +56,7 @@ func testQuicksort[W wideWord](t *testing.T) {
 }
 
 func TestQuicksort(t *testing.T) {
+	t.Parallel()
 	t.Run("uint32", testQuicksort[uint32])
 	t.Run("uint64", testQuicksort[uint64])
 }

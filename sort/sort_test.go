@@ -43,6 +43,7 @@ func checkAll[K sort.Key](t *testing.T, problems []problem[K], always bool) {
 // testType sorts every kind of input. The largest length is split, even by one worker.
 func testType[K sort.Key](always bool, lengths ...int) func(*testing.T) {
 	return func(t *testing.T) {
+		t.Parallel()
 		r := testkit.Rand(t)
 		var problems []problem[K]
 		for _, n := range lengths {
@@ -58,6 +59,7 @@ func testType[K sort.Key](always bool, lengths ...int) func(*testing.T) {
 }
 
 func TestTypes(t *testing.T) {
+	t.Parallel()
 	large := testkit.Size(70_001, 2001)
 	t.Run("uint32", testType[uint32](true, 13, twoSmallTiles, 9000, large))
 	t.Run("float32", testType[celsius](false, 13, twoSmallTiles, 9000, large))
@@ -76,6 +78,7 @@ func TestTypes(t *testing.T) {
 
 // Every length up to beyond the widest window, and those around the sizes of tiles, leaves and stripes.
 func TestLengths(t *testing.T) {
+	t.Parallel()
 	var lengths []int
 	for n := range 132 {
 		lengths = append(lengths, n)
@@ -138,6 +141,7 @@ func TestPlainKeys(t *testing.T) {
 
 // Buckets too large for a cache are split again, and so are theirs.
 func TestRepeatedSplits(t *testing.T) {
+	t.Parallel()
 	r, n := testkit.Rand(t), testkit.Size(600_000, 70_000)
 	keys := make([]uint32, n)
 	for i := range keys {
@@ -148,6 +152,7 @@ func TestRepeatedSplits(t *testing.T) {
 
 // With many workers a long input goes to the radix sort, where with few it would go to the quicksort.
 func TestManyWorkers(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("needs keys that outgrow the caches")
 	}
@@ -171,6 +176,7 @@ func testManyWorkers[K sort.Key](n int) func(*testing.T) {
 
 // One key out of place, anywhere, must not pass for sorted or reversed input.
 func TestNearlySorted(t *testing.T) {
+	t.Parallel()
 	testNearlySorted(t, 600)
 	testNearlySorted(t, testkit.Size(100_000, 300))
 }
