@@ -62,7 +62,7 @@ func TestBlockingAsChosen(t *testing.T) {
 		t.Skip("too many cells for -short")
 	}
 	be := testkit.CPU(t, backend.Best, 2)
-	for _, c := range []lbm.Config{clutteredTunnel(70, 41, 30, 0.002), clutteredTunnel(300, 251, 1, 0.002)} {
+	for _, c := range []lbm.Config{clutteredTunnel(70, 67, 19, 0.002), clutteredTunnel(300, 251, 1, 0.002)} {
 		check := func(sim *lbm.Simulation[float32]) {
 			if tiles, _ := sim.Tiling(2); tiles == 0 {
 				t.Skip("the grid fits this processor's L2 caches")
