@@ -3,6 +3,7 @@ package rigid_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -207,9 +208,9 @@ func tangle(t *testing.T, n int) (scene.Pile, []rigid.Joint) {
 }
 
 func TestMomentumIsKept(t *testing.T) {
+	before, ties := tangle(t, testkit.Size(12_000, 100))
 	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
-		p, joints := tangle(t, testkit.Size(12_000, 100))
-		before := p.Clone()
+		p, joints := before.Clone(), slices.Clone(ties)
 		testkit.Check(t, newSolver(t, b, rigid.Options{}).Solve(p.Bodies, p.Contacts, joints, dt))
 
 		received := make([]geom.Vec3, len(p.Bodies))
@@ -239,14 +240,18 @@ func TestMomentumIsKept(t *testing.T) {
 }
 
 func TestResidualBesideNaive(t *testing.T) {
+	pile := scene.NewPile(testkit.Size(15_000, 1500))
 	for _, iterations := range []int{4, 10, 30} {
 		residual := func(b *backend.Backend) float64 {
-			p := scene.NewPile(testkit.Size(15_000, 1500))
+			p := pile.Clone()
 			testkit.Check(t, newSolver(t, b, rigid.Options{Gravity: scene.Gravity, Iterations: iterations}).Solve(p.Bodies, p.Contacts, nil, dt))
 			return p.Residual()
 		}
 		naive := residual(backend.Naive())
 		testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
+			if b == backend.Naive() {
+				return
+			}
 			ratio := residual(b) / naive
 			t.Logf("%d iterations leave %.2f of naive's residual, %.2g", iterations, ratio, naive)
 			if !(ratio <= 1.5) {
