@@ -11,7 +11,7 @@ import (
 
 // This file is the GEMM driver for the CPU. gemmCPU takes these steps:
 //
-//  1. Small products, alone or in a batch, have a kernel that needs no planning (gemm_small_cpu.go).
+//  1. Small products, alone or in a batch, have a kernel that needs no packing (gemm_small_cpu.go).
 //  2. chooseMethod picks the method from the shape. The general one is cache-blocked, and packs B for a
 //     register-tiled micro-kernel (gemm_blocked_cpu.go). A matrix-vector product, or one nearly as thin, uses dot
 //     products or row updates (gemm_thin_cpu.go).
@@ -104,7 +104,7 @@ func gemmPlanned[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a
 	// A thin product is limited by reading its large operand, so it costs as much as one with columnCost rows.
 	work := float64(batch.count) * float64(max(job.m, columnCost)) * float64(max(job.n, job.lanes)) * float64(job.k)
 	share := int64(leastShare)
-	if job.m < columnCost { // that cost is of reading memory, and a short product's operand is in the cache
+	if job.m < columnCost { // work then overstates a short product, whose operand comes from the cache
 		share = workGrain / 2
 	}
 	workers := parallel.ManyWorkers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain, share)

@@ -22,7 +22,8 @@ const (
 // so that work stealing can make up for a worker that is delayed.
 func (j *gemmJob[T]) partition(workers int) {
 	if j.method != blocked {
-		// The other methods read rows of B, which should not be cut short. And each part packs a transposed A again.
+		// Dot products get two parts for each worker, unless A is transposed, since every part would pack it again.
+		// The other methods read rows of B, which should not be cut short.
 		if j.method == byDots && (!j.a.transposed || j.m == 1) {
 			workers *= 2
 		}

@@ -53,7 +53,8 @@ func narrowest[T Float](isa machine.ISA, n int) machine.ISA {
 }
 
 // gemmShortCut computes a small product without a call scope, which would cost as much as a 16×16×16 product. If the
-// product is not small, or the arguments might be invalid, it does nothing and reports false.
+// product is not small, or has the four shares from which parallel.ManyWorkers may divide it, or the arguments might
+// be invalid, it does nothing and reports false.
 func gemmShortCut[T Float](h *dev.Handle, s *gemmShape, alpha T, a, b []T, beta T, c []T) bool {
 	const maxSize = 1 << 10 // no product of three sizes overflows
 	const maxLeading = 1 << 20
@@ -138,7 +139,7 @@ func (j *smallJob[T]) workspaceLen() int {
 func (j smallJob[T]) Run(worker, task int) {
 	s, size := &j.shape, j.workspaceLen()
 	lo, hi := parallel.Split(j.batch.count, j.tasks, task, 1)
-	if j.tasks > j.batch.count {
+	if j.tasks > j.batch.count { // a lone product, of which this task has some rows
 		top, bottom := parallel.Split(s.m, j.tasks, task, 1)
 		rowStep, _ := s.tA.steps(s.lda)
 		s.m, j.a, j.c = bottom-top, j.a[top*rowStep:], j.c[top*s.ldc:]

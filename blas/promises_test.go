@@ -52,10 +52,10 @@ func workloads(t *testing.T) []workload {
 	gemm("Gemm deep", 9, 11, long/11, 1)
 	gemm("GemmBatch", 13, 17, 19, testkit.Size(1500, 20))
 	for _, trans := range []blas.Transpose{blas.NoTrans, blas.Trans} {
-		// Only a short call that closely follows another is divided among workers.
-		add("Gemm small, repeated", 71*75, func(be *backend.Backend, c backend.Buffer[float32]) (err error) {
-			for i := 0; i < 3 && err == nil; i++ {
-				err = blas.GemmOn(be, trans, trans, 71, 75, 90, 0.7, x, 90, y, 90, float32(min(i, 1)), c, 75)
+		const m, n, k = 201, 49, 30 // small on every instruction set, yet long enough for workers to share the rows
+		add("Gemm small, "+trans.String(), m*n, func(be *backend.Backend, c backend.Buffer[float32]) (err error) {
+			for beta := float32(0); beta <= 1 && err == nil; beta++ {
+				err = blas.GemmOn(be, trans, trans, m, n, k, 0.7, x, m, y, n, beta, c, n)
 			}
 			return err
 		})

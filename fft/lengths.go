@@ -70,7 +70,7 @@ const bluesteinCopies = 13
 func paddedLength(n int) int {
 	unit := 64 // a multiple of this fills whole vectors
 	if n > 1<<14 {
-		unit = 256 // and of this, in both passes of the four-step method
+		unit = 256 // the four-step FFT needs whole vectors along both sides of its matrix
 	}
 	return unit * NextFast((2*n-1+unit-1)/unit)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // threaded holds shapes that use several workers and, between them, every inner loop.
-var threaded = [][]int{{44100 * 3}, {33, 2048}, {67 * 500}, {99225}, {75, 1000}, {75, 500}, {20000, 3}}
+var threaded = [][]int{{44100 * 3}, {33, 2048}, {67 * 500}, {99225}, {75, 1000}, {75, 500}, {20000, 3}, {67, 297}}
 
 // roundTrips returns a call that runs a complex and a real plan in both directions, and its results.
 func roundTrips(t *testing.T, shape []int) (testkit.Call, []complex64) {

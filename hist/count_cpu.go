@@ -15,8 +15,8 @@ import (
 const (
 	wordPitch = 1<<16 + 16
 
-	// runLen is the number of elements that are checked at once for being one repeated pixel. Fewer than leastRun
-	// are not checked.
+	// runLen is the number of elements that are checked at once for being one repeated pixel. Data shorter than
+	// leastRun is counted without that check.
 	runLen, leastRun = 128 * kernel.Lanes, 128
 
 	// shortLen is the most elements, and the most bins, of a call that skips the call scope.

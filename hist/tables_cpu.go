@@ -32,7 +32,8 @@ type accumulator[C counter] interface {
 // accumulate computes a histogram of n elements by privatisation: each worker adds its tasks to a table of its own,
 // and the tables are then merged.
 func accumulate[C counter, T accumulator[C]](cpu dev.CPU, n, tasks, tableLen int, t T) {
-	// The tables are merged serially, and an entry costs about half of what an element does.
+	// The tables are merged serially, and an entry costs about half of what an element does. So w workers take
+	// n/w + w·tableLen/2, which is least at this w.
 	most := int(math.Sqrt(2 * float64(n) / float64(tableLen)))
 	workers := parallel.ManyWorkers(min(cpu.Workers, tasks, most), int64(n), grain, int64(grain+tableLen/2))
 	pitch := tableLen + scratch.Align // padding against false sharing

@@ -73,8 +73,11 @@ func sortUnordered[K Key](cpu dev.CPU, keys []K, o Order) {
 // but its first few partitions leave most workers idle.
 func prefersQuicksort(cpu dev.CPU, n, size int) bool {
 	longest := streamBytes / size
-	if cpu.ISA == machine.AVX512 { // up to here it is about level on uniform bits, and twice as fast on skewed keys
-		longest = 128 << 20 / (size * size)
+	if cpu.ISA == machine.AVX512 { // up to these lengths it is about level on uniform bits, and twice as fast on skewed keys
+		longest = 8 << 20
+		if size == 8 {
+			longest = 2 << 20
+		}
 	}
 	return hasQuicksort(cpu.ISA, n*size) && (cpu.Workers <= maxQuicksortWorkers || n < longest)
 }

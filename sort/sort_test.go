@@ -150,7 +150,8 @@ func TestRepeatedSplits(t *testing.T) {
 	checkAll(t, []problem[uint32]{newProblem("crowded", keys, sort.Descending)}, true)
 }
 
-// With many workers a long input goes to the radix sort, where with few it would go to the quicksort.
+// With many workers a long input goes to the radix sort, where with few it would go to the quicksort. With AVX-512 that
+// takes more keys than these, so the test also calls the radix sort itself.
 func TestManyWorkers(t *testing.T) {
 	t.Parallel()
 	if testing.Short() {
@@ -158,17 +159,21 @@ func TestManyWorkers(t *testing.T) {
 	}
 	t.Run("float32", testManyWorkers[float32](2<<20+3))
 	t.Run("int64", testManyWorkers[int64](1<<20+3))
+	t.Run("int16", testManyWorkers[int16](400_003)) // three workers count these, and eight write them
 }
 
 func testManyWorkers[K sort.Key](n int) func(*testing.T) {
 	return func(t *testing.T) {
 		r, b := testkit.Rand(t), testkit.CPU(t, backend.Best, 8)
 		for _, input := range [][]K{awkward[K](r, n), nested[K](r, n), keygen.Keys[K](keygen.FewDistinct, n, 1)} {
-			keys := slices.Clone(input)
+			keys, byRadix := slices.Clone(input), slices.Clone(input)
 			testkit.Check(t, sort.KeysOn(b, backend.Wrap(keys), sort.Ascending))
+			sort.RadixSortKeys(8, byRadix)
 			slices.Sort(input)
-			if slices.Compare(keys, input) != 0 || bitSum(keys) != bitSum(input) {
-				t.Error("the keys are wrong")
+			for name, got := range map[string][]K{"KeysOn": keys, "the radix sort": byRadix} {
+				if slices.Compare(got, input) != 0 || bitSum(got) != bitSum(input) {
+					t.Errorf("the keys from %s are wrong", name)
+				}
 			}
 		}
 	}

@@ -13,11 +13,12 @@ import (
 var (
 	readsConstant = regexp.MustCompile(`^(\w+) (?:\$\w+, )?constants<>(?:\+(\d+))?\(SB\), Z\d+(,|$)`)
 
-	// broadcasts matches the instructions that can broadcast an element from memory, which is a word or, with the
-	// endings in its group, two.
+	// broadcasts matches the instructions that can broadcast an element from memory. The element has eight bytes if
+	// the expression captures the ending PD or Q, and otherwise four.
 	broadcasts = regexp.MustCompile(`^V(?:(?:ADD|SUB|MUL|DIV|MIN|MAX|AND|OR|XOR|CMP|FN?M(?:ADD|SUB)\d{3})(?:PS|(PD))|` +
 		`P(?:ADD|SUB|MULL|MINS|MAXS|CMP|BLENDM)(?:D|(Q)))$`)
 
+	// bitwise matches the instructions that, without a mask, give the same result on elements of either size.
 	bitwise = regexp.MustCompile(`^V(AND|OR|XOR)PS$`)
 )
 

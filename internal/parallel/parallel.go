@@ -1,8 +1,8 @@
 // Package parallel is the library's thread pool. It runs parallel loops on goroutines without allocating.
 //
-// [For] is a fork-join loop with work stealing, which team.go implements on the goroutines of pool.go. Consecutive calls are cheap enough to
-// serve as barriers, because a helper goroutine spins for about 100 µs, waiting for the next job, before it exits. A
-// job is a struct, not a closure, because a closure would allocate on every call.
+// [For] is a fork-join loop with work stealing, which team.go implements on the goroutines of pool.go. Consecutive
+// calls are cheap enough to serve as barriers, because a helper goroutine spins for about 100 µs, waiting for the next
+// job, before it exits. A job is a struct, not a closure, because a closure would allocate on every call.
 package parallel
 
 import "reflect"
@@ -93,10 +93,15 @@ func Workers(limit int, work, grain int64) int {
 	return int(max(1, min(int64(limit), work/max(grain, 1))))
 }
 
-// ManyWorkers is [Workers] for a call that is a single short loop, or a few. Helpers that are already spinning are
-// worth a smaller share of work than the grain, but it takes four shares to start, since the second worker costs the
-// most: it takes the data out of one core's cache. It returns 1 for a call that would end about when a thread had
-// woken, if such calls are rare or other calls have the cores.
+// ManyWorkers is [Workers] for a call that is a single short loop, or a few. The grain is the work of about 10 µs, and
+// the share is the least work that is worth a helper which is already spinning. It returns a worker for each share, up
+// to limit, except that it returns 1:
+//
+//   - for under four shares, since the second worker costs the most: it takes the data out of one core's cache;
+//   - for under wakeGrains grains, which end about when a thread has woken, if such calls are rare or other calls have
+//     the cores.
+//
+// So the answer depends on timing. Ask once for a loop and its scratch memory, and let no result depend on it.
 func ManyWorkers(limit int, work, grain, share int64) int {
 	if Workers(limit, work, 2*share) == 1 || work/wakeGrains < grain && (coresAreTaken() || !shortCallsAreFrequent()) {
 		return 1

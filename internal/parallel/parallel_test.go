@@ -304,8 +304,12 @@ func TestManyWorkers(t *testing.T) {
 			t.Errorf("ManyWorkers(8, %d, 100, 50) = %d after %v, want %d", c.work, got, c.ago, c.want)
 		}
 	}
+	defer AssumeFrequentCalls()()
+	pool.lastShortCall.Store(int64(machine.Now()) - int64(time.Hour))
+	if got := ManyWorkers(8, 300, 100, 50); got != 6 {
+		t.Errorf("a rare call that is assumed to be frequent gets %d workers, want 6", got)
+	}
 	defer holdCores(Cores())()
-	pool.lastShortCall.Store(int64(machine.Now()) + int64(time.Hour))
 	if short, long := ManyWorkers(8, 300, 100, 50), ManyWorkers(8, 1000, 100, 50); short != 1 || long != 8 {
 		t.Errorf("with every core taken, a short call gets %d workers and a long one %d", short, long)
 	}

@@ -36,7 +36,7 @@ const (
 	// wakeGrains is the work, in grains of about 10 µs, that justifies waking a thread for one call.
 	wakeGrains = 10
 
-	// shortLoop is the age up to which a loop is too short for every helper to search all the ranges for tasks.
+	// shortLoop is the time from the start of a loop in which a helper steals only from the ranges next to its own.
 	shortLoop = 50 * time.Microsecond
 
 	// spinsPerClockRead spreads the cost of reading the clock over many checks.
@@ -65,7 +65,8 @@ var pool struct {
 	lastExit    atomic.Int64 // a machine.Instant
 	_           [falseSharingPad]byte
 
-	lastShortCall atomic.Int64 // when shortCallsAreFrequent was last called
+	lastShortCall  atomic.Int64 // when shortCallsAreFrequent was last called
+	assumeFrequent atomic.Int32 // the calls of AssumeFrequentCalls that are in force
 }
 
 // processors is the number that the process may run on. Tests raise it.
@@ -96,7 +97,15 @@ func coresAreTaken() bool { return pool.callers.Load() > 0 && usableHelpers() <=
 func shortCallsAreFrequent() bool {
 	const longest = 200 * time.Microsecond // wakeGrains on a slow core
 	now := machine.Now()
-	return time.Duration(now-machine.Instant(pool.lastShortCall.Swap(int64(now)))) < longest+spinLimit
+	sinceLast := time.Duration(now - machine.Instant(pool.lastShortCall.Swap(int64(now))))
+	return sinceLast < longest+spinLimit || pool.assumeFrequent.Load() > 0
+}
+
+// AssumeFrequentCalls makes [ManyWorkers] ignore the clock until undo is called. It is for tests, which on a slow or
+// emulated machine would otherwise never divide a short call.
+func AssumeFrequentCalls() (undo func()) {
+	pool.assumeFrequent.Add(1)
+	return func() { pool.assumeFrequent.Add(-1) }
 }
 
 // A helper is a goroutine that works for one caller at a time.

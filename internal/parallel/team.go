@@ -128,8 +128,8 @@ func (t *team) offerWork() {
 
 // work runs the tasks in a worker's own range, and then steals what is left in the other ranges.
 //
-// Each range that it looks at costs a cache miss, and a range has work for no more thieves than it has tasks. So in a
-// short loop a helper stops once more ranges in a row than that were empty. The caller always looks at them all.
+// Looking at a range costs a cache miss, and a range of n tasks has work for at most n thieves. So until shortLoop has
+// passed, a helper stops after n+1 empty ranges in a row. The caller always looks at them all, so no task is missed.
 func (t *team) work(index int) {
 	workers, job := t.workers, t.job
 	lastFound := 0

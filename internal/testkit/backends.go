@@ -10,6 +10,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/opencl"
+	"github.com/throughput/throughput/internal/parallel"
 	_ "github.com/throughput/throughput/internal/testkit/testcache" // keeps programs out of the user's cache
 )
 
@@ -60,6 +61,9 @@ func CPU(tb testing.TB, isa backend.ISA, workers int) *backend.Backend {
 	b, err := backend.CPU(backend.Options{ISA: isa, Workers: workers})
 	Check(tb, err)
 	tb.Cleanup(func() { Check(tb, b.Close()) })
+	if workers > 1 { // a test that asks for several gets them in short calls too, however slowly it runs
+		tb.Cleanup(parallel.AssumeFrequentCalls())
+	}
 	return b
 }
 
