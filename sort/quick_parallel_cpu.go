@@ -27,9 +27,10 @@ func parallelQuicksort[W wideWord](isa machine.ISA, workers int, keys []W, codec
 	parallel.For(workers, workers, encodeJob[W]{isa, *codec, keys, workers})
 	block := scratch.Get[subrange[W]](2 * rangesPerWorker * workers)
 	defer block.Put()
-	job := rangesJob[W]{isa: isa, codec: *codec, words: keys, ranges: block.S[:1]}
+	job := rangesJob[W]{isa: isa, codec: *codec, words: keys, ranges: block.S[:2]}
 	job.ranges[0] = subrange[W]{0, len(keys), unknownRange[W](len(keys))}
-	for n := 1; n < rangesPerWorker*workers; n *= 2 {
+	parallel.Between(workers, func() { job.Run(0, 0) })
+	for n := 2; n < rangesPerWorker*workers; n *= 2 {
 		job.ranges = block.S[:2*n]
 		parallel.For(workers, n, job)
 	}
