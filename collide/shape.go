@@ -36,6 +36,8 @@ func Mesh(vertices []geom.Vec3, triangles [][3]int32) Shape {
 
 // MassProperties describe a solid of even density.
 type MassProperties struct {
+	_ struct{}
+
 	Mass    float32
 	Frame   geom.Pose // the centre of mass and the principal axes, in the shape's coordinates
 	Inertia geom.Vec3 // the moments about those axes
@@ -52,7 +54,7 @@ func (s Shape) MassProperties(density float32) (MassProperties, error) {
 	case !(density > 0 && mass <= math.MaxFloat32) || !solid.Inertia.Scale(float32(mass)).IsFinite():
 		return MassProperties{}, dev.Errorf(op, dev.ErrInvalid, "density is %v, want it positive, and small enough for a finite inertia", density)
 	}
-	return MassProperties{float32(mass), solid.Frame, solid.Inertia.Scale(float32(mass))}, nil
+	return MassProperties{Mass: float32(mass), Frame: solid.Frame, Inertia: solid.Inertia.Scale(float32(mass))}, nil
 }
 
 func inRange(p geom.Vec3) bool { return p.Dot(p) <= maxCoordinate*maxCoordinate }
