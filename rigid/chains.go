@@ -2,7 +2,6 @@ package rigid
 
 import (
 	"cmp"
-
 	"math/bits"
 	"slices"
 )
@@ -11,7 +10,7 @@ import (
 const maxChain = 1024
 
 // A chains divides the joints into paths that visit no moving body twice, and those into rounds whose chains share no
-// moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds. A world also has
+// moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds. Other joints form
 // trees, which are listed as chains are.
 type chains struct {
 	order  []int32 // the joints, chain after chain, with the longest of each round first
@@ -47,11 +46,9 @@ type chainBody struct {
 	later int32  // how many rounds after those it must wait
 }
 
-// noTrees, as the first hinge, puts every joint in a chain.
-const noTrees = -1
-
 // plan takes the bodies of each joint, where every static one has the index bodies. The joints from firstHinge on are hinges.
-func (c *chains) plan(ends []bodyPair, firstHinge, bodies int) {
+// If exact is set, every small linkage is solved exactly.
+func (c *chains) plan(ends []bodyPair, firstHinge, bodies int, exact bool) {
 	c.order, c.starts, c.rounds, c.trees = c.order[:0], append(c.starts[:0], 0), c.rounds[:0], 0
 	if len(ends) == 0 {
 		return
@@ -67,9 +64,7 @@ func (c *chains) plan(ends []bodyPair, firstHinge, bodies int) {
 		c.next[end], b.head = b.head, end
 	}
 	c.bodies[bodies].head = -1
-	if firstHinge != noTrees {
-		c.growTrees(ends, firstHinge)
-	}
+	c.growTrees(ends, firstHinge, exact)
 	for joint, e := range ends {
 		if !c.used[joint] {
 			first := len(c.found)

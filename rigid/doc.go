@@ -14,9 +14,10 @@
 //
 // # Limits
 //
-// A step is a few sub-steps. A chain of joints is solved exactly. In a [World], so are up to 1,024 connected joints that
-// branch, with up to eight loops. Other joints are solved by iteration, and stretch. So are contacts: a heavy body sinks
-// a little into a light one, and springs back if it lands on it. There is no gyroscopic torque.
+// A step is a few sub-steps. A chain of joints is solved exactly. So are up to 1,024 connected joints that branch, with up
+// to eight loops, in a [World] or if a body has more than eight of them. Other joints are solved by iteration, and stretch.
+// So are contacts: a heavy body sinks a little into a light one, and springs back if it lands on it. There is no gyroscopic
+// torque.
 //
 // The backends visit the constraints in different orders, so they agree only as far as they have converged.
 package rigid

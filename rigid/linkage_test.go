@@ -3,6 +3,7 @@ package rigid_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -68,6 +69,43 @@ func randomNet(r *rand.Rand, ratio float64, side int32) *linkage {
 	return l
 }
 
+// wheel returns a hub that swings from a fixed point, with rods on spokes around it, which a rim may join.
+func wheel(spokes int, rim bool) *linkage {
+	l := newLinkage()
+	hub := l.rod(geom.At(1, 0, 0), 5)
+	l.ball(0, hub)
+	for i := range spokes {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(spokes))
+		rod := l.rod(geom.At(1+float32(cos), -0.5, float32(sin)), 1)
+		if l.ball(hub, rod); rim && i > 0 {
+			l.ball(rod-1, rod)
+		}
+	}
+	return l
+}
+
+func (l *linkage) bodies() []rigid.Body {
+	bodies := make([]rigid.Body, len(l.Objects))
+	for i, o := range l.Objects {
+		bodies[i] = rigid.Body{Pose: o.Pose, Mass: o.Mass, Inertia: rigid.BoxInertia(o.Mass, l.Shapes[0].Size)}
+	}
+	return bodies
+}
+
+// stepWith returns a function for watch that uses a Solver.
+func (l *linkage) stepWith(t *testing.T, s *rigid.Solver) func() []rigid.Object {
+	bodies, now := l.bodies(), make([]rigid.Object, len(l.Objects))
+	return func() []rigid.Object {
+		for range 5 {
+			testkit.Check(t, s.Step(bodies, nil, l.joints, dt))
+		}
+		for i, b := range bodies {
+			now[i] = rigid.Object{Pose: b.Pose, Velocity: b.Velocity, Spin: b.Spin, Mass: b.Mass}
+		}
+		return now
+	}
+}
+
 // watch fails if the objects, which after advances by five steps, gain the energy to rise by more than lift, or if a joint
 // opens by more than gap.
 func (l *linkage) watch(t *testing.T, trial int, lift float64, gap float32, after func() []rigid.Object) {
@@ -119,19 +157,48 @@ func TestIteratedJointsGainNoEnergy(t *testing.T) {
 			if trial%5 == 4 {
 				l = randomNet(r, 1000, 5)
 			}
-			bodies, now := make([]rigid.Body, len(l.Objects)), make([]rigid.Object, len(l.Objects))
-			for i, o := range l.Objects {
-				bodies[i] = rigid.Body{Pose: o.Pose, Mass: o.Mass, Inertia: rigid.BoxInertia(o.Mass, l.Shapes[0].Size)}
+			l.watch(t, trial, 0.02, 1, l.stepWith(t, s))
+		}
+	})
+}
+
+func TestHubsGainNoEnergy(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		s := newSolver(t, b, earth)
+		for trial, l := range []*linkage{wheel(40, true), wheel(20, false)}[:rounds(b, 2, 1)] {
+			w := l.open(t, b)
+			l.watch(t, trial, 0.005, 0.1, func() []rigid.Object { return w.after(5) })
+			l.watch(t, trial, 0.005, 0.1, l.stepWith(t, s))
+		}
+	})
+}
+
+// The scene changes in place, gains and loses its hub, and is sometimes refused.
+func TestUsedSolverMatchesNewOne(t *testing.T) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
+		r, used, l := testkit.Rand(t), newSolver(t, b, earth), wheel(9, true)
+		bodies := l.bodies()
+		for step := range testkit.Size(60, 12) {
+			joints := l.joints[:len(l.joints)-step/6%3*3]
+			j, k := &joints[r.IntN(len(joints))], &joints[r.IntN(len(joints))]
+			switch step % 6 {
+			case 1:
+				*j, *k = *k, *j
+			case 2:
+				j.AnchorA.X += 0.01
+			case 3:
+				bodies[j.B].Mass = l.Objects[j.B].Mass - bodies[j.B].Mass
+			case 4:
+				testkit.Invalid(t, used.Step(bodies[:2], nil, joints, dt), "joint")
+			case 5:
+				bodies = append(bodies, bodies[1])
 			}
-			l.watch(t, trial, 0.02, 1, func() []rigid.Object {
-				for range 5 {
-					testkit.Check(t, s.Step(bodies, nil, l.joints, dt))
-				}
-				for i, b := range bodies {
-					now[i] = rigid.Object{Pose: b.Pose, Velocity: b.Velocity, Spin: b.Spin, Mass: b.Mass}
-				}
-				return now
-			})
+			wantBodies, wantJoints := slices.Clone(bodies), slices.Clone(joints)
+			testkit.Check(t, newSolver(t, b, earth).Step(wantBodies, nil, wantJoints, dt))
+			testkit.Check(t, used.Step(bodies, nil, joints, dt))
+			if !slices.Equal(bodies, wantBodies) || !slices.Equal(joints, wantJoints) {
+				t.Fatalf("step %d differs", step)
+			}
 		}
 	})
 }

@@ -113,7 +113,7 @@ func (s *Solver) planChains(ends []bodyPair) {
 		return
 	}
 	s.static, s.planned = 0, append(s.planned[:0], ends...)
-	s.chains.plan(ends, noTrees, s.nBodies)
+	s.chains.plan(ends, len(ends), s.nBodies, false)
 	s.links = slices.Grow(s.links[:0], len(ends))[:len(ends)]
 	for i, id := range s.chains.order {
 		s.links[i].Tie.ID = id

@@ -7,6 +7,12 @@ import (
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 )
 
+// A hub is a moving body with so many joints that chains, which pull it in turn, can make it gain energy without bound.
+const (
+	hubDegree     = 8  // the most joints of a body that is no hub
+	meshHubDegree = 32 // the same among many loops, since a cloth has 12 to a body and a lattice 26
+)
+
 // A linkage is moving bodies that joints connect, as an element of a union-find. The counts are valid at its root.
 type linkage struct {
 	parent        int32
@@ -53,13 +59,24 @@ func (c *chains) findLinkages(ends []bodyPair) {
 	}
 }
 
-// growTrees makes trees of the joints that are connected to a hinge, and of the small linkages that are not one chain.
-func (c *chains) growTrees(ends []bodyPair, firstHinge int) {
+// isHub reports whether a body of the linkage l is a hub.
+func (c *chains) isHub(body int32, l *linkage) bool {
+	degree := c.linkages[body].degree
+	return int(body) < len(c.bodies)-1 && (degree > meshHubDegree || degree > hubDegree && l.loops <= impulse.MaxLoops)
+}
+
+// growTrees makes trees of the joints that are connected to a hinge or a hub. If exact is set, it does so too for the small
+// linkages that are not one chain.
+func (c *chains) growTrees(ends []bodyPair, firstHinge int, exact bool) {
 	c.findLinkages(ends)
 	for i := range ends {
 		joint := (firstHinge + i) % len(ends)
-		l := c.linkageOf(min(ends[joint].a, ends[joint].b))
-		if !c.used[joint] && (joint >= firstHinge || l.small() && (l.branches || l.loops > 0)) {
+		if c.used[joint] {
+			continue
+		}
+		e := ends[joint]
+		l := c.linkageOf(min(e.a, e.b))
+		if joint >= firstHinge || c.isHub(e.a, l) || c.isHub(e.b, l) || exact && l.small() && (l.branches || l.loops > 0) {
 			c.growTree(ends, int32(joint), l.small())
 		}
 	}

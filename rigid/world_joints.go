@@ -128,7 +128,7 @@ func (w *World) tie(joints []Joint, hinges []Hinge) {
 	for _, h := range hinges {
 		w.ends = append(w.ends, bodyPair{slot(h.A), slot(h.B)})
 	}
-	w.chains.plan(w.ends, len(joints), n)
+	w.chains.plan(w.ends, len(joints), n, true)
 	w.links = w.links[:0]
 	for _, id := range w.chains.order {
 		var l impulse.Link

@@ -302,3 +302,28 @@ func ExampleWorld_Set() {
 	// 0 awake and 1 touching
 	// 1 awake and 0 touching
 }
+
+// An object drifts too slowly to stay awake by default. It goes in and out of the world in a buffer.
+func ExampleNewWorldOn() {
+	be := backend.Default()
+	world, err := rigid.NewWorldOn(be, []collide.Shape{collide.Sphere(0.5)}, rigid.WorldOptions{NoSleep: true})
+	if err != nil {
+		panic(err)
+	}
+	defer world.Close()
+	objects := []rigid.Object{{Pose: geom.At(0, 0, 0), Velocity: geom.V(0.01, 0, 0), Mass: 1}}
+	buffer, err := backend.Upload(be, objects)
+	if err != nil {
+		panic(err)
+	}
+	defer buffer.Close()
+	err = world.SetBuffer(0, buffer)
+	for i := 0; i < 120 && err == nil; i++ {
+		err = world.Step(1.0 / 60)
+	}
+	if err := errors.Join(err, world.GetBuffer(buffer, 0), buffer.CopyTo(objects)); err != nil {
+		panic(err)
+	}
+	fmt.Printf("it has drifted %.2f\n", objects[0].Pose.Position.X)
+	// Output: it has drifted 0.02
+}
