@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"syscall"
 	"testing"
 )
@@ -24,6 +25,7 @@ func WithAddressLimit(t *testing.T, f func()) {
 		}
 		return
 	}
+	startThreads(2*runtime.GOMAXPROCS(0) + 4)
 	var pages uint64
 	statm, err := os.ReadFile("/proc/self/statm")
 	Check(t, err)
@@ -32,4 +34,20 @@ func WithAddressLimit(t *testing.T, f func()) {
 	limit := pages*uint64(os.Getpagesize()) + 1<<30
 	Check(t, syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: limit, Max: limit}))
 	f()
+}
+
+// startThreads leaves the runtime with n idle threads. One that it started later through the C library would take up to
+// 72 MiB of addresses, for a stack and a heap of its own, and the runtime ends the process if it cannot have them.
+func startThreads(n int) {
+	var locked, released sync.WaitGroup
+	locked.Add(n)
+	for range n {
+		released.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			locked.Done()
+			locked.Wait()
+		})
+	}
+	released.Wait()
 }
