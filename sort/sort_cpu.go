@@ -60,24 +60,26 @@ func sortUnordered[K Key](cpu dev.CPU, keys []K, o Order) {
 	switch codec := losslessCodec[K](o); {
 	case len(keys) <= insertionMax:
 		insertKeys(keys, o)
-	case mem.SizeOf[K]() == 4 && prefersQuicksort(cpu, len(keys), 4):
+	case mem.SizeOf[K]() == 4 && prefersQuicksort[K](cpu, len(keys)):
 		parallelQuicksort(cpu.ISA, cpu.Workers, mem.Cast[uint32](keys), &codec)
-	case mem.SizeOf[K]() == 8 && prefersQuicksort(cpu, len(keys), 8):
+	case mem.SizeOf[K]() == 8 && prefersQuicksort[K](cpu, len(keys)):
 		parallelQuicksort(cpu.ISA, cpu.Workers, mem.Cast[uint64](keys), &codec)
 	default:
 		radixSort(cpu, keysOnly, keys, make([]none, len(keys)), codec)
 	}
 }
 
-// prefersQuicksort reports whether the quicksort beats the radix sort for n keys of a size. It does less work,
+// prefersQuicksort reports whether the quicksort beats the radix sort for n keys. It does less work,
 // but its first few partitions leave most workers idle.
-func prefersQuicksort(cpu dev.CPU, n, size int) bool {
+func prefersQuicksort[K Key](cpu dev.CPU, n int) bool {
+	size := mem.SizeOf[K]()
 	longest := streamBytes / size
-	if cpu.ISA == machine.AVX512 { // up to these lengths it is about level on uniform bits, and twice as fast on skewed keys
+	switch {
+	case cpu.ISA != machine.AVX512:
+	case size == 4: // it is about level on uniform bits, and twice as fast on skewed keys
 		longest = 8 << 20
-		if size == 8 {
-			longest = 2 << 20
-		}
+	case isFloat[K](): // their exponents are nearly always skewed
+		longest = 2 << 20
 	}
 	return hasQuicksort(cpu.ISA, n*size) && (cpu.Workers <= maxQuicksortWorkers || n < longest)
 }
