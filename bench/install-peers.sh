@@ -56,9 +56,11 @@ install_jolt() {
 	done
 }
 
+# It has an environment of its own, since its dependencies need an older Python than the other peers may have.
 install_ospray() {
-	conda ospray
-	shim ospray -lospray
+	local own=$prefix/ospray
+	prefix=$own conda ospray
+	shim ospray -lospray -idirafter "$own/include" -L"$own/lib" -Wl,-rpath,"$own/lib"
 }
 
 install_quantlib() {
@@ -77,7 +79,7 @@ conda() {
 		exit 1
 	fi
 	mkdir -p "$prefix/conda-meta"
-	micromamba install --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1"
+	micromamba install --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
 }
 
 # shim NAME FLAG... An RPATH, unlike a RUNPATH, also serves the dependencies' own dependencies in a bundle.
