@@ -1,7 +1,7 @@
 #!/bin/sh
 # Takes a machine's published results, from a bundle that bundle.sh has made. Run nothing else meanwhile.
 #
-#	sh BUNDLE/take-results.sh bench/results/zen4 all
+#	sh BUNDLE/take-results.sh bench/results/zen3 all
 #	sh BUNDLE/take-results.sh bench/results/xeon-h100 strongest gpu
 #
 # all        every row on the CPU, which is the parts release, peers, own and ranges
