@@ -115,7 +115,7 @@ func newTable(flags *flag.FlagSet, args []string, out io.Writer) (*Table, error)
 	t := &Table{out: out}
 	rows := flags.String("rows", "", "run only the rows whose work and peer, as in \"sgemm 1024 OpenBLAS\", match this `regexp`")
 	skip := flags.String("skip", "", "leave out the rows that match this `regexp`")
-	folder := flags.String("record", "", "also keep the results in this machine's `folder`, such as results/zen4")
+	folder := flags.String("record", "", "also keep the results in this machine's `folder`, such as results/zen3")
 	threads := flags.String("threads", "1,all,gpu", "where to run: a `list` of thread counts, all and gpu")
 	isa := flags.String("isa", "best", "our instruction `set`: best, portable, avx2, avx512 or neon")
 	flags.IntVar(&t.plan.Rounds, "pairs", 15, "alternating pairs of samples in a row; published figures need 15")
