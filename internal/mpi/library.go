@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/native"
@@ -74,6 +75,10 @@ func Start(launcher Launcher) (*Library, error) {
 	return l, nil
 }
 
+// finalizeDelay lets every rank leave the job's last exchange before any disconnects. In MPICH 4.0 over UCX, a rank that
+// has disconnected answers no more, so one that starts too late waits for ever (pmodels/mpich, pull request 6596).
+const finalizeDelay = 100 * time.Millisecond
+
 // own keeps a thread for MPI's lifetime, since the one that initialises it must also finalise it.
 func (l *Library) own(launcher Launcher, started chan<- error) {
 	runtime.LockOSThread()
@@ -85,6 +90,9 @@ func (l *Library) own(launcher Launcher, started chan<- error) {
 	<-l.stop
 	defer close(l.stopped)
 	defer native.KeepSignalHandlers()()
+	if l.abi == mpichABI && l.Size > 1 {
+		time.Sleep(finalizeDelay)
+	}
 	l.call(finalize)
 
 	// MPICH 5 takes leave of its launcher in an exit handler, which Go would skip; the launcher then kills the ranks
